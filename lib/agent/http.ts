@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { request, type RequestOptions } from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { ClientFiles } from '../plan/agent-config';
+
+export function mutualTls({ authority, certificate, key }: ClientFiles): RequestOptions {
+  return { ca: readFileSync(authority), cert: readFileSync(certificate), key: readFileSync(key) };
+}
+
+/** One HTTPS request on a connection of its own, never through a proxy. Anything but success throws. */
+export function call(url: string, options: RequestOptions, body?: object): Promise<string> {
+  const headers = { 'content-type': 'application/json', ...(options.headers as object) };
+  return new Promise((resolve, reject) => {
+    const settings = { agent: false, signal: AbortSignal.timeout(10_000), ...options, headers };
+    request(url, settings, (response) => {
+      text(response).then((answer) => {
+        const status = response.statusCode ?? 0;
+        if (status < 300) resolve(answer);
+        else reject(new Error(`${url} answered ${status}: ${summary(answer)}`));
+      }, reject);
+    })
+      .on('error', reject)
+      .end(body && JSON.stringify(body));
+  });
+}
+
+/** The message of a Kubernetes Status, or the first check that a health endpoint marks as failed. */
+function summary(answer: string): string {
+  const [, message, check] = /"message": ?"((?:[^"\\]|\\.)*)"|^\[-\](.*)$/m.exec(answer) ?? [];
+  return (message ?? check ?? answer.trim()).slice(0, 200);
+}

@@ -1,0 +1,35 @@
+import { execFile } from 'node:child_process';
+
+export const RUN_FOLDER = '/run/kubeseed';
+
+type Fact = 'INSTANCE_ID' | 'ADDRESS' | 'REGION' | 'URL_SUFFIX' | 'STACK' | 'CREATION_WAIT' | 'GROUP' | 'DEADLINE';
+
+/** What the seeder wrote to the node's environment file. */
+export function fact(name: Fact): string {
+  const value = process.env[`KUBESEED_${name}`];
+  if (value === undefined) throw new Error(`KUBESEED_${name} is not set. Run the agent through its systemd unit.`);
+  return value;
+}
+
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: unknown,
+  ) {
+    super(message);
+  }
+}
+
+/** Runs a program, and gives back its output. */
+export function run(program: string, ...args: string[]): Promise<string> {
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { timeout: 300_000, maxBuffer: 16 << 20 }, (error, stdout, stderr) => {
+      if (error) reject(new CommandError(`${program}: ${lastLine(stderr) || error.message}`, error.code));
+      else resolve(stdout);
+    });
+  });
+}
+
+export function lastLine(text: string): string {
+  return text.trim().split('\n').at(-1) ?? '';
+}

@@ -1,0 +1,67 @@
+import {
+  CloudFormationClient,
+  DescribeStackResourceCommand,
+  type ResourceSignalStatus,
+  SignalResourceCommand,
+} from '@aws-sdk/client-cloudformation';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clientSettings } from './aws';
+import { fact } from './node';
+
+const MAX_ID_LENGTH = 64;
+const FAILURE_ATTEMPTS = 10;
+
+export function signalSuccess(): Promise<void> {
+  return signal('SUCCESS', [fact('INSTANCE_ID')]);
+}
+
+/** CloudFormation shows a signal's ID and nothing else, so the first signal's ID is the reason. A group only counts the second. */
+export async function signalFailure(step: string, reason: string): Promise<void> {
+  const id = fact('INSTANCE_ID');
+  const prefix = `${id} ${step} `;
+  const room = MAX_ID_LENGTH - prefix.length;
+  const path = /(?<![\w:/])\/(?!\/)[\w./-]+/.exec(reason)?.[0];
+  const detail = path ? path.slice(-room) : reason.replace(/[^\w .:/=-]/g, '').slice(0, room);
+
+  for (let attempt = 0; attempt < FAILURE_ATTEMPTS; attempt++) {
+    try {
+      await signal('FAILURE', [prefix + detail, id]);
+      return;
+    } catch (error) {
+      console.log(`kubeseed: CloudFormation has not been told: ${String(error)}`);
+      await sleep(5000);
+    }
+  }
+}
+
+/** Signals whatever waits for this instance. It throws if that should be tried again. */
+async function signal(Status: ResourceSignalStatus, ids: string[]): Promise<void> {
+  const client = new CloudFormationClient(clientSettings('cloudformation'));
+  const creating = await isCreating(client);
+  const target = { StackName: fact('STACK'), LogicalResourceId: fact(creating ? 'CREATION_WAIT' : 'GROUP'), Status };
+
+  for (const UniqueId of ids) {
+    await client.send(new SignalResourceCommand({ ...target, UniqueId })).catch((error: unknown) => {
+      // A group that is not rolling refuses the signal, as it does after a replacement or a reboot.
+      if (!isRefusal(error) || (creating && Status === 'SUCCESS')) throw error;
+    });
+  }
+}
+
+/** Whether the control plane's first creation is still waiting for its masters, or is yet to. */
+async function isCreating(client: CloudFormationClient): Promise<boolean> {
+  const resource = { StackName: fact('STACK'), LogicalResourceId: fact('CREATION_WAIT') };
+  if (!resource.LogicalResourceId) return false;
+  try {
+    const { StackResourceDetail } = await client.send(new DescribeStackResourceCommand(resource));
+    return StackResourceDetail?.ResourceStatus === 'CREATE_IN_PROGRESS';
+  } catch (error) {
+    // A resource is unknown until its creation begins.
+    if (isRefusal(error)) return true;
+    throw error;
+  }
+}
+
+function isRefusal(error: unknown): boolean {
+  return (error as Error).name === 'ValidationError';
+}

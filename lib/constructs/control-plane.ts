@@ -1,0 +1,187 @@
+import { type Duration, type RemovalPolicy, Tags } from 'aws-cdk-lib';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import type * as kms from 'aws-cdk-lib/aws-kms';
+import type * as s3 from 'aws-cdk-lib/aws-s3';
+import { Construct } from 'constructs';
+import { checkCluster } from '../checks';
+import { checkSubnets } from '../checks/subnets';
+import { clusterTag, PORTS } from '../plan/conventions';
+import { Findings } from '../spec/findings';
+import type { ClusterOptions } from '../spec/options';
+import { ApiServers } from './api-servers';
+import { API_PORT, Endpoint } from './endpoint';
+import { acceptedPlan } from './findings';
+import type { Cluster } from './machines';
+import { Masters } from './masters';
+import { networkOfSpec, networkOfVpc } from './network';
+import { addOutputs } from './outputs';
+import { withRoleArns } from './role-objects';
+import type { Values } from './seed-asset';
+import { SeedStore } from './seed-store';
+import { UserTokens } from './user-tokens';
+
+export interface ControlPlaneProps extends ClusterOptions {
+  /**
+   * The VPC to run in, in place of `network.vpcId`.
+   * @default - the one that `network` describes
+   */
+  readonly vpc?: ec2.IVpc;
+
+  /**
+   * Which subnets of `vpc` to use. One is taken from each zone.
+   * @default - the private ones
+   */
+  readonly vpcSubnets?: ec2.SubnetSelection;
+
+  /**
+   * The key of the store and the etcd volumes. It cannot change later.
+   * @default - a new key
+   */
+  readonly encryptionKey?: kms.IKey;
+
+  /**
+   * How long a node has to become ready before it reports failure.
+   * @default Duration.minutes(15)
+   */
+  readonly bootTimeout?: Duration;
+
+  /**
+   * What becomes of the store, its key and the etcd volumes when they leave the stack.
+   * @default - they are retained
+   */
+  readonly removalPolicy?: RemovalPolicy;
+
+  /**
+   * The folder that local file names are relative to.
+   * @default - the working directory
+   */
+  readonly baseDirectory?: string;
+}
+
+/** A self-managed Kubernetes control plane on which every file is in place before kubelet starts. */
+export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGrantable {
+  /** The ID that IAM tokens for this cluster are made for. */
+  readonly clusterName: string;
+  /** The API's URL inside the VPC. */
+  readonly endpoint: string;
+  /** The API's URL on the internet, if `endpoint.public` is set. */
+  readonly publicEndpoint?: string;
+  /** The cluster's CA certificate, in base64, as a kubeconfig wants it. */
+  readonly certificateAuthorityData: string;
+  /** The role that is mapped to cluster-admin. There is none with `authentication.webhook`. */
+  readonly adminRole?: iam.IRole;
+  /** The store. Whoever can read all of it owns the cluster. */
+  readonly bucket: s3.IBucket;
+  readonly vpc: ec2.IVpc;
+  /** The internal load balancer and the nodes that run an API server. The default port is the API's. */
+  readonly connections: ec2.Connections;
+  /** The masters' role. */
+  readonly grantPrincipal: iam.IPrincipal;
+
+  constructor(scope: Construct, id: string, props: ControlPlaneProps) {
+    super(scope, id);
+    const { vpc, vpcSubnets, encryptionKey, removalPolicy, bootTimeout, baseDirectory = '.', ...options } = props;
+    const tokens = new UserTokens();
+    const findings = new Findings();
+    const given = vpc && networkOfVpc(vpc, vpcSubnets);
+    if (given && !vpc.selectSubnets(vpcSubnets).isPendingLookup) {
+      const zones = (subnets: ec2.ISubnet[]) => subnets.map((subnet) => subnet.availabilityZone);
+      checkSubnets(
+        options,
+        { zones: zones(given.subnets), publicZones: zones(given.publicSubnets) },
+        ['vpc'],
+        findings,
+      );
+    }
+
+    const input = tokens.extract({
+      ...options,
+      bootTimeout: bootTimeout && `${bootTimeout.toSeconds()}s`,
+      network: vpc ? { ...options.network, vpcCidr: options.network?.vpcCidr ?? vpc.vpcCidrBlock } : options.network,
+      authentication: options.authentication && withRoleArns(options.authentication),
+    });
+    const plan = acceptedPlan(this, checkCluster(input, baseDirectory, findings));
+    const spec = tokens.restore(plan.spec);
+
+    const network = given ?? networkOfSpec(this, spec);
+    const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
+    const securityGroup = this.nodeSecurityGroup(network.vpc, spec.name);
+    const cluster: Cluster = { spec, tokens, store, network, securityGroup };
+    const masters = new Masters(this, 'Masters', cluster, plan.nodes.masters, removalPolicy);
+
+    const endpoint = (name: string, internetFacing: boolean, ...cidrs: string[]) =>
+      new Endpoint(this, name, {
+        vpc: network.vpc,
+        subnets: internetFacing ? network.publicSubnets : network.subnets,
+        internetFacing,
+        allowedCidrs: [...cidrs, ...spec.endpoint.allowedCidrs],
+        addresses: masters.addresses,
+        servers: securityGroup,
+      });
+    const internal = endpoint('Endpoint', false, spec.network.vpcCidr);
+    const external = spec.endpoint.public ? endpoint('PublicEndpoint', true) : undefined;
+    this.adminRole = spec.authentication.webhook
+      ? undefined
+      : this.createAdminRole(spec.authentication.adminPrincipals);
+
+    const values: Values = {
+      endpoint: internal.dnsName,
+      'public-endpoint': external?.dnsName,
+      'admin-role': this.adminRole?.roleArn,
+      'master-role': masters.role.roleArn,
+      ...Object.fromEntries(masters.addresses.map((address, index) => [`master-${index}-address`, address])),
+    };
+    masters.launch(values);
+    if (spec.apiServers && plan.nodes.apiServers) {
+      new ApiServers(this, 'ApiServers', {
+        cluster,
+        options: spec.apiServers,
+        plan: plan.nodes.apiServers,
+        values,
+        targetGroupArns: [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []),
+        masters: [masters.ready, ...masters.groups],
+      });
+    }
+
+    const url = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
+    const authority = store.resource(this, 'Authority', 'authority', { Name: 'cluster' });
+    this.clusterName = spec.name;
+    this.endpoint = url(internal);
+    this.publicEndpoint = external && url(external);
+    this.certificateAuthorityData = authority.getAttString('CertificateData');
+    this.bucket = store.bucket;
+    this.vpc = network.vpc;
+    this.connections = new ec2.Connections({
+      securityGroups: [internal.securityGroup, securityGroup],
+      defaultPort: API_PORT,
+    });
+    this.grantPrincipal = masters.role;
+
+    addOutputs(this, {
+      name: spec.name,
+      server: this.publicEndpoint ?? this.endpoint,
+      certificateAuthorityData: this.certificateAuthorityData,
+      adminRoleArn: this.adminRole?.roleArn,
+      bucketName: store.bucket.bucketName,
+      masterGroupName: masters.groups[0]?.ref ?? '',
+    });
+  }
+
+  private nodeSecurityGroup(vpc: ec2.IVpc, clusterName: string): ec2.SecurityGroup {
+    const group = new ec2.SecurityGroup(this, 'NodeSecurityGroup', { vpc });
+    group.addIngressRule(group, API_PORT, 'Kubernetes API');
+    group.addIngressRule(group, ec2.Port.tcpRange(PORTS.etcdClient, PORTS.etcdPeer), 'etcd');
+    group.addIngressRule(group, ec2.Port.tcp(PORTS.kubelet), 'kubelet');
+    Tags.of(group).add(clusterTag(clusterName), 'owned');
+    return group;
+  }
+
+  private createAdminRole(principals: string[] = []): iam.Role {
+    const trusted = principals.map((arn) => new iam.ArnPrincipal(arn));
+    return new iam.Role(this, 'AdminRole', {
+      description: 'Has no rights in AWS. It is cluster-admin in Kubernetes.',
+      assumedBy: trusted.length > 0 ? new iam.CompositePrincipal(...trusted) : new iam.AccountRootPrincipal(),
+    });
+  }
+}

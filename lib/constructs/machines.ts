@@ -1,0 +1,139 @@
+import { type CfnAutoScalingRollingUpdate, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
+import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { clusterTag } from '../plan/conventions';
+import type { NodePlan } from '../plan/model';
+import { boothook } from '../plan/user-data';
+import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import type { Network } from './network';
+import { nodeRole } from './node-role';
+import { allow } from './policy';
+import { SeedAsset, type Values } from './seed-asset';
+import type { SeedStore } from './seed-store';
+import type { UserTokens } from './user-tokens';
+
+/** What every part of a control plane builds on. */
+export interface Cluster {
+  /** With the user's CDK tokens in it. */
+  readonly spec: ClusterSpec;
+  readonly tokens: UserTokens;
+  readonly store: SeedStore;
+  readonly network: Network;
+  readonly securityGroup: ec2.ISecurityGroup;
+}
+
+export interface Launch {
+  readonly slot: string;
+  readonly values: Values;
+  readonly networkInterface: ec2.CfnLaunchTemplate.NetworkInterfaceProperty;
+  readonly creationWait?: string;
+}
+
+/** From the launch to the first line of user data, and from a failure to its signal. */
+export const LAUNCH_ALLOWANCE = Duration.minutes(10);
+
+/** What the instances of one kind of node share: their role, machine image and seed. */
+export class Machines extends Construct {
+  readonly role: iam.Role;
+  private readonly profile: iam.CfnInstanceProfile;
+  private readonly image: { id: string; rootDevice: string };
+  private readonly seed: SeedAsset;
+  private previousRevision?: Construct;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly cluster: Cluster,
+    private readonly machine: MachineSpec,
+    plan: NodePlan,
+  ) {
+    super(scope, id);
+    const { store, tokens } = cluster;
+    this.role = nodeRole(this, 'Role', store, plan.kind);
+    this.profile = new iam.CfnInstanceProfile(this, 'Profile', { roles: [this.role.roleName] });
+    this.seed = new SeedAsset(this, 'Seed', { store, plan, tokens });
+
+    const image = store.resource(this, 'Image', 'machineImage', {
+      Image: machine.image,
+      Architecture: machine.architecture,
+    });
+    this.image = { id: image.ref, rootDevice: image.getAttString('RootDeviceName') };
+    allow(store.handler, ['ec2:DescribeImages'], ['*']);
+    if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
+      // Public parameters belong to no account.
+      const parameter = Stack.of(this).formatArn({
+        service: 'ssm',
+        account: '*',
+        resource: `parameter${machine.image}`,
+      });
+      allow(store.handler, ['ssm:GetParameter'], [parameter]);
+    }
+  }
+
+  /** Has a group launch these machines. Gives back what has to exist before it can. */
+  launchIn(
+    group: autoscaling.CfnAutoScalingGroup,
+    { slot, values, networkInterface, creationWait = '' }: Launch,
+  ): Construct[] {
+    const { spec, network } = this.cluster;
+    const scope = group.node.scope ?? this;
+    const seed = this.seed.publish(scope, slot, values);
+    // The first revision does the mirroring, and the later ones find it done.
+    if (this.previousRevision) seed.revision.node.addDependency(this.previousRevision);
+    this.previousRevision = seed.revision;
+
+    const userData = boothook({
+      ...seed.settings,
+      gatedUnits: ['containerd.service', 'kubelet.service'],
+      bootSeconds: spec.bootSeconds,
+      signal: { stack: Stack.of(this).stackId, creationWait, group: group.logicalId },
+      proxy: spec.proxy?.url,
+    });
+    const template = new ec2.CfnLaunchTemplate(scope, 'LaunchTemplate', {
+      launchTemplateData: {
+        imageId: this.image.id,
+        instanceType: this.machine.instanceType,
+        iamInstanceProfile: { arn: this.profile.attrArn },
+        userData: Fn.base64(userData),
+        networkInterfaces: [{ deviceIndex: 0, ...networkInterface }],
+        // With one hop, a pod that is not on the host's network cannot take the node's identity.
+        metadataOptions: { httpEndpoint: 'enabled', httpTokens: 'required', httpPutResponseHopLimit: 1 },
+        blockDeviceMappings: [
+          {
+            deviceName: this.image.rootDevice,
+            ebs: {
+              volumeType: 'gp3',
+              volumeSize: this.machine.rootVolumeGiB,
+              encrypted: true,
+              deleteOnTermination: true,
+            },
+          },
+        ],
+      },
+    });
+
+    group.launchTemplate = { launchTemplateId: template.ref, version: template.attrLatestVersionNumber };
+    group.tags.setTag('Name', `${spec.name}-${slot}`, 200, true);
+    group.tags.setTag(clusterTag(spec.name), 'owned', 200, true);
+    const prerequisites = [template, this.role, ...seed.dependencies];
+    group.node.addDependency(...prerequisites, network.connected);
+    return prerequisites;
+  }
+
+  /** One instance at a time, each of which has to report ready. */
+  rollingUpdate(minInstancesInService: number): CfnAutoScalingRollingUpdate {
+    return {
+      maxBatchSize: 1,
+      minInstancesInService,
+      waitOnResourceSignals: true,
+      pauseTime: this.signalTimeout.toIsoString(),
+      suspendProcesses: ['HealthCheck', 'ReplaceUnhealthy', 'AZRebalance', 'AlarmNotification', 'ScheduledActions'],
+    };
+  }
+
+  get signalTimeout(): Duration {
+    return Duration.seconds(this.cluster.spec.bootSeconds).plus(LAUNCH_ALLOWANCE);
+  }
+}

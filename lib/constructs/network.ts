@@ -1,0 +1,63 @@
+import { Annotations } from 'aws-cdk-lib';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import { type Construct, DependencyGroup, type IDependable } from 'constructs';
+import type { ClusterSpec } from '../spec/cluster-spec';
+import type { SubnetOptions } from '../spec/options';
+import { DefaultVpc } from './default-vpc';
+
+/** Where a cluster runs. Each list has one subnet for each zone. */
+export interface Network {
+  readonly vpc: ec2.IVpc;
+  readonly subnets: ec2.ISubnet[];
+  readonly publicSubnets: ec2.ISubnet[];
+  /** Exists once a node in the subnets can reach AWS. */
+  readonly connected: IDependable;
+}
+
+export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Network {
+  const { subnets, internetConnectivityEstablished } = vpc.selectSubnets({ ...selection, onePerAz: true });
+  const publicSubnets =
+    vpc.publicSubnets.length > 0
+      ? vpc.selectSubnets({ subnetType: ec2.SubnetType.PUBLIC, onePerAz: true }).subnets
+      : [];
+  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished };
+}
+
+/** The VPC that the options name by ID, or else a new one. */
+export function networkOfSpec(scope: Construct, { name, network, masters }: ClusterSpec): Network {
+  const { vpcId, vpcCidr, subnets = [], publicSubnets = [], natGateways } = network;
+  if (vpcId === undefined) {
+    const created = new DefaultVpc(scope, 'Network', {
+      clusterName: name,
+      cidr: vpcCidr,
+      zones: masters.zones,
+      natGateways,
+    });
+    return {
+      vpc: created.vpc,
+      subnets: created.privateSubnets,
+      publicSubnets: created.publicSubnets,
+      connected: created,
+    };
+  }
+
+  const imported = (list: SubnetOptions[], prefix: string) =>
+    list.map(({ id, zone }, index) => {
+      const subnet = ec2.Subnet.fromSubnetAttributes(scope, `${prefix}${index}`, {
+        subnetId: id,
+        availabilityZone: zone,
+      });
+      Annotations.of(subnet).acknowledgeWarning(
+        '@aws-cdk/aws-ec2:noSubnetRouteTableId',
+        'No route is read or changed.',
+      );
+      return subnet;
+    });
+  const availabilityZones = subnets.map(({ zone }) => zone);
+  return {
+    vpc: ec2.Vpc.fromVpcAttributes(scope, 'Vpc', { vpcId, vpcCidrBlock: vpcCidr, availabilityZones }),
+    subnets: imported(subnets, 'Subnet'),
+    publicSubnets: imported(publicSubnets, 'PublicSubnet'),
+    connected: new DependencyGroup(),
+  };
+}

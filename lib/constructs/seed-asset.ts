@@ -1,0 +1,97 @@
+import { FileSystem, Stack } from 'aws-cdk-lib';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
+import { Construct } from 'constructs';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ValueName } from '../plan/conventions';
+import type { NodePlan, Seed } from '../plan/model';
+import type { SeederSettings } from '../plan/user-data';
+import { placeholdersIn } from '../spec/placeholders';
+import { keys } from '../store/keys';
+import type { SeedStore } from './seed-store';
+import { grantSources } from './source-grants';
+import type { UserTokens } from './user-tokens';
+
+export type Values = Partial<Record<ValueName, string>>;
+
+export interface SeedAssetProps {
+  readonly store: SeedStore;
+  readonly plan: NodePlan;
+  readonly tokens: UserTokens;
+}
+
+export interface PublishedSeed {
+  readonly settings: Pick<SeederSettings, 'bucket' | 'region' | 'urlSuffix' | 'revision'>;
+  readonly revision: Construct;
+  /** What must exist before a node boots, though its user data does not refer to it. */
+  readonly dependencies: Construct[];
+}
+
+/** One kind of node's plan, on its way to the deploy handler. */
+export class SeedAsset extends Construct {
+  private readonly asset: Asset;
+  private readonly seed: Seed;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: SeedAssetProps,
+  ) {
+    super(scope, id);
+    const { kind, leaves, units, files } = props.plan;
+    this.seed = { kind, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
+
+    const folder = FileSystem.mkdtemp('kubeseed-');
+    const path = join(folder, 'seed.json');
+    writeFileSync(path, JSON.stringify(this.seed));
+    this.asset = new Asset(this, 'Asset', { path });
+    // With staging turned off, the assembly points at the file itself.
+    if (this.asset.assetPath !== path) rmSync(folder, { recursive: true });
+
+    this.asset.grantRead(props.store.handler);
+    const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
+    grantSources(props.store.handler, props.tokens.restore(sources));
+  }
+
+  /** Adds the resources that publish a revision and its live files for one slot. */
+  publish(scope: Construct, slot: string, values: Values): PublishedSeed {
+    const { store, tokens } = this.props;
+    const { region, partition, urlSuffix } = Stack.of(this);
+    const known: Record<string, string | undefined> = {
+      region,
+      partition,
+      'url-suffix': urlSuffix,
+      ...values,
+      ...tokens.values,
+    };
+
+    // Each gets only the values that it uses, so that a new IAM mapping does not so much as touch the revision.
+    const properties = (live: boolean) => {
+      const files = this.seed.files.filter((file) => Boolean(file.live) === live && file.content.kind !== 'bytes');
+      const used = placeholdersIn(JSON.stringify([files, live && this.seed.leaves]))
+        .filter(({ kind }) => kind === 'value' || kind === 'iam-arn')
+        .map(({ name }) => [name, known[name] ?? missing(name)] as const);
+      return { Seed: this.asset.s3ObjectUrl, Slot: slot, Values: Object.fromEntries(used) };
+    };
+
+    const revision = store.resource(scope, 'Revision', 'revision', properties(false));
+    const hasLiveFiles = this.seed.files.some((file) => file.live);
+    return {
+      settings: {
+        bucket: store.bucket.bucketName,
+        region,
+        urlSuffix,
+        revision: keys.revision(this.seed.kind, revision.ref),
+      },
+      revision,
+      dependencies: [
+        store.bucket,
+        ...(hasLiveFiles ? [store.resource(scope, 'LiveFiles', 'liveFiles', properties(true))] : []),
+      ],
+    };
+  }
+}
+
+function missing(name: string): never {
+  throw new Error(`The plan uses the value ${name}, which nothing supplies`);
+}

@@ -1,0 +1,52 @@
+import { DescribeImagesCommand, EC2Client } from '@aws-sdk/client-ec2';
+import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
+import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import type { Readable } from 'node:stream';
+import { parseS3Uri } from '../spec/values';
+import { whileRightsSettle } from './retry';
+import type { Sources } from './services';
+
+export function awsSources(s3: S3Client): Sources {
+  return {
+    s3Object: (uri) =>
+      read(uri, async () => {
+        const { bucket, key } = parseS3Uri(uri) ?? {};
+        return (await s3.send(new GetObjectCommand({ Bucket: bucket, Key: key }))).Body as Readable;
+      }),
+
+    secret: (arn) =>
+      read(arn, async () => {
+        const client = new SecretsManagerClient({ region: arn.split(':')[3] });
+        const { SecretString, SecretBinary } = await client.send(new GetSecretValueCommand({ SecretId: arn }));
+        return SecretBinary ? Buffer.from(SecretBinary) : Buffer.from(SecretString ?? '');
+      }),
+
+    parameter: (name) =>
+      read(name, async () => (await new SSMClient().send(new GetParameterCommand({ Name: name }))).Parameter?.Value),
+
+    machineImage: (id) =>
+      read(id, async () => {
+        const { Images: [image] = [] } = await new EC2Client().send(new DescribeImagesCommand({ ImageIds: [id] }));
+        if (!image?.RootDeviceName) return undefined;
+        const architecture = image.Architecture === 'x86_64' ? 'amd64' : String(image.Architecture);
+        return { architecture, rootDevice: image.RootDeviceName };
+      }),
+
+    ecrLogin: (region) =>
+      read(`an ECR token for ${region}`, async () => {
+        const { authorizationData } = await new ECRClient({ region }).send(new GetAuthorizationTokenCommand());
+        const token = authorizationData?.[0]?.authorizationToken;
+        return token && `Basic ${token}`;
+      }),
+  };
+}
+
+async function read<T>(what: string, request: () => Promise<T | undefined>): Promise<T> {
+  const result = await whileRightsSettle(request).catch((cause: unknown) => {
+    throw new Error(`Cannot read ${what}`, { cause });
+  });
+  if (result === undefined) throw new Error(`Cannot read ${what}: it does not exist`);
+  return result;
+}

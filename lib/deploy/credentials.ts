@@ -1,0 +1,34 @@
+import { randomBytes } from 'node:crypto';
+import { createAuthority, issueLeaf, type KeyPair } from '../pki/certificates';
+import { generateKey } from '../pki/keys';
+import type { Leaf } from '../plan/model';
+import { keys } from '../store/keys';
+import { jsonOnce, once, type Store } from '../store/store';
+
+/** A cluster's authorities, keys and secrets. Each is created the first time that anything asks for it. */
+export class Credentials {
+  constructor(private readonly store: Store) {}
+
+  authority(name: string): Promise<KeyPair> {
+    return jsonOnce(this.store, keys.authority(name), () => createAuthority(`kubeseed-${name}`));
+  }
+
+  signingKey(name: string): Promise<string> {
+    // RSA is the one kind that every verifier of service-account tokens takes.
+    return this.text(keys.signingKey(name), () => generateKey('rsa'));
+  }
+
+  secret(name: string): Promise<string> {
+    return this.text(keys.secret(name), () => randomBytes(32).toString('base64'));
+  }
+
+  /** A new certificate for a lasting key, so that a node never sees one without the other. */
+  async leaf(key: string, leaf: Leaf): Promise<KeyPair> {
+    const privateKey = await this.text(key, () => generateKey(leaf.keyType ?? 'ecdsa'));
+    return { key: privateKey, certificate: await issueLeaf(await this.authority(leaf.authority), privateKey, leaf) };
+  }
+
+  private async text(key: string, make: () => string): Promise<string> {
+    return (await once(this.store, key, () => Buffer.from(make()))).toString();
+  }
+}

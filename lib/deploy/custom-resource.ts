@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface Request {
+  readonly RequestType: 'Create' | 'Update' | 'Delete';
+  readonly ResourceType: string;
+  readonly ResponseURL: string;
+  readonly StackId: string;
+  readonly RequestId: string;
+  readonly LogicalResourceId: string;
+  readonly PhysicalResourceId?: string;
+  readonly ResourceProperties: Record<string, unknown>;
+}
+
+export interface Context {
+  getRemainingTimeInMillis(): number;
+}
+
+export interface Outcome {
+  readonly PhysicalResourceId: string;
+  /** Anyone who can describe the stack can read this. */
+  readonly Data?: Record<string, string>;
+}
+
+/** Stands for a resource whose creation failed. CloudFormation deletes it all the same. */
+export const NEVER_CREATED = 'never-created';
+
+const MARGIN_MS = 15_000;
+const ATTEMPTS = 5;
+
+/** Does the work and tells CloudFormation how it went, also if it throws or runs out of time. */
+export async function answer(request: Request, context: Context, work: () => Promise<Outcome>): Promise<void> {
+  const finished = new AbortController();
+  const outOfTime = async () => {
+    await sleep(context.getRemainingTimeInMillis() - MARGIN_MS, undefined, { signal: finished.signal });
+    throw new Error('Out of time. What was mirrored is kept, so deploy again.');
+  };
+  const result = await Promise.race([work(), outOfTime()]).then(
+    (outcome) => ({ Status: 'SUCCESS', ...outcome }),
+    (error: unknown) => ({
+      Status: 'FAILED',
+      // The whole response may not pass 4,096 bytes.
+      Reason: describe(error).slice(0, 800),
+      PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED,
+    }),
+  );
+  finished.abort();
+
+  const { StackId, RequestId, LogicalResourceId } = request;
+  console.log(request.RequestType, LogicalResourceId, result.Status, 'Reason' in result ? result.Reason : '');
+  await respond(request.ResponseURL, JSON.stringify({ ...result, StackId, RequestId, LogicalResourceId }));
+}
+
+async function respond(url: string, body: string): Promise<void> {
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    // As bytes, fetch adds no Content-Type, which the presigned URL was not signed with.
+    const options = { method: 'PUT', body: Buffer.from(body), signal: AbortSignal.timeout(5000) };
+    if ((await fetch(url, options).catch(() => undefined))?.ok) return;
+    await sleep(attempt * 200);
+  }
+  throw new Error('CloudFormation did not take the response');
+}
+
+/** An error's message, followed by those of its causes. */
+export function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.cause ? `${error.message}: ${describe(error.cause)}` : error.message;
+}

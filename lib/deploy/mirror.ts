@@ -1,0 +1,98 @@
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { RemoteContent, Seed } from '../plan/model';
+import { sha256OfFile } from '../store/digest';
+import type { StoredObject } from '../store/index-format';
+import { keys } from '../store/keys';
+import { extractMembers } from './archive';
+import { download } from './download';
+import { type ArchivedImage, archiveImage } from './oci-archive';
+import { Once } from './once';
+import { remember, type Services } from './services';
+
+type Remote<Kind> = Extract<RemoteContent, { kind: Kind }>;
+
+/** Copies what a node needs from elsewhere into the store, by way of the disk, so that little is held in memory. */
+export class Mirror {
+  private readonly once = new Once();
+
+  constructor(
+    private readonly seed: Seed,
+    private readonly services: Services,
+  ) {}
+
+  async copy(content: RemoteContent): Promise<StoredObject> {
+    const { sources } = this.services;
+    switch (content.kind) {
+      case 'download':
+        return artifact(await this.binary(content));
+      case 'image':
+        return artifact((await this.image(content)).sha256);
+      case 's3':
+        return this.userFile(['s3', content.uri, content.version], async (file) =>
+          pipeline(await sources.s3Object(content.uri), createWriteStream(file)),
+        );
+      case 'secret':
+        return this.userFile(['secret', content.arn, content.version], async (file) =>
+          writeFile(file, await sources.secret(content.arn)),
+        );
+    }
+  }
+
+  /** A tag is resolved once, and keeps the digest that it had then. */
+  image({ reference, architecture }: Remote<'image'>): Promise<ArchivedImage & { sha256: string }> {
+    return this.remembered(['image', reference, architecture], async (folder) => {
+      const file = join(folder, 'image.tar');
+      const image = await archiveImage(reference, architecture, file, this.services.sources);
+      return { ...image, sha256: await this.upload(file, keys.artifact) };
+    });
+  }
+
+  /** Archives are unpacked here, so that a node needs no xz and can check each executable by itself. */
+  private async binary({ url, sha256, member }: Remote<'download'>): Promise<string> {
+    const members = this.seed.files
+      .flatMap(({ content }) => (content.kind === 'download' && content.sha256 === sha256 && content.member) || [])
+      .sort();
+
+    const hashes = await this.remembered(['download', sha256, ...members], async (folder) => {
+      const file = join(folder, '.download');
+      await download(url, file, sha256);
+      if (members.length === 0) return [await this.upload(file, keys.artifact)];
+      await extractMembers(file, members, folder);
+      return Promise.all(members.map((name) => this.upload(join(folder, name), keys.artifact)));
+    });
+    return hashes[member ? members.indexOf(member) : 0] ?? '';
+  }
+
+  private async userFile(question: string[], fetchTo: (file: string) => Promise<void>): Promise<StoredObject> {
+    const { kind } = this.seed;
+    const keyFor = (sha256: string) => keys.object(kind, sha256);
+    const sha256 = await this.remembered([kind, ...question], async (folder) => {
+      await fetchTo(join(folder, 'file'));
+      return this.upload(join(folder, 'file'), keyFor);
+    });
+    return { key: keyFor(sha256), sha256 };
+  }
+
+  private remembered<T>(question: string[], work: (folder: string) => Promise<T>): Promise<T> {
+    return this.once.run(JSON.stringify(question), () =>
+      remember(this.services.store, question, async () => {
+        const folder = await mkdtemp(join(tmpdir(), 'kubeseed-'));
+        return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
+      }),
+    );
+  }
+
+  private async upload(file: string, keyFor: (sha256: string) => string): Promise<string> {
+    const sha256 = await sha256OfFile(file);
+    await this.services.store.upload(keyFor(sha256), file, sha256);
+    return sha256;
+  }
+}
+
+function artifact(sha256: string): StoredObject {
+  return { key: keys.artifact(sha256), sha256 };
+}

@@ -1,0 +1,24 @@
+import type { Readable } from 'node:stream';
+import { sha256 } from '../store/digest';
+import { keys } from '../store/keys';
+import { jsonOnce, type Store } from '../store/store';
+
+/** What the deploy reads from AWS, outside the store. */
+export interface Sources {
+  s3Object(uri: string): Promise<Readable>;
+  secret(arn: string): Promise<Buffer>;
+  parameter(name: string): Promise<string>;
+  machineImage(id: string): Promise<{ architecture: string; rootDevice: string }>;
+  /** The `Authorization` header for a private ECR registry. */
+  ecrLogin(region: string): Promise<string>;
+}
+
+export interface Services {
+  readonly store: Store;
+  readonly sources: Sources;
+}
+
+/** Asks the outside world once, and gives the same answer ever after, so that a rollback gets the old bytes. */
+export function remember<T>(store: Store, question: string[], ask: () => Promise<T>): Promise<T> {
+  return jsonOnce(store, keys.memo(sha256(JSON.stringify(question))), ask);
+}

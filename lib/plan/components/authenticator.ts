@@ -1,0 +1,78 @@
+import type { Key } from '../../spec/findings';
+import type { PodOptions } from '../../spec/options';
+import { placeholder } from '../../spec/placeholders';
+import { yaml } from '../content';
+import { PATHS, PORTS, value } from '../conventions';
+import type { IamMapping } from '../iam-mappings';
+import { kubeconfig } from '../kubeconfig';
+import type { SeedBuilder } from '../seed-builder';
+
+/** Upstream publishes no image. This is EKS Distro's; the authenticator does not depend on the Kubernetes version. */
+export const AUTHENTICATOR_IMAGE =
+  'public.ecr.aws/eks-distro/kubernetes-sigs/aws-iam-authenticator:v0.7.18-cvefix-eks-1-36-7';
+
+const STATE = '/srv/kubernetes/aws-iam-authenticator';
+const USER = 10000;
+
+export interface AuthenticatorSettings {
+  readonly clusterId: string;
+  /** The authority that signs its certificate. */
+  readonly authority: string;
+  readonly mappings: readonly IamMapping[];
+  readonly image: string;
+  readonly options: PodOptions | undefined;
+  readonly key: Key;
+}
+
+/** Adds aws-iam-authenticator. Gives back the paths of its configuration and of the API server's kubeconfig for it. */
+export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSettings) {
+  const { clusterId, authority, mappings, image, options, key } = settings;
+
+  // Without these two it signs a certificate of its own, which the API server rejects. It never reloads them.
+  node.addLeaf(
+    'authenticator',
+    { certificate: `${STATE}/cert.pem`, key: `${STATE}/key.pem` },
+    { authority, commonName: 'aws-iam-authenticator', usages: ['server'], names: ['localhost', '127.0.0.1'] },
+    { uid: USER },
+  );
+
+  const entries = (type: IamMapping['type'], field: string) =>
+    mappings
+      .filter((one) => one.type === type)
+      .map(({ arn, username, groups }) => ({ [field]: arn, username, groups }));
+  const server = {
+    partition: value('partition'),
+    mapRoles: entries('role', 'roleARN'),
+    mapUsers: entries('user', 'userARN'),
+  };
+  const config = node.addFile(`${STATE}/config.yaml`, yaml({ clusterID: clusterId, server }), {
+    live: 'mappings',
+    uid: USER,
+    gid: USER,
+  });
+
+  const pod = node.addPod({
+    name: 'aws-iam-authenticator',
+    image,
+    options,
+    key,
+    subcommand: 'server',
+    cpu: '50m',
+    port: PORTS.authenticator,
+    user: USER,
+  });
+  // With the region given, it does not ask the metadata service for it at start.
+  pod.env.AWS_REGION = value('region');
+  pod.flags
+    .fix({ config, 'state-dir': STATE, 'kubeconfig-pregenerated': true })
+    .forbid(
+      ['cluster-id', 'port', 'address', 'bind'],
+      'The API server and the tokens depend on it, so remove the flag.',
+    );
+
+  const webhook = kubeconfig({
+    server: `https://127.0.0.1:${PORTS.authenticator}/authenticate`,
+    'certificate-authority-data': placeholder('authority-certificate-base64', authority),
+  });
+  return { config, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook) };
+}

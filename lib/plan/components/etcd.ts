@@ -1,0 +1,58 @@
+import { parseVersion } from '../../spec/values';
+import { masterSlots, PATHS, PORTS, value } from '../conventions';
+import { addArchive } from '../downloads';
+import type { Feature } from '../node-builder';
+
+const DEFAULT_VERSION = '3.6.14';
+
+export function etcdVersion(given = DEFAULT_VERSION): string {
+  return parseVersion(given)?.text ?? DEFAULT_VERSION;
+}
+
+export const etcd: Feature = (node) => {
+  if (!node.isMaster) return;
+  const { spec } = node;
+  const command = '/usr/local/bin/etcd';
+  addArchive(node, 'etcd', etcdVersion(spec.etcd?.version), [command, `${command}ctl`, `${command}utl`]);
+
+  const [name, address] = [value('slot-name'), value('slot-address')];
+  const leaf = (file: string, names: string[]) =>
+    node.certificate(`etcd/${file}`, { authority: 'etcd', commonName: name, usages: ['server', 'client'], names });
+  const server = leaf('server', ['localhost', '127.0.0.1', address]);
+  const peer = leaf('peer', [address]);
+  const clientUrl = (host: string) => `https://${host}:${PORTS.etcdClient}`;
+  const peerUrl = (host: string) => `https://${host}:${PORTS.etcdPeer}`;
+
+  const { flags } = node.addService({ name: 'etcd', command, options: spec.etcd, key: ['etcd'] });
+  flags
+    .fix({
+      name,
+      // etcd reads a fresh volume's lost+found as existing data.
+      'data-dir': `${PATHS.etcdVolume}/data`,
+      'listen-client-urls': `${clientUrl('127.0.0.1')},${clientUrl(address)}`,
+      'advertise-client-urls': clientUrl(address),
+      'listen-peer-urls': peerUrl(address),
+      'initial-advertise-peer-urls': peerUrl(address),
+      'initial-cluster': masterSlots(spec.masters.count)
+        .map((slot) => `${slot.name}=${peerUrl(slot.address)}`)
+        .join(','),
+      'initial-cluster-token': spec.name,
+      'cert-file': server.certificate,
+      'key-file': server.key,
+      'trusted-ca-file': node.authority('etcd'),
+      'client-cert-auth': true,
+      'peer-cert-file': peer.certificate,
+      'peer-key-file': peer.key,
+      'peer-trusted-ca-file': node.authority('etcd'),
+      'peer-client-cert-auth': true,
+    })
+    .forbid(['config-file'], 'etcd would ignore every flag of ours. Give its settings as flags instead.')
+    .forbid(
+      ['force-new-cluster', 'initial-cluster-state', 'wal-dir', 'discovery', 'discovery-srv', 'unsafe-no-fsync'],
+      'It can lose data or quorum when a master is replaced, so remove the flag.',
+    )
+    .list({ 'listen-metrics-urls': [`http://127.0.0.1:${PORTS.etcdMetrics}`] });
+
+  node.start('etcd.service');
+  node.agent.volumeId = value('slot-volume');
+};

@@ -1,0 +1,11 @@
+import { posix } from 'node:path';
+import { readAsset } from '../../spec/assets';
+import { text } from '../content';
+import type { Feature } from '../node-builder';
+
+/** Each of these is in `assets/host/` under its file name. */
+const SETTINGS = ['/etc/apt/apt.conf.d/99kubeseed', '/etc/sysctl.d/90-kubeseed.conf'];
+
+export const host: Feature = (node) => {
+  for (const path of SETTINGS) node.addFile(path, text(readAsset(`host/${posix.basename(path)}`)), { mode: '0644' });
+};

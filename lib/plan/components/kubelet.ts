@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from 'node:util';
+import { addressAt } from '../../spec/cidr';
+import { isMapping, type Mapping } from '../../spec/data';
+import { text, yaml } from '../content';
+import { PATHS, PORTS, value } from '../conventions';
+import { addBinary } from '../downloads';
+import { addLocalKubeconfig } from '../kubeconfig';
+import type { Feature, NodeBuilder } from '../node-builder';
+import { bindClusterRole } from '../rbac';
+import { NODE } from '../service';
+
+const BOOTSTRAP_GROUP = 'kubeseed:bootstrappers';
+const CONFIG_KEY = ['kubelet', 'configFile'];
+
+export const kubelet: Feature = (node) => {
+  const { spec } = node;
+  const command = addBinary(node, 'kubelet', spec.version.text, '/usr/local/bin/kubelet');
+  const bootstrap = addLocalKubeconfig(node, 'bootstrap-kubelet', {
+    commonName: 'kubeseed:bootstrap',
+    organization: BOOTSTRAP_GROUP,
+  });
+  const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(configuration(node)), {
+    key: spec.kubelet?.configFile ? CONFIG_KEY : undefined,
+  });
+
+  const { flags } = node.addService({ name: 'kubelet', command, options: spec.kubelet, key: ['kubelet'] });
+  flags
+    .fix({ config }, 'Give your settings in kubelet.configFile instead.')
+    .fix({
+      'bootstrap-kubeconfig': bootstrap.path,
+      kubeconfig: '/etc/kubernetes/kubelet.conf',
+      'hostname-override': NODE.instanceId,
+      'node-ip': NODE.address,
+      'provider-id': `aws:///${NODE.zone}/${NODE.instanceId}`,
+    })
+    .forbid(
+      ['pod-manifest-path', 'rotate-certificates', 'cgroup-driver', 'client-ca-file', 'register-node', 'port'],
+      'The boot depends on our setting, so remove the flag.',
+    )
+    .list({
+      'register-with-taints': ['node-role.kubernetes.io/control-plane:NoSchedule'],
+      'node-labels': ['node.kubernetes.io/exclude-from-external-load-balancers='],
+    });
+  if (spec.cloudController.enabled) flags.fix({ 'cloud-provider': 'external' });
+
+  // On an image with kubeadm's packages, this drop-in would replace our command line.
+  node.addFile(`${PATHS.units}/kubelet.service.d/10-kubeadm.conf`, text('# Masks the drop-in of that name.\n'), {
+    mode: '0644',
+  });
+  node.start('kubelet.service');
+
+  const csr = 'system:certificates.k8s.io:certificatesigningrequests';
+  const bootstrappers = { kind: 'Group', name: BOOTSTRAP_GROUP } as const;
+  node.objects.push(
+    bindClusterRole('request-node-certificates', 'system:node-bootstrapper', bootstrappers),
+    bindClusterRole('approve-node-certificates', `${csr}:nodeclient`, bootstrappers),
+    bindClusterRole('renew-node-certificates', `${csr}:selfnodeclient`, { kind: 'Group', name: 'system:nodes' }),
+  );
+  node.agent.nodeLabels = [`node-role.kubernetes.io/${node.isMaster ? 'control-plane' : 'api-server'}`];
+};
+
+function configuration(node: NodeBuilder): Mapping {
+  const { network } = node.spec;
+  const fixed = {
+    apiVersion: 'kubelet.config.k8s.io/v1beta1',
+    kind: 'KubeletConfiguration',
+    staticPodPath: PATHS.manifests,
+    cgroupDriver: 'systemd',
+    port: PORTS.kubelet,
+    authentication: {
+      anonymous: { enabled: false },
+      webhook: { enabled: true },
+      x509: { clientCAFile: node.authority('cluster') },
+    },
+    authorization: { mode: 'Webhook' },
+    // Only then does kubelet get its certificate in the background, instead of waiting for its own static pod.
+    rotateCertificates: true,
+    ...servingCertificate(node),
+  };
+  const defaults = {
+    clusterDNS: [addressAt(network.serviceCidr, 10)],
+    clusterDomain: network.clusterDomain,
+    // The stub resolver in /etc/resolv.conf is on the host's loopback, which pods cannot reach.
+    resolvConf: '/run/systemd/resolve/resolv.conf',
+    readOnlyPort: 0,
+  };
+  return { ...fixed, ...defaults, ...overrides(node, fixed) };
+}
+
+/** A master's address is known at deploy, so `kubectl logs` works on it before any controller does. */
+function servingCertificate(node: NodeBuilder): object {
+  if (!node.isMaster) return { serverTLSBootstrap: true };
+  const { certificate, key } = node.certificate('kubelet/server', {
+    authority: 'cluster',
+    commonName: 'kubelet',
+    usages: ['server'],
+    names: [value('slot-address')],
+  });
+  return { tlsCertFile: certificate, tlsPrivateKeyFile: key };
+}
+
+function overrides({ spec, local, findings }: NodeBuilder, fixed: Mapping): Mapping {
+  const name = spec.kubelet?.configFile;
+  const [given = {}] = (name && local.yaml(name, CONFIG_KEY)?.values) || [];
+  if (!isMapping(given)) {
+    findings.report('value-invalid', CONFIG_KEY, `${name} must hold a KubeletConfiguration.`);
+    return {};
+  }
+  for (const field of Object.keys(given).filter((one) => one in fixed && !isDeepStrictEqual(given[one], fixed[one]))) {
+    findings.report('keys-conflict', CONFIG_KEY, `${name} changes ${field}, which the boot depends on. Remove it.`);
+  }
+  return given;
+}

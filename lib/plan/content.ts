@@ -1,0 +1,98 @@
+import { isDeployTime, placeholdersIn, type PlaceholderKind } from '../spec/placeholders';
+import { decodeText } from '../spec/text';
+import { parseYaml, stringifyYaml, YamlError } from '../spec/yaml';
+import type { Content } from './model';
+
+export type InlineContent = Extract<Content, { kind: 'bytes' | 'text' | 'yaml' | 'json' }>;
+
+export const text = (value: string): Content => ({ kind: 'text', text: value });
+export const yaml = (...documents: unknown[]): Content => ({ kind: 'yaml', documents });
+export const json = (value: unknown): Content => ({ kind: 'json', value });
+export const bytes = (data: Buffer | string): Content => ({
+  kind: 'bytes',
+  base64: (typeof data === 'string' ? Buffer.from(data) : data).toString('base64'),
+});
+
+/** Stands for a file whose source is reported as unreadable, so that the checks do not also report it as missing. */
+export const UNREADABLE: Content = { kind: 'unreadable' };
+
+/** A user's inline text: untouched, unless it holds CDK tokens. */
+export function inline(value: string): Content {
+  return isDeployTime(value) ? text(value) : bytes(value);
+}
+
+export function isInline(content: Content): content is InlineContent {
+  return ['bytes', 'text', 'yaml', 'json'].includes(content.kind);
+}
+
+export function bytesOf(content: InlineContent): Buffer {
+  switch (content.kind) {
+    case 'bytes':
+      return Buffer.from(content.base64, 'base64');
+    case 'text':
+      return Buffer.from(content.text);
+    case 'yaml':
+      return Buffer.from(stringifyYaml(content.documents));
+    case 'json':
+      return Buffer.from(`${JSON.stringify(content.value, null, 2)}\n`);
+  }
+}
+
+/** The content as text, if synth knows it and it is text. */
+export function textOf(content: Content): string | undefined {
+  return isInline(content) ? decodeText(bytesOf(content)) : undefined;
+}
+
+const parsed = new WeakMap<Content, readonly unknown[] | YamlError>();
+
+/** The content's YAML or JSON documents, or why it has none. Undefined if only the deploy will know. */
+export function parseContent(content: Content): readonly unknown[] | YamlError | undefined {
+  if (!isInline(content)) return undefined;
+  if (content.kind === 'yaml') return content.documents;
+  if (!parsed.has(content)) parsed.set(content, tryParse(textOf(content)));
+  return parsed.get(content);
+}
+
+/** The first document, if there is one to be had. */
+export function documentOf(content: Content): unknown {
+  const documents = parseContent(content);
+  return documents instanceof YamlError ? undefined : documents?.[0];
+}
+
+function tryParse(source: string | undefined): readonly unknown[] | YamlError {
+  try {
+    return source === undefined ? new YamlError('is not text.') : parseYaml(source).values;
+  } catch (error) {
+    if (error instanceof YamlError) return error;
+    throw error;
+  }
+}
+
+const SECRET_KINDS: PlaceholderKind[] = ['authority-key', 'leaf-key', 'signing-key', 'secret'];
+
+export function isSecret(content: Content): boolean {
+  if (content.kind === 'bytes') return false;
+  const found = placeholdersIn(JSON.stringify(content));
+  return content.kind === 'secret' || found.some(({ kind }) => SECRET_KINDS.includes(kind));
+}
+
+/** The bytes of inline content, or a line that stands for what only the deploy will fetch. */
+export function preview(content: Content): Buffer {
+  return isInline(content) ? bytesOf(content) : Buffer.from(`<kubeseed:${content.kind}:${sourceOf(content)}>\n`);
+}
+
+function sourceOf(content: Exclude<Content, InlineContent>): string {
+  const version = 'version' in content && content.version ? `#${content.version}` : '';
+  switch (content.kind) {
+    case 's3':
+      return content.uri + version;
+    case 'secret':
+      return content.arn + version;
+    case 'download':
+      return `${content.url}@sha256:${content.sha256}`;
+    case 'image':
+      return `${content.reference}#${content.architecture}`;
+    case 'unreadable':
+      return 'source';
+  }
+}

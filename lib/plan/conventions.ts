@@ -1,0 +1,74 @@
+/** The paths, ports and names that several parts of a node must agree on. Paths are kubeadm's where it has one. */
+import { posix } from 'node:path';
+import { placeholder } from '../spec/placeholders';
+
+export const PATHS = {
+  pki: '/etc/kubernetes/pki',
+  manifests: '/etc/kubernetes/manifests',
+  units: '/etc/systemd/system',
+  webhookKubeconfig: '/etc/kubernetes/authn.config',
+  adminKubeconfig: '/etc/kubernetes/admin.conf',
+  etcdVolume: '/var/lib/etcd',
+  agentRuntime: '/opt/kubeseed/node',
+  agentScript: '/opt/kubeseed/agent.js',
+  agentConfig: '/etc/kubeseed/agent.json',
+};
+
+/** kubelet runs every file in the manifests folder whose name does not start with a dot. */
+export function isManifest(path: string): boolean {
+  return posix.dirname(path) === PATHS.manifests && !posix.basename(path).startsWith('.');
+}
+
+export const PORTS = {
+  apiServer: 6443,
+  etcdClient: 2379,
+  etcdPeer: 2380,
+  etcdMetrics: 2381,
+  kubeletHealth: 10248,
+  kubelet: 10250,
+  controllerManager: 10257,
+  cloudController: 10258,
+  scheduler: 10259,
+  authenticator: 21362,
+};
+
+export const LOCAL_API = `https://127.0.0.1:${PORTS.apiServer}`;
+
+export type NodeKind = 'masters' | 'apiServers';
+
+/** The values that the constructs hand to the deploy, by name. */
+export type ValueName =
+  | 'region'
+  | 'partition'
+  | 'url-suffix'
+  | 'endpoint'
+  | 'public-endpoint'
+  | 'target-groups'
+  | 'admin-role'
+  | 'master-role'
+  | 'api-server-role'
+  | `master-${number}-address`
+  | 'slot-name'
+  | 'slot-address'
+  | 'slot-volume';
+
+export function value(name: ValueName): string {
+  return placeholder('value', name);
+}
+
+/** The tag by which Kubernetes knows a cluster's AWS resources. */
+export function clusterTag(name: string): string {
+  return `kubernetes.io/cluster/${name}`;
+}
+
+export function slotName(index: number): string {
+  return `master-${index}`;
+}
+
+/** Each master's name and fixed address. */
+export function masterSlots(count: number): { name: string; address: string }[] {
+  return Array.from({ length: count }, (_, index) => ({
+    name: slotName(index),
+    address: value(`master-${index}-address`),
+  }));
+}

@@ -1,0 +1,63 @@
+import { posix } from 'node:path';
+import { readAsset } from '../spec/assets';
+import type { Architecture } from '../spec/values';
+import type { NodeBuilder } from './node-builder';
+
+type Pins = Record<string, Record<string, Record<Architecture, string> | undefined> | undefined>;
+
+const pins = JSON.parse(readAsset('pins.json')) as Pins;
+
+const kubernetes = (name: string) => (version: string, arch: Architecture) =>
+  `https://dl.k8s.io/release/v${version}/bin/linux/${arch}/${name}`;
+const github = (repository: string, version: string, file: string) =>
+  `https://github.com/${repository}/releases/download/v${version}/${file}`;
+
+const UPSTREAM = {
+  kubelet: kubernetes('kubelet'),
+  kubectl: kubernetes('kubectl'),
+  etcd: (v, arch) => github('etcd-io/etcd', v, `etcd-v${v}-linux-${arch}.tar.gz`),
+  containerd: (v, arch) => github('containerd/containerd', v, `containerd-${v}-linux-${arch}.tar.gz`),
+  runc: (v, arch) => github('opencontainers/runc', v, `runc.${arch}`),
+  cniPlugins: (v, arch) => github('containernetworking/plugins', v, `cni-plugins-linux-${arch}-v${v}.tgz`),
+  node: (v, arch) => `https://nodejs.org/dist/v${v}/node-v${v}-linux-${arch === 'amd64' ? 'x64' : arch}.tar.xz`,
+} satisfies Record<string, (version: string, arch: Architecture) => string>;
+
+type Name = keyof typeof UPSTREAM;
+
+export function pinnedVersions(name: Name): string[] {
+  return Object.keys(pins[name] ?? {});
+}
+
+/** Adds a download that is one executable, and gives back its path. */
+export function addBinary(node: NodeBuilder, name: Name, version: string, path: string): string {
+  return node.addFile(path, { kind: 'download', ...locate(node, name, version) }, { mode: '0755' });
+}
+
+/** Adds executables from an archive, in which each is found by its file name. */
+export function addArchive(node: NodeBuilder, name: Name, version: string, paths: string[]): void {
+  const source = locate(node, name, version);
+  for (const path of paths) {
+    node.addFile(path, { kind: 'download', ...source, member: posix.basename(path) }, { mode: '0755' });
+  }
+}
+
+function locate({ spec, machine, findings }: NodeBuilder, name: Name, version: string) {
+  const { architecture } = machine;
+  const override = spec.artifacts[name];
+  const given = (architecture === 'arm64' && override?.arm64) || override;
+  const sha256 = given?.sha256.toLowerCase() ?? pins[name]?.[version]?.[architecture];
+  const url = given?.url ?? UPSTREAM[name](version, architecture);
+
+  if (!sha256) {
+    findings.report(
+      'artifact-unpinned',
+      name === 'etcd' ? ['etcd', 'version'] : ['kubernetesVersion'],
+      `We know no hash for ${name} ${version}. Set artifacts.${name}.sha256 to that of ${url}, ` +
+        `or use one of ${pinnedVersions(name).join(', ')}.`,
+    );
+  } else if (override && !override.arm64 && architecture !== spec.masters.architecture) {
+    const message = `The cluster has amd64 and arm64 nodes, but one ${name} download. Add artifacts.${name}.arm64.`;
+    findings.report('artifact-unpinned', ['artifacts', name], message);
+  }
+  return { url, sha256: sha256 ?? '' };
+}

@@ -1,0 +1,38 @@
+import { placeholder } from '../../spec/placeholders';
+import { yaml } from '../content';
+import { mountFor } from '../mounts';
+import type { Feature, NodeBuilder } from '../node-builder';
+
+const PATH = '/etc/kubernetes/encryption.yaml';
+
+/** Encryption of Secrets in etcd. */
+export const encryption: Feature = (node) => {
+  const { apiServer } = node;
+  apiServer.flags.fix(
+    { 'encryption-provider-config': addConfiguration(node) },
+    'Set encryption.configFile or encryption.secretArn instead.',
+  );
+  for (const socket of node.spec.encryption?.kmsSockets ?? []) {
+    apiServer.mounts.push(mountFor({ path: socket.replace(/^unix:\/\//, ''), use: 'socket' }));
+  }
+};
+
+function addConfiguration(node: NodeBuilder): string {
+  const { configFile, secretArn, version = '' } = node.spec.encryption ?? {};
+  if (configFile && secretArn) {
+    node.findings.report('keys-conflict', ['encryption'], 'encryption has both configFile and secretArn. Keep one.');
+  }
+  if (configFile) return node.addDocument(PATH, configFile, ['encryption', 'configFile']);
+  if (secretArn)
+    return node.addFile(PATH, { kind: 'secret', arn: secretArn, version }, { key: ['encryption', 'secretArn'] });
+
+  const keys = [{ name: 'kubeseed-1', secret: placeholder('secret', 'encryption/1') }];
+  return node.addFile(
+    PATH,
+    yaml({
+      apiVersion: 'apiserver.config.k8s.io/v1',
+      kind: 'EncryptionConfiguration',
+      resources: [{ resources: ['secrets'], providers: [{ secretbox: { keys } }] }],
+    }),
+  );
+}

@@ -1,0 +1,31 @@
+import { value } from '../conventions';
+import type { Feature } from '../node-builder';
+
+export const proxy: Feature = (node) => {
+  const { proxy: options, network, endpoint } = node.spec;
+  if (!options) return;
+
+  const s3 = `s3.${value('region')}.${value('url-suffix')}`;
+  const direct = [
+    'localhost',
+    '127.0.0.1',
+    '169.254.169.254',
+    network.vpcCidr,
+    network.podCidr,
+    network.serviceCidr,
+    '.svc',
+    `.${network.clusterDomain}`,
+    value('endpoint'),
+    ...(endpoint.public ? [value('public-endpoint')] : []),
+    // S3 goes through the VPC's gateway endpoint.
+    s3,
+    `.${s3}`,
+    ...(options.noProxy ?? []),
+  ];
+  const variables = { HTTP_PROXY: options.url, HTTPS_PROXY: options.url, NO_PROXY: [...new Set(direct)].join(',') };
+  // Programs disagree on the case.
+  for (const [name, setting] of Object.entries(variables)) {
+    node.environment[name] = node.environment[name.toLowerCase()] = setting;
+  }
+  for (const program of node.programs) Object.assign(program.env, node.environment);
+};

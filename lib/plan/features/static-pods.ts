@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import { selectMappings, selectStrings } from '../../spec/data';
+import { keyed } from '../../spec/findings';
+import { bytes, UNREADABLE, yaml } from '../content';
+import { PATHS } from '../conventions';
+import type { Content } from '../model';
+import type { Feature } from '../node-builder';
+
+/** The user's own static pods. */
+export const staticPods: Feature = (node) => {
+  for (const [name, key] of keyed(node.spec.staticPods, 'staticPods')) {
+    const source = node.local.yaml(name, key);
+    // kubelet skips a file whose name starts with a dot.
+    const path = `${PATHS.manifests}/${posix.basename(name.replaceAll('\\', '/')).replace(/^\.+/, '')}`;
+    node.addFile(path, source ? withEnvironment(source, node.environment) : UNREADABLE, { key });
+  }
+};
+
+/** The pod as it was written, unless there are variables to add. Those that it sets itself win. */
+function withEnvironment(source: { text: string; values: unknown[] }, environment: Record<string, string>): Content {
+  if (Object.keys(environment).length === 0) return bytes(source.text);
+  for (const container of ['containers', 'initContainers'].flatMap((list) =>
+    selectMappings(source.values, `*.spec.${list}.*`),
+  )) {
+    const own = selectStrings(container, 'env.*.name').map((name) => name.toUpperCase());
+    const added = Object.entries(environment).filter(([name]) => !own.includes(name.toUpperCase()));
+    container.env = [...selectMappings(container, 'env.*'), ...added.map(([name, value]) => ({ name, value }))];
+  }
+  return yaml(...source.values);
+}

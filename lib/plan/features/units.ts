@@ -1,0 +1,23 @@
+import { keyed } from '../../spec/findings';
+import { inline, text } from '../content';
+import { PATHS } from '../conventions';
+import type { Feature } from '../node-builder';
+import { environmentLines } from '../service';
+import { hasOneOf, isFor } from '../user-files';
+
+/** The user's own systemd units. */
+export const units: Feature = (node) => {
+  for (const [unit, key] of keyed(node.spec.units, 'units')) {
+    if (!isFor(node, unit, key, node.kinds) || !hasOneOf(node, unit, key, ['content', 'source'])) continue;
+
+    const path = `${PATHS.units}/${unit.name}`;
+    const content = unit.content ?? node.local.text(unit.source ?? '', [...key, 'source']) ?? '';
+    node.addFile(path, inline(content), { mode: '0644', key });
+
+    const environment = environmentLines(Object.entries(node.environment));
+    if (environment && unit.name.endsWith('.service')) {
+      node.addFile(`${path}.d/10-kubeseed-environment.conf`, text(`[Service]\n${environment}`), { mode: '0644', key });
+    }
+    if (unit.start ?? true) node.start(unit.name);
+  }
+};

@@ -1,0 +1,153 @@
+import { type Findings, formatKey, type Key } from '../spec/findings';
+import type { PlannedFlag } from './model';
+
+/** What becomes of a user's value for a flag that we set. */
+type Rule = 'replace' | 'append' | 'repeat' | 'refuse';
+
+interface OurFlag {
+  readonly values: readonly string[];
+  readonly rule: Rule;
+  readonly owner: string;
+  /** For a refusal: the way out. */
+  readonly advice?: string;
+  /** The option that the value comes from. */
+  readonly key?: Key;
+}
+
+/** A program's flags: ours, each with its merge rule, and the user's on top. */
+export class Flags {
+  private readonly ours = new Map<string, OurFlag>();
+  private readonly theirs = new Map<string, Required<PlannedFlag>>();
+
+  constructor(
+    private readonly program: string,
+    private readonly context: { readonly findings: Findings; readonly owner: string },
+  ) {}
+
+  /** Flags that the boot depends on. The user cannot give them another value. */
+  fix(flags: Record<string, string | number | boolean>, advice = 'The boot depends on it, so remove the flag.'): this {
+    return this.add(flags, 'refuse', advice);
+  }
+
+  /** Flags that the user can replace. */
+  suggest(flags: Record<string, string | number | boolean>): this {
+    return this.add(flags, 'replace');
+  }
+
+  /** A flag that an option stands for. With the option's key it is set, so the flag cannot be; without, it is a default. */
+  option(name: string, value: string, key?: Key | ''): this {
+    if (!key) return this.suggest({ [name]: value });
+    return this.add({ [name]: value }, 'refuse', `${formatKey(key)} sets it already, so drop one of the two.`, key);
+  }
+
+  /** Comma-separated lists that the user can add to. */
+  list(flags: Record<string, string[]>): this {
+    return this.add(flags, 'append');
+  }
+
+  /** Flags that stand once for each value. The user's come after ours. */
+  repeat(flags: Record<string, string[]>): this {
+    return this.add(flags, 'repeat');
+  }
+
+  /** Flags that must stay unset. */
+  forbid(names: readonly string[], advice: string): this {
+    return this.add(Object.fromEntries(names.map((name) => [name, []])), 'refuse', advice);
+  }
+
+  /** Takes the user's flags, spelled with or without dashes. */
+  accept(flags: Record<string, string> | undefined, parent: Key): this {
+    for (const [spelling, given] of Object.entries(flags ?? {})) {
+      const name = spelling.trim().replace(/^-+/, '').replaceAll('_', '-');
+      const key = [...parent, spelling];
+      const earlier = this.theirs.get(name);
+      if (earlier) {
+        const message = `${this.program} --${name} is also set as ${formatKey(earlier.key)}. Keep one of the two.`;
+        this.context.findings.report('flag-duplicate', key, message);
+      }
+      this.theirs.set(name, { name, value: given, key });
+    }
+    return this;
+  }
+
+  /** The user's flags. */
+  get given(): Required<PlannedFlag>[] {
+    return [...this.theirs.values()];
+  }
+
+  /** Moves the user's list from an old flag to its successor. */
+  migrate(from: string, to: string): void {
+    const old = this.theirs.get(from);
+    if (!old) return;
+    const value = mergeLists(this.theirs.get(to)?.value ?? '', old.value);
+    this.theirs.delete(from);
+    this.theirs.set(to, { name: to, value, key: old.key });
+    this.context.findings.report(
+      'flag-migrated',
+      old.key,
+      `${this.program} --${from} is passed as --${to}. Rename it.`,
+    );
+  }
+
+  /** All flags, merged and sorted by name. */
+  resolve(): PlannedFlag[] {
+    const names = new Set([...this.ours.keys(), ...this.theirs.keys()]);
+    return [...names].sort().flatMap((name) => this.merge(name));
+  }
+
+  private merge(name: string): PlannedFlag[] {
+    const theirs = this.theirs.get(name);
+    const { values = [], rule = 'replace', advice, key } = this.ours.get(name) ?? {};
+    const ours = (rule === 'append' ? [values.join(',')] : values)
+      .filter(Boolean)
+      .map((value) => ({ name, value, key }));
+    if (!theirs) return ours;
+
+    switch (rule) {
+      case 'replace':
+        return [theirs];
+      case 'append':
+        return [{ ...theirs, value: mergeLists(values.join(','), theirs.value) }];
+      case 'repeat':
+        return [
+          ...ours,
+          ...splitList(theirs.value).flatMap((value) => (values.includes(value) ? [] : { ...theirs, value })),
+        ];
+      case 'refuse':
+        if (!values.includes(theirs.value)) {
+          const message = `${this.program} --${name} cannot be ${values.length > 0 ? 'changed' : 'set'}. ${advice}`;
+          this.context.findings.report('flag-refused', theirs.key, message);
+        }
+        return ours;
+    }
+  }
+
+  private add(
+    flags: Record<string, string | number | boolean | string[]>,
+    rule: Rule,
+    advice?: string,
+    key?: Key,
+  ): this {
+    const { owner } = this.context;
+    for (const [name, value] of Object.entries(flags)) {
+      const earlier = this.ours.get(name);
+      if (earlier) throw new Error(`${this.program} --${name} is set by both ${earlier.owner} and ${owner}`);
+      this.ours.set(name, { values: [value].flat().map(String), rule, owner, advice, key });
+    }
+    return this;
+  }
+}
+
+export function splitList(list: string): string[] {
+  return list.split(',').flatMap((item) => item.trim() || []);
+}
+
+/** Each item stands once. In a list of `name=value`, the later value wins. */
+function mergeLists(first: string, second: string): string {
+  const items = splitList(`${first},${second}`).map((item) => [item.split('=')[0], item] as const);
+  return [...new Map(items).values()].join(',');
+}
+
+export function formatFlag({ name, value }: PlannedFlag): string {
+  return `--${name}=${value}`;
+}

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+import type { PlannedFile } from './model';
+import { isWithin, type Need } from './needs';
+
+export interface Mount {
+  readonly path: string;
+  /** The hostPath type. Empty for a path of the user's image, of which we do not know the kind. */
+  readonly type: 'File' | 'Directory' | 'DirectoryOrCreate' | '';
+  readonly writable?: boolean;
+}
+
+export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: PlannedFile): Mount {
+  switch (use) {
+    case 'file':
+      // A live file is replaced by renaming, and a mount of the file itself would keep showing the old one.
+      return file?.live ? { path: posix.dirname(path), type: 'Directory' } : { path, type: 'File' };
+    case 'folder':
+      return { path, type: 'Directory' };
+    case 'workspace':
+      return { path, type: 'DirectoryOrCreate', writable: true };
+    case 'output':
+    case 'socket':
+      // A log is rotated and a socket is made anew, both in their folder.
+      return { path: posix.dirname(path), type: 'DirectoryOrCreate', writable: true };
+  }
+}
+
+/** Sorted, without the mounts that another one already covers. */
+export function fewestMounts(wanted: readonly Mount[]): Mount[] {
+  const sorted = wanted
+    .map((mount) => ({ ...mount, path: posix.normalize(mount.path).replace(/(.)\/$/, '$1') }))
+    .sort((a, b) => (a.path === b.path ? Number(!!b.writable) - Number(!!a.writable) : a.path < b.path ? -1 : 1));
+  const kept: Mount[] = [];
+  for (const mount of sorted) {
+    if (!kept.some((outer) => isWithin(mount.path, outer.path) && (outer.writable ?? !mount.writable)))
+      kept.push(mount);
+  }
+  return kept;
+}

@@ -1,0 +1,92 @@
+import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import type { Findings, Key } from '../spec/findings';
+import type { LocalFiles } from '../spec/local-files';
+import { placeholder } from '../spec/placeholders';
+import type { AgentConfig } from './agent-config';
+import { bytes, text, UNREADABLE } from './content';
+import { type NodeKind, PATHS } from './conventions';
+import type { Leaf } from './model';
+import { type LeafFiles, SeedBuilder } from './seed-builder';
+import type { StaticPod } from './static-pod';
+
+const AUTHORITIES = {
+  cluster: `${PATHS.pki}/ca.crt`,
+  etcd: `${PATHS.pki}/etcd/ca.crt`,
+  'front-proxy': `${PATHS.pki}/front-proxy-ca.crt`,
+};
+
+export type Authority = keyof typeof AUTHORITIES;
+
+const LEAF_SECONDS = 365 * 24 * 3600;
+
+/** A component or feature: one function that adds its files, flags and mounts to a node. */
+export type Feature = (node: NodeBuilder) => void;
+
+/** The seed of one of a cluster's own nodes. */
+export class NodeBuilder extends SeedBuilder {
+  /** Kubernetes objects that the masters apply once the API answers. */
+  readonly objects: object[] = [];
+  /** Features tell the agent here what it has to do for them. */
+  readonly agent: Partial<AgentConfig> = {};
+  /** Variables for every pod and unit, the user's too. */
+  readonly environment: Record<string, string> = {};
+
+  private readonly authorities = new Set<Authority>();
+
+  constructor(
+    readonly spec: ClusterSpec,
+    override readonly kind: NodeKind,
+    readonly machine: MachineSpec,
+    findings: Findings,
+    local: LocalFiles,
+  ) {
+    super(kind, findings, local);
+  }
+
+  get isMaster(): boolean {
+    return this.kind === 'masters';
+  }
+
+  /** The kinds of node that the cluster has. */
+  get kinds(): NodeKind[] {
+    return this.spec.apiServers ? ['masters', 'apiServers'] : ['masters'];
+  }
+
+  get apiServer(): StaticPod {
+    const pod = this.pods.find(({ name }) => name === 'kube-apiserver');
+    if (!pod) throw new Error(`${this.owner} is planned before the API server`);
+    return pod;
+  }
+
+  /** The path of an authority's certificate, which is seeded once something asks for it. */
+  authority(name: Authority): string {
+    if (!this.authorities.has(name)) {
+      this.authorities.add(name);
+      this.addFile(AUTHORITIES[name], text(placeholder('authority-certificate', name)));
+    }
+    return AUTHORITIES[name];
+  }
+
+  /** Adds `NAME.crt` and `NAME.key` below the PKI folder. */
+  certificate(name: string, leaf: Leaf & { authority: Authority }, options?: { chain: boolean }): LeafFiles {
+    const paths = { certificate: `${PATHS.pki}/${name}.crt`, key: `${PATHS.pki}/${name}.key` };
+    return this.addLeaf(name, paths, { lifetimeSeconds: LEAF_SECONDS, ...leaf }, options);
+  }
+
+  /** Seeds a YAML file of the user's, as UTF-8 with plain line ends. */
+  addDocument(path: string, name: string, key: Key): string {
+    const source = this.local.yaml(name, key);
+    return this.addFile(path, source ? bytes(source.text) : UNREADABLE, { key });
+  }
+
+  /** Adds `kubeseed-JOB.service`, which runs one of the agent's commands. */
+  addAgentService(job: string, { atStop = false } = {}): void {
+    this.addService({ name: `kubeseed-${job}`, command: `${PATHS.agentRuntime} ${PATHS.agentScript} ${job}`, atStop });
+  }
+
+  /** One of our images, from the user's registry if there is one. */
+  image(upstream: string): string {
+    const registry = this.spec.artifacts.imageRegistry?.replace(/\/$/, '');
+    return registry ? registry + upstream.slice(upstream.indexOf('/')) : upstream;
+  }
+}

@@ -1,0 +1,13 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+// The package's own name finds its root from the sources, from dist/ and from inside a bundle alike.
+const root = dirname(require.resolve('cdk-kubeseed/package.json'));
+
+export function packagePath(...segments: string[]): string {
+  return join(root, ...segments);
+}
+
+export function readAsset(name: string): string {
+  return readFileSync(packagePath('assets', name), 'utf8');
+}

@@ -1,0 +1,57 @@
+import type { Findings } from './findings';
+import { checkFormats } from './formats';
+import { type ClusterFile, type MachineOptions, WorkerJoin } from './options';
+import { checkStructure } from './structure';
+import { architectureOf, parseDuration, parseVersion, type Version } from './values';
+
+export const OLDEST_MINOR = 33;
+export const DEFAULT_BOOT_SECONDS = 15 * 60;
+
+/** A cluster's options, with the defaults filled in. */
+export type ClusterSpec = ReturnType<typeof withDefaults>;
+export type MachineSpec = ReturnType<typeof machine>;
+
+/** Validates options from any source. Undefined if they are too broken to plan from. */
+export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | undefined {
+  const options = checkStructure(input, findings);
+  if (!options) return undefined;
+  checkFormats(options, findings);
+
+  const version = parseVersion(options.kubernetesVersion);
+  if (version && !(version.text.startsWith('1.') && version.minor >= OLDEST_MINOR)) {
+    const message = `Kubernetes ${version.text} is not supported. Use 1.${OLDEST_MINOR} or a later 1.x.`;
+    findings.report('version-unsupported', ['kubernetesVersion'], message);
+    return undefined;
+  }
+  return version && withDefaults(options, version);
+}
+
+function withDefaults(options: ClusterFile, version: Version) {
+  const { network, endpoint, masters, apiServers, authentication } = options;
+  return {
+    ...options,
+    version,
+    bootSeconds: parseDuration(options.bootTimeout ?? '') ?? DEFAULT_BOOT_SECONDS,
+    network: {
+      vpcCidr: '10.0.0.0/16',
+      podCidr: '100.96.0.0/11',
+      serviceCidr: '100.64.0.0/13',
+      clusterDomain: 'cluster.local',
+      ...network,
+    },
+    endpoint: { public: false, allowedCidrs: [], extraNames: [], ...endpoint },
+    masters: { count: 3, etcdVolumeGiB: 20, ...masters, ...machine(masters) },
+    apiServers: apiServers && { min: 1, max: Math.max(apiServers.min ?? 1, 1), ...apiServers, ...machine(apiServers) },
+    authentication: { workerJoin: authentication?.webhook ? WorkerJoin.TOKEN : WorkerJoin.IAM, ...authentication },
+    cloudController: { enabled: true, ...options.cloudController },
+    artifacts: { mirrorImages: true, ...options.artifacts },
+    /** The options as given, for rules that depend on whether something was set. */
+    given: options,
+  };
+}
+
+function machine({ instanceType = 'm7i.large', rootVolumeGiB = 40, image }: MachineOptions = {}) {
+  const architecture = architectureOf(instanceType);
+  const ubuntu = `/aws/service/canonical/ubuntu/server/24.04/stable/current/${architecture}/hvm/ebs-gp3/ami-id`;
+  return { instanceType, rootVolumeGiB, architecture, image: image ?? ubuntu };
+}

@@ -1,0 +1,117 @@
+/** What each option's text must look like, beyond its type. */
+import { isIP } from 'node:net';
+import { parseCidr } from './cidr';
+import { selectWithKeys } from './data';
+import { type Findings, formatKey } from './findings';
+import { parseImage } from './image-reference';
+import { isDeployTime } from './placeholders';
+import { parseDuration, parseMode, parseOwner, parseS3Uri, parseVersion } from './values';
+
+interface Format {
+  readonly expected: string;
+  readonly test: (text: string) => unknown;
+  /** Synth computes with the value, so it cannot be a CDK token. */
+  readonly literal?: boolean;
+}
+
+const format = (expected: string, test: RegExp | Format['test']): Format => ({
+  expected,
+  test: test instanceof RegExp ? (text) => test.test(text) : test,
+});
+const literal = (expected: string, test: RegExp | Format['test']): Format => ({
+  ...format(expected, test),
+  literal: true,
+});
+const url = (...schemes: string[]) =>
+  format(`a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`, (text) =>
+    schemes.some((scheme) => text.startsWith(`${scheme}://`) && URL.canParse(text)),
+  );
+const under = (parents: string[], ...paths: string[]) =>
+  parents.flatMap((parent) => paths.map((path) => `${parent}.${path}`));
+
+const DNS_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/i;
+const GROUPS = ['masters', 'apiServers'];
+const PODS = ['apiServer', 'controllerManager', 'scheduler', 'cloudController', 'authenticator'];
+const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugins', 'node'].flatMap((name) => [
+  `artifacts.${name}`,
+  `artifacts.${name}.arm64`,
+]);
+
+const FORMATS: [string[], Format][] = [
+  [['name'], literal('up to 63 lower-case letters, digits, dots and hyphens', /^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/)],
+  [['kubernetesVersion', 'etcd.version'], literal('a version with all three numbers, such as 1.36.3', parseVersion)],
+  [['bootTimeout'], literal('a duration from 10s to 50m, such as 15m', isBootTimeout)],
+  [['network.vpcCidr', 'endpoint.allowedCidrs.*'], format('an IPv4 range, such as 10.0.0.0/16', parseCidr)],
+  [['network.podCidr', 'network.serviceCidr'], literal('an IPv4 range, such as 100.64.0.0/13', parseCidr)],
+  [['network.clusterDomain'], format('a DNS name, such as cluster.local', DNS_NAME)],
+  [['network.vpcId'], format('a VPC ID, such as vpc-0123abcd', /^vpc-\w+$/)],
+  [under(['network.subnets.*', 'network.publicSubnets.*'], 'id'), format('a subnet ID', /^subnet-\w+$/)],
+  [
+    ['masters.zones.*', 'network.subnets.*.zone', 'network.publicSubnets.*.zone'],
+    format("a zone's name, such as eu-west-1a", /^[a-z]+(-[a-z0-9]+)+[a-z]$/),
+  ],
+  [
+    ['endpoint.extraNames.*'],
+    format('a DNS name or an IP address', (text) => isIP(text) || DNS_NAME.test(text.replace(/^\*\./, ''))),
+  ],
+  [under(GROUPS, 'instanceType'), literal('an instance type, such as m7i.large', /^[a-z][a-z0-9-]*\.[a-z0-9-]+$/)],
+  [under(GROUPS, 'image'), format('an AMI ID, or an SSM parameter name that starts with /', /^(ami-\w+|\/\S+)$/)],
+  [['authentication.oidc.issuerUrl'], url('https')],
+  [['authentication.webhook.url', 'audit.webhook.url', 'proxy.url', ...under(ARTIFACTS, 'url')], url('https', 'http')],
+  [under(ARTIFACTS, 'sha256'), literal('a SHA-256 of 64 hex digits', /^[0-9a-f]{64}$/i)],
+  [['artifacts.imageRegistry'], format('a registry host, with or without a path', isRegistry)],
+  [under(PODS, 'image'), format('an image reference, such as registry.example.com/name:tag', parseImage)],
+  [
+    under(under(PODS, 'resources.requests', 'resources.limits'), 'cpu', 'memory'),
+    format('a quantity, such as 500m, 2 or 4Gi', /^(\d+\.?\d*|\.\d+)([KMGTPE]i|[mkMGTPE]|[eE]\d+)?$/),
+  ],
+  [['files.*.mode'], literal('permissions in octal, such as "0644"', parseMode)],
+  [
+    ['files.*.mode'],
+    literal('unambiguous. It may be meant as decimal; write it as octal with a leading 0', isPlainMode),
+  ],
+  [['files.*.owner'], literal('a numeric uid:gid, such as "1000:1000"', parseOwner)],
+  [['files.*.s3Uri'], format('one object, such as s3://bucket/key', (text) => parseS3Uri(text))],
+  [
+    ['files.*.secretArn', 'encryption.secretArn'],
+    format("a secret's ARN", /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@!-]+$/),
+  ],
+  [['files.*.path'], literal('one line of text', /^\P{Cc}+$/u)],
+  [['units.*.name', 'gatedUnits.*'], literal("a unit's full name, such as helper.service", isUnitName)],
+  [
+    ['authentication.staticTokens.*.user', 'authentication.staticTokens.*.groups.*'],
+    literal('a name without commas or quotes', /^[^",\p{Cc}]+$/u),
+  ],
+];
+
+export function checkFormats(options: object, findings: Findings): void {
+  for (const [paths, { expected, test, literal }] of FORMATS) {
+    for (const [value, key] of paths.flatMap((path) => selectWithKeys(options, path))) {
+      const text = String(value);
+      if (isDeployTime(text) ? !literal : test(text)) continue;
+      // A URL can hold a password.
+      const given = isDeployTime(text) ? 'a CDK token' : /url$/i.test(formatKey(key)) ? 'not' : JSON.stringify(text);
+      findings.report('value-invalid', key, `${formatKey(key)} must be ${expected}, but it is ${given}.`);
+    }
+  }
+}
+
+/** CloudFormation waits an hour at most for a rolled node, and some of that goes before it boots. */
+function isBootTimeout(text: string): boolean {
+  const seconds = parseDuration(text) ?? 0;
+  return seconds >= 10 && seconds <= 3000;
+}
+
+/** Kubernetes prints modes in decimal, and its 420 (0644) is also valid octal: it gives itself away by its rights. */
+function isPlainMode(text: string): boolean {
+  const [owner = 0, group = 0, other = 0] = Array.from(text, Number);
+  return !/^[1-7][0-7]{2}$/.test(text) || ((group | other) & ~owner & 0b110) === 0;
+}
+
+function isRegistry(text: string): boolean {
+  return parseImage(`${text.replace(/\/$/, '')}/name`) !== undefined;
+}
+
+function isUnitName(text: string): boolean {
+  return /^[\w:.@-]+\.(service|timer|socket|path|mount|target)$/.test(text);
+}

@@ -1,0 +1,113 @@
+/** The option types. They are also the source of `assets/cluster.schema.json`: run `npm run schema` after a change. */
+import type { ArtifactOptions } from './artifacts';
+import type { AuthenticationOptions } from './authentication';
+import type {
+  AuditOptions,
+  CloudControllerOptions,
+  CorePodOptions,
+  EncryptionOptions,
+  EtcdOptions,
+  KubeletOptions,
+  PodOptions,
+  ServiceAccountOptions,
+} from './components';
+import type { FileOptions, UnitOptions } from './files';
+import type { ApiServerGroupOptions, MasterOptions } from './machines';
+import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
+
+export * from './artifacts';
+export * from './authentication';
+export * from './components';
+export * from './files';
+export * from './machines';
+export * from './network';
+
+/** What `cluster.yaml` and the props of `ControlPlane` have in common. */
+export interface ClusterOptions {
+  /** The cluster's name, and the ID that IAM tokens are made for. It cannot change later. */
+  readonly name: string;
+
+  /** The Kubernetes release, such as `1.36.3`. */
+  readonly kubernetesVersion: string;
+
+  /** @default - a new VPC in three zones */
+  readonly network?: NetworkOptions;
+  /** @default - reachable from the VPC only */
+  readonly endpoint?: EndpointOptions;
+  /** @default - three m7i.large with Ubuntu 24.04 */
+  readonly masters?: MasterOptions;
+  /** @default - none */
+  readonly apiServers?: ApiServerGroupOptions;
+  /** @default - IAM login for the admin role */
+  readonly authentication?: AuthenticationOptions;
+  /** @default - a log on each node that runs an API server */
+  readonly audit?: AuditOptions;
+  /** @default - Secrets are encrypted with a generated key */
+  readonly encryption?: EncryptionOptions;
+  /** @default - the in-cluster issuer */
+  readonly serviceAccounts?: ServiceAccountOptions;
+  /** @default - none */
+  readonly proxy?: ProxyOptions;
+  /** @default - upstream's, pinned */
+  readonly artifacts?: ArtifactOptions;
+
+  /** @default - our settings */
+  readonly apiServer?: CorePodOptions;
+  /** @default - our settings */
+  readonly controllerManager?: CorePodOptions;
+  /** @default - our settings */
+  readonly scheduler?: CorePodOptions;
+  /** @default - our settings */
+  readonly cloudController?: CloudControllerOptions;
+  /** @default - our settings */
+  readonly authenticator?: PodOptions;
+  /** @default - our settings */
+  readonly etcd?: EtcdOptions;
+  /** @default - our settings */
+  readonly kubelet?: KubeletOptions;
+
+  /**
+   * PEM files of roots to trust besides the system's.
+   * @default - none
+   */
+  readonly trustedCaFiles?: string[];
+
+  /**
+   * Files of your own.
+   * @default - none
+   */
+  readonly files?: FileOptions[];
+
+  /**
+   * Files that each hold one Pod, to run on every node that runs an API server.
+   * @default - none
+   */
+  readonly staticPods?: string[];
+
+  /**
+   * systemd units of your own.
+   * @default - none
+   */
+  readonly units?: UnitOptions[];
+
+  /**
+   * Files, sockets and folders that your image or your units provide, so that the checks count on them.
+   * @default - none
+   */
+  readonly providedPaths?: string[];
+
+  /**
+   * Codes of findings that you have looked at and accept.
+   * @default - none
+   */
+  readonly acknowledge?: string[];
+}
+
+/** A cdk-kubeseed cluster. File names are relative to this file. */
+export interface ClusterFile extends ClusterOptions {
+  /**
+   * How long a node has to become ready before it reports failure, such as `90s` or `20m`.
+   * @default 15m
+   */
+  readonly bootTimeout?: string;
+}

@@ -1,0 +1,45 @@
+/** The small notations inside option values. Each parser gives undefined for what it cannot read. */
+
+export interface Version {
+  /** Without a leading `v`. */
+  readonly text: string;
+  readonly minor: number;
+}
+
+export function parseVersion(text: string): Version | undefined {
+  const match = /^v?(\d+\.(\d+)\.\d+(-[\w.-]+)?)$/i.exec(text.trim());
+  return match?.[1] ? { text: match[1], minor: Number(match[2]) } : undefined;
+}
+
+/** `644`, `0644` or `0o644`, as four octal digits. */
+export function parseMode(text: string): string | undefined {
+  return /^(?:0o?)?([0-7]{3,4})$/.exec(text.trim())?.[1]?.padStart(4, '0');
+}
+
+export function parseOwner(text: string): { uid: number; gid: number } | undefined {
+  const [, uid, gid] = /^(\d{1,9}):(\d{1,9})$/.exec(text.trim().replaceAll('root', '0')) ?? [];
+  return uid && gid ? { uid: Number(uid), gid: Number(gid) } : undefined;
+}
+
+/** `90s`, `20m` or `10m30s`, in seconds. */
+export function parseDuration(text: string): number | undefined {
+  const match = /^(?=.)(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text.replaceAll(' ', ''));
+  return match ? Number(match[1] ?? 0) * 3600 + Number(match[2] ?? 0) * 60 + Number(match[3] ?? 0) : undefined;
+}
+
+export function parseS3Uri(uri: string): { bucket: string; key: string } | undefined {
+  const [, bucket, key] = /^s3:\/\/([^/]+)\/(.*[^/])$/.exec(uri) ?? [];
+  return bucket && key ? { bucket, key } : undefined;
+}
+
+export type Architecture = 'amd64' | 'arm64';
+
+/** Graviton families have a `g` after their generation, except for the first, a1. */
+export function architectureOf(instanceType: string): Architecture {
+  return /^(a1|[a-z]+\d+g[a-z-]*)\./.test(instanceType) ? 'arm64' : 'amd64';
+}
+
+/** A role's sessions do not carry its path, so a mapping only matches without it. */
+export function withoutRolePath(arn: string): string {
+  return arn.replace(/^(arn:.*:role)\/.*\/([^/]+)$/, '$1/$2');
+}

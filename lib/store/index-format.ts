@@ -1,0 +1,53 @@
+/** The two line-based formats that the seeder reads. A path comes last on its line, so it may hold spaces. */
+import { sha256 } from './digest';
+
+export interface Placement {
+  readonly path: string;
+  /** Four octal digits. */
+  readonly mode: string;
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export interface StoredObject {
+  readonly key: string;
+  readonly sha256: string;
+}
+
+export interface Revision {
+  readonly files: readonly (Placement & StoredObject)[];
+  /** The keys of the live sets that lie beside the revision. */
+  readonly liveSets: readonly string[];
+  /** The units to start once everything is installed. */
+  readonly units: readonly string[];
+}
+
+/** A revision's index. Its SHA-256 is the revision's digest. */
+export function formatRevision(revision: Revision): string {
+  return lines([
+    ...byPath(revision.files).map((file) => entry('file', file.sha256, file.key, file)),
+    ...revision.liveSets.toSorted().map((key) => `live ${key}`),
+    ...revision.units.toSorted().map((unit) => `start ${unit}`),
+  ]);
+}
+
+/** A live set holds its files inline, under a checksum of its own, so that one PUT replaces them together. */
+export function formatLiveSet(files: readonly (Placement & { readonly bytes: Buffer })[]): string {
+  const body = lines(
+    // The prefix keeps an empty file from leaving a column out.
+    byPath(files).map((file) => entry('inline', sha256(file.bytes), `base64:${file.bytes.toString('base64')}`, file)),
+  );
+  return `checksum ${sha256(body)}\n${body}`;
+}
+
+function entry(type: string, hash: string, source: string, { mode, uid, gid, path }: Placement): string {
+  return `${type} ${hash} ${mode} ${uid}:${gid} ${source} ${path}`;
+}
+
+function byPath<T extends Placement>(files: readonly T[]): T[] {
+  return files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+function lines(rows: string[]): string {
+  return rows.map((row) => `${row}\n`).join('');
+}
