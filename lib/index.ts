@@ -1,4 +1,11 @@
 export { ControlPlane, type ControlPlaneProps } from './constructs/control-plane';
+export {
+  type KubeadmArgument,
+  type KubeadmSettings,
+  type KubeadmVolume,
+  NodeSeed,
+  type NodeSeedProps,
+} from './constructs/node-seed';
 export type {
   ApiServerGroupOptions,
   ArtifactOptions,
@@ -13,6 +20,7 @@ export type {
   EndpointOptions,
   EtcdOptions,
   FileOptions,
+  IamAuthenticatorOptions,
   KubeletOptions,
   MachineOptions,
   MappedIdentity,
@@ -27,6 +35,7 @@ export type {
   ResourceOptions,
   RoleMapping,
   RoleReference,
+  SeedOptions,
   SeLinuxOptions,
   ServiceAccountOptions,
   StaticTokenOptions,

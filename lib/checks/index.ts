@@ -1,4 +1,7 @@
 import { type ClusterPlan, planCluster } from '../plan/plan-cluster';
+import type { NodePlan } from '../plan/model';
+import { planSeed, type SeedRequest } from '../plan/plan-seed';
+import { checkFormats } from '../spec/formats';
 import { readClusterFile } from '../spec/cluster-file';
 import { resolveSpec } from '../spec/cluster-spec';
 import { type Finding, Findings, hasErrors } from '../spec/findings';
@@ -17,6 +20,14 @@ export function checkCluster(options: unknown, directory: string, found = new Fi
   const spec = options === undefined ? undefined : resolveSpec(options, found);
   const plan = spec && planCluster(spec, directory, found);
   const findings = found.list(spec?.acknowledge);
+  return { plan: hasErrors(findings) ? undefined : plan, findings };
+}
+
+export function checkSeed(options: SeedRequest, directory: string): Verdict<NodePlan> {
+  const found = new Findings();
+  checkFormats(options, found);
+  const plan = planSeed(options, directory, found);
+  const findings = found.list(options.acknowledge);
   return { plan: hasErrors(findings) ? undefined : plan, findings };
 }
 

@@ -10,7 +10,9 @@ export class UserTokens {
   readonly values: Record<string, string> = {};
 
   extract<T>(props: T): T {
-    return mapStrings(props, (text) => (Token.isUnresolved(text) ? this.replaceTokens(this.escape(text)) : this.escape(text)));
+    return mapStrings(props, (text) =>
+      Token.isUnresolved(text) ? this.replaceTokens(this.escape(text)) : this.escape(text),
+    );
   }
 
   /** Puts the tokens back, for what CloudFormation itself has to read. */
@@ -19,7 +21,9 @@ export class UserTokens {
   }
 
   private replaceTokens(text: string): string {
-    const fragments = Tokenization.reverseString(text).mapTokens({ mapToken: (token) => this.register(Token.asString(token)) });
+    const fragments = Tokenization.reverseString(text).mapTokens({
+      mapToken: (token) => this.register(Token.asString(token)),
+    });
     return String(fragments.join({ join: (left: string, right: string) => left + right }));
   }
 

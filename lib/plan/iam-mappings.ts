@@ -62,16 +62,15 @@ function fromAwsAuth({ local, findings }: SeedBuilder, name: string, key: Key): 
 
     return entries.map(lowerCaseKeys).flatMap(({ [`${type}arn`]: arn, username, groups }): IamMapping[] => {
       if (typeof arn !== 'string') return invalid(`has an entry in ${section} without ${type}arn`);
-      const mapping = { type, arn, groups: [groups ?? []].flat().map(String), key };
-      if (!mapping.groups.includes('system:nodes')) {
-        return [{ ...mapping, username: typeof username === 'string' ? username : arn }];
-      }
-      findings.report(
-        'mapping-skipped',
-        key,
-        `${arn} in ${name} is left out: it is the role of another cluster's nodes.`,
-      );
-      return [];
+      return [
+        {
+          type,
+          arn,
+          username: typeof username === 'string' ? username : arn,
+          groups: [groups ?? []].flat().map(String),
+          key,
+        },
+      ];
     });
   });
 }

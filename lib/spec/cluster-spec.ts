@@ -2,7 +2,7 @@ import type { Findings } from './findings';
 import { checkFormats } from './formats';
 import { type ClusterFile, type MachineOptions, WorkerJoin } from './options';
 import { checkStructure } from './structure';
-import { architectureOf, parseDuration, parseVersion, type Version } from './values';
+import { type Architecture, architectureOf, parseDuration, parseVersion, type Version } from './values';
 
 export const OLDEST_MINOR = 33;
 export const DEFAULT_BOOT_SECONDS = 15 * 60;
@@ -52,6 +52,9 @@ function withDefaults(options: ClusterFile, version: Version) {
 
 function machine({ instanceType = 'm7i.large', rootVolumeGiB = 40, image }: MachineOptions = {}) {
   const architecture = architectureOf(instanceType);
-  const ubuntu = `/aws/service/canonical/ubuntu/server/24.04/stable/current/${architecture}/hvm/ebs-gp3/ami-id`;
-  return { instanceType, rootVolumeGiB, architecture, image: image ?? ubuntu };
+  return { instanceType, rootVolumeGiB, architecture, image: image ?? ubuntuParameter(architecture) };
+}
+
+export function ubuntuParameter(architecture: Architecture): string {
+  return `/aws/service/canonical/ubuntu/server/24.04/stable/current/${architecture}/hvm/ebs-gp3/ami-id`;
 }

@@ -76,8 +76,9 @@ const FORMATS: [string[], Format][] = [
     ['files.*.secretArn', 'encryption.secretArn'],
     format("a secret's ARN", /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@!-]+$/),
   ],
+  [['gatedUnits.*'], literal("a service's full name, such as k3s.service", /^[\w:.@-]+\.service$/)],
   [['files.*.path'], literal('one line of text', /^\P{Cc}+$/u)],
-  [['units.*.name', 'gatedUnits.*'], literal("a unit's full name, such as helper.service", isUnitName)],
+  [['units.*.name'], literal("a unit's full name, such as helper.service", isUnitName)],
   [
     ['authentication.staticTokens.*.user', 'authentication.staticTokens.*.groups.*'],
     literal('a name without commas or quotes', /^[^",\p{Cc}]+$/u),

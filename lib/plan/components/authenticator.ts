@@ -19,6 +19,8 @@ export interface AuthenticatorSettings {
   /** The authority that signs its certificate. */
   readonly authority: string;
   readonly mappings: readonly IamMapping[];
+  /** Whether an agent keeps the mappings up to date. Without one, they have to be part of the revision. */
+  readonly liveMappings: boolean;
   readonly image: string;
   readonly options: PodOptions | undefined;
   readonly key: Key;
@@ -46,7 +48,7 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
     mapUsers: entries('user', 'userARN'),
   };
   const config = node.addFile(`${STATE}/config.yaml`, yaml({ clusterID: clusterId, server }), {
-    live: 'mappings',
+    live: settings.liveMappings ? 'mappings' : undefined,
     uid: USER,
     gid: USER,
   });

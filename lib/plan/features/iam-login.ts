@@ -27,6 +27,7 @@ export const iamLogin: Feature = (node) => {
       role(node.isMaster ? 'master-role' : 'api-server-role', 'node'),
       ...node.mappings,
     ],
+    liveMappings: true,
     image: node.image(AUTHENTICATOR_IMAGE),
     options: spec.authenticator,
     key: ['authenticator'],

@@ -21,6 +21,7 @@ export * from './components';
 export * from './files';
 export * from './machines';
 export * from './network';
+export * from './seed';
 
 /** What `cluster.yaml` and the props of `ControlPlane` have in common. */
 export interface ClusterOptions {

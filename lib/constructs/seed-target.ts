@@ -1,0 +1,40 @@
+import { type CfnResource, Fn, Lazy } from 'aws-cdk-lib';
+import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import type * as iam from 'aws-cdk-lib/aws-iam';
+import { combineUserData } from '../plan/user-data';
+
+/** A launch template or launch configuration of the user's, whose user data a seed goes in front of. */
+export class SeedTarget {
+  private static readonly seeded = new WeakSet<CfnResource>();
+
+  readonly resource: ec2.CfnLaunchTemplate | autoscaling.CfnLaunchConfiguration;
+
+  constructor(private readonly owner: autoscaling.AutoScalingGroup | ec2.LaunchTemplate) {
+    const resource = owner.node
+      .findAll()
+      .find((child) => child instanceof ec2.CfnLaunchTemplate || child instanceof autoscaling.CfnLaunchConfiguration);
+    if (!resource)
+      throw new Error(`${owner.node.path} launches from a template made elsewhere. Pass that as launchTemplate.`);
+    if (SeedTarget.seeded.has(resource))
+      throw new Error(`${owner.node.path} already has a NodeSeed. Give that one all the files.`);
+    SeedTarget.seeded.add(resource);
+    this.resource = resource;
+  }
+
+  get role(): iam.IRole {
+    if (!this.owner.role)
+      throw new Error(`${this.owner.node.path} has no role with which to read its seed. Give it one.`);
+    return this.owner.role;
+  }
+
+  prepend(boothook: string): void {
+    // Lazily, because commands may still be added to the user's own part.
+    const combined = () => {
+      const existing = this.owner.userData?.render();
+      return existing ? combineUserData(boothook, existing) : boothook;
+    };
+    const path = this.resource instanceof ec2.CfnLaunchTemplate ? 'LaunchTemplateData.UserData' : 'UserData';
+    this.resource.addPropertyOverride(path, Fn.base64(Lazy.uncachedString({ produce: combined })));
+  }
+}

@@ -1,0 +1,157 @@
+import { randomBytes } from 'node:crypto';
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Guest } from '../machine/guest';
+import type { MachineImage } from '../machine/machine-image';
+import type { Network } from '../machine/network';
+import { run } from '../processes';
+import { ACCOUNT, REGION } from '../site';
+import type { Iam } from './iam';
+import { AwsError, type Call, listed, type Operations } from './protocol';
+
+export const ROOT_DEVICE = '/dev/sda1';
+
+export interface Placement {
+  readonly zone: string;
+  readonly address: string;
+  readonly vpcCidr: string;
+}
+
+export interface LaunchRequest extends Placement {
+  readonly imageId: string;
+  readonly roleArn: string;
+  readonly userData: string;
+  readonly tags: Readonly<Record<string, string>>;
+}
+
+export interface Instance extends LaunchRequest {
+  readonly id: string;
+  readonly guest: Guest;
+}
+
+export interface Volume {
+  readonly zone: string;
+  readonly keyArn?: string;
+  readonly device: string;
+  attachedTo?: string;
+}
+
+export function newId(prefix: string): string {
+  return `${prefix}-0${randomBytes(8).toString('hex')}`;
+}
+
+/** EC2: instances are guests, and volumes are loop devices. */
+export class Ec2 {
+  readonly images = new Map<string, MachineImage>();
+  readonly volumes = new Map<string, Volume>();
+  readonly instances: Instance[] = [];
+  /** Lets a test change what is about to be launched. */
+  beforeLaunch = (request: LaunchRequest): LaunchRequest | Promise<LaunchRequest> => request;
+
+  constructor(
+    private readonly iam: Iam,
+    private readonly network: Network,
+    private readonly folder: string,
+  ) {}
+
+  registerImage(image: MachineImage): string {
+    const id = newId('ami');
+    this.images.set(id, image);
+    return id;
+  }
+
+  async createVolume(zone: string, sizeGiB: number, keyArn?: string): Promise<string> {
+    const id = newId('vol');
+    const file = join(this.folder, id);
+    writeFileSync(file, '');
+    truncateSync(file, sizeGiB * 2 ** 30);
+    this.volumes.set(id, { zone, keyArn, device: (await run(['losetup', '--find', '--show', file])).trim() });
+    return id;
+  }
+
+  async launch(given: LaunchRequest): Promise<Instance> {
+    const request = await this.beforeLaunch(given);
+    const { imageId, address, vpcCidr, userData } = request;
+    const image = this.images.get(imageId);
+    if (!image) throw new AwsError('InvalidAMIID.NotFound', `The image id '${imageId}' does not exist`);
+    if (Buffer.byteLength(userData) > 16_384)
+      throw new AwsError('InvalidParameterValue', 'User data is limited to 16384 bytes');
+    if (this.instances.some((one) => one.address === address))
+      throw new AwsError('InvalidNetworkInterface.InUse', `${address} is in use`);
+
+    const id = newId('i');
+    const guest = new Guest({ folder: join(this.folder, id), image, network: this.network, address, vpcCidr });
+    const instance = { ...request, id, guest };
+    this.instances.push(instance);
+    await guest.powerOn();
+    return instance;
+  }
+
+  async terminate(instance: Instance): Promise<void> {
+    await instance.guest.powerOff();
+    this.instances.splice(this.instances.indexOf(instance), 1);
+    for (const volume of this.volumes.values()) if (volume.attachedTo === instance.id) volume.attachedTo = undefined;
+  }
+
+  async stop(): Promise<void> {
+    for (const instance of [...this.instances]) await this.terminate(instance);
+    for (const { device } of this.volumes.values()) await run(['losetup', '--detach', device]);
+  }
+
+  readonly operations: Operations = {
+    AttachVolume: (call) => this.attachVolume(call),
+
+    DescribeImages: (call) => {
+      this.iam.require(call.caller, 'ec2:DescribeImages', '*');
+      const [imageId = ''] = listed(call, 'ImageId.N');
+      if (!this.images.has(imageId))
+        throw new AwsError('InvalidAMIID.NotFound', `The image id '${imageId}' does not exist`);
+      return { imagesSet: { item: { imageId, architecture: 'x86_64', rootDeviceName: ROOT_DEVICE } } };
+    },
+
+    DescribeInstances: (call) => {
+      this.iam.require(call.caller, 'ec2:DescribeInstances', '*');
+      const filters = listed(call, 'Filter.N.Name').map((name, index) => ({
+        name,
+        values: listed(call, `Filter.${index + 1}.Value.N`),
+      }));
+      const found = this.instances.filter((instance) =>
+        filters.every(({ name, values }) => filterValues(instance, name).some((value) => values.includes(value))),
+      );
+      const item = found.map(({ id, address }) => ({ instanceId: id, privateIpAddress: address }));
+      return { reservationSet: { item: item.map((one) => ({ instancesSet: { item: one } })) } };
+    },
+  };
+
+  private async attachVolume({ caller, parameters: { VolumeId = '', InstanceId = '' } }: Call): Promise<object> {
+    const volume = this.volumes.get(VolumeId);
+    const instance = this.instances.find(({ id }) => id === InstanceId);
+    if (!volume || !instance)
+      throw new AwsError('InvalidVolume.NotFound', `${VolumeId} or ${InstanceId} does not exist`);
+
+    const arn = (resource: string) => `arn:aws:ec2:${REGION}:${ACCOUNT}:${resource}`;
+    const tags = Object.entries(instance.tags).map(([key, value]) => [`aws:ResourceTag/${key}`, value] as const);
+    this.iam.require(caller, 'ec2:AttachVolume', arn(`volume/${VolumeId}`));
+    this.iam.require(caller, 'ec2:AttachVolume', arn(`instance/${InstanceId}`), Object.fromEntries(tags));
+    if (volume.keyArn) {
+      const context = { 'kms:ViaService': `ec2.${REGION}.amazonaws.com`, 'kms:GrantIsForAWSResource': 'true' };
+      this.iam.require(caller, 'kms:CreateGrant', volume.keyArn, context);
+    }
+    if (volume.zone !== instance.zone)
+      throw new AwsError('InvalidVolume.ZoneMismatch', `${VolumeId} is in ${volume.zone}`);
+    if (volume.attachedTo) throw new AwsError('VolumeInUse', `${VolumeId} is already attached to an instance`);
+
+    volume.attachedTo = InstanceId;
+    await instance.guest.attach(
+      `/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_${VolumeId.replace('-', '')}`,
+      volume.device,
+    );
+    return { volumeId: VolumeId, instanceId: InstanceId, status: 'attaching' };
+  }
+}
+
+function filterValues({ id, tags }: Instance, filter: string): string[] {
+  const values = { 'instance-id': [id], 'instance-state-name': ['running'], 'tag-key': Object.keys(tags) }[filter];
+  if (!values) throw new AwsError('InvalidParameterValue', `The filter '${filter}' is invalid`);
+  return values;
+}

@@ -1,0 +1,48 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { until } from '../processes';
+
+/** The folder below which a workspace's guests live, in each of the machine's hierarchies. */
+function parents(workspace: string): string[] {
+  return readFileSync('/proc/self/cgroup', 'utf8')
+    .trim()
+    .split('\n')
+    .flatMap((row) => {
+      const [, controllers = '', own = ''] = row.split(':');
+      const unified = existsSync('/sys/fs/cgroup/cgroup.controllers') ? '' : 'unified';
+      const mount = join('/sys/fs/cgroup', controllers ? controllers.replace('name=', '') : unified);
+      // In v2, a cgroup that has processes cannot hand controllers to children, so the guests go below the root.
+      return existsSync(mount) ? join(mount, controllers ? own : '', basename(workspace)) : [];
+    });
+}
+
+/** Makes a guest's cgroup in every hierarchy, and gives back their folders. */
+export function createCgroups(workspace: string, name: string): string[] {
+  return parents(workspace).map((parent) => {
+    for (const folder of [parent, join(parent, name)]) {
+      mkdirSync(folder, { recursive: true });
+      // A v1 cpuset starts with no CPU and no memory.
+      for (const file of ['cpuset.cpus', 'cpuset.mems'].filter(
+        (one) => existsSync(join(folder, '..', 'tasks')) && existsSync(join(folder, one)),
+      )) {
+        writeFileSync(join(folder, file), readFileSync(join(folder, '..', file)));
+      }
+    }
+    const available = join(parent, 'cgroup.controllers');
+    if (existsSync(available))
+      writeFileSync(join(parent, 'cgroup.subtree_control'), readFileSync(available, 'utf8').replace(/\w+/g, '+$&'));
+    return join(parent, name);
+  });
+}
+
+export async function removeCgroups(workspace: string): Promise<void> {
+  // A killed process takes a moment to leave its cgroup.
+  await until('the guests to be gone', () => parents(workspace).filter(existsSync).every(removeTree), 30);
+}
+
+function removeTree(folder: string): true {
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) removeTree(join(folder, entry.name));
+  rmdirSync(folder);
+  return true;
+}

@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
+import { join } from 'node:path';
+import { issueLeaf } from '../pki/certificates';
+import { generateKey } from '../pki/keys';
+import { ubuntuParameter } from '../spec/cluster-spec';
+import { sendError, serveApi } from './aws/api';
+import { Ec2 } from './aws/ec2';
+import { Iam } from './aws/iam';
+import { LoadBalancers } from './aws/load-balancers';
+import { metadataService } from './aws/metadata';
+import { AwsError, type Exchange, type Operations } from './aws/protocol';
+import { S3 } from './aws/s3';
+import { Signals } from './aws/signals';
+import { sts } from './aws/sts';
+import { secretsManager, ssm } from './aws/values';
+import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
+import { Network } from './machine/network';
+import { sealedWorkspace } from './seal';
+import { DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE_ADDRESS, SERVICE_NAMES } from './site';
+import { Functions } from './stack/functions';
+import type { Tools } from './tools';
+import { Upstream } from './upstream';
+
+/** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
+export class Rehearsal {
+  readonly folder = mkdtempSync(join(sealedWorkspace(), 'r-'));
+  readonly network = new Network(this.folder);
+  readonly iam = new Iam();
+  readonly s3 = new S3(this.iam, this.network);
+  readonly ec2 = new Ec2(this.iam, this.network, this.folder);
+  readonly signals = new Signals(this.iam);
+  readonly functions = new Functions(this.iam, this.folder);
+  readonly parameters = new Map<string, string>();
+  readonly secrets = new Map<string, string | Buffer>();
+  readonly loadBalancers: LoadBalancers;
+  readonly upstream: Upstream;
+  /** What the default image's parameter points at. */
+  readonly image: MachineImage;
+
+  private readonly apis: Partial<Record<string, Operations>>;
+  private readonly servers: Server[] = [];
+
+  static async start(tools: Tools): Promise<Rehearsal> {
+    const rehearsal = new Rehearsal(tools);
+    await rehearsal.network.start();
+    await Promise.all([
+      rehearsal.s3.start(tools.minio, rehearsal.folder),
+      rehearsal.upstream.start(rehearsal.folder),
+      rehearsal.listen(),
+    ]);
+    return rehearsal;
+  }
+
+  private constructor(readonly tools: Tools) {
+    this.loadBalancers = new LoadBalancers(this.iam, tools.haproxy, this.folder);
+    this.upstream = new Upstream(tools);
+    this.image = ec2Image(tools.root, join(this.folder, 'image'), tools.authority.certificate);
+    this.parameters.set(ubuntuParameter('amd64'), this.ec2.registerImage(this.image));
+    writeTree(this.folder, { 'ca.crt': tools.authority.certificate });
+    this.apis = {
+      sts,
+      ec2: this.ec2.operations,
+      cloudformation: this.signals.operations,
+      elasticloadbalancing: this.loadBalancers.operations,
+      ssm: ssm(this.iam, this.parameters),
+      secretsmanager: secretsManager(this.iam, this.secrets),
+    };
+  }
+
+  async stop(): Promise<void> {
+    this.signals.stop();
+    await this.ec2.stop();
+    for (const server of this.servers) server.close().closeAllConnections();
+    await Promise.all([this.s3.stop(), this.upstream.stop(), this.loadBalancers.stop()]);
+    await this.network.stop();
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  private async listen(): Promise<void> {
+    const key = generateKey('ecdsa');
+    const names = [...SERVICE_NAMES, `*.s3.${REGION}.amazonaws.com`];
+    const cert = await issueLeaf(this.tools.authority, key, { commonName: 'rehearsal', usages: ['server'], names });
+    const services = createTlsServer({ key, cert }, (request, response) => {
+      void this.serve({ request, response, url: new URL(request.url ?? '', `https://${request.headers.host ?? ''}`) });
+    });
+    const metadata = createServer(metadataService(this.ec2, this.iam));
+    this.servers.push(services.listen(443, SERVICE_ADDRESS), metadata.listen(80, SERVICE_ADDRESS));
+    await Promise.all(this.servers.map((server) => once(server, 'listening')));
+  }
+
+  private async serve(exchange: Exchange): Promise<void> {
+    const { hostname } = exchange.url;
+    const service = hostname.includes('.s3.') ? 's3' : hostname.replace(/\..*/, '');
+    try {
+      if (hostname === DOWNLOADS_HOST || hostname === REGISTRY_HOST) await this.upstream.serve(exchange);
+      else if (hostname === RESPONSES_HOST) await this.functions.takeResponse(exchange);
+      else if (service === 's3') await this.s3.serve(exchange);
+      else await serveApi(exchange, service, this.apis[service] ?? {}, this.iam);
+    } catch (error) {
+      if (exchange.response.headersSent) exchange.response.destroy();
+      else
+        sendError(
+          exchange,
+          service,
+          error instanceof AwsError ? error : new AwsError('InternalError', String(error), 500),
+        );
+    }
+  }
+}

@@ -1,0 +1,25 @@
+/** The rehearsal's own addresses and names. All are reserved for tests, and exist only inside its network namespace. */
+
+export const REGION = 'us-east-1';
+export const ACCOUNT = '111122223333';
+
+/** Where the mocks listen. Load balancers take further addresses of the same range. */
+export const SERVICE_ADDRESS = '192.0.2.1';
+export const SERVICE_RANGE = '192.0.2.0/24';
+export const METADATA_URL = `http://${SERVICE_ADDRESS}`;
+
+export const DOWNLOADS_HOST = 'downloads.rehearsal.test';
+export const REGISTRY_HOST = 'registry.rehearsal.test';
+export const RESPONSES_HOST = 'responses.rehearsal.test';
+
+/** The authenticator that can be had here accepts tokens for no other host. */
+export const STS_URL = 'https://sts.amazonaws.com';
+
+export const AWS_SERVICES = ['s3', 'ec2', 'cloudformation', 'ssm', 'secretsmanager', 'elasticloadbalancing'];
+export const SERVICE_NAMES = [
+  ...AWS_SERVICES.map((service) => `${service}.${REGION}.amazonaws.com`),
+  new URL(STS_URL).host,
+  DOWNLOADS_HOST,
+  REGISTRY_HOST,
+  RESPONSES_HOST,
+];

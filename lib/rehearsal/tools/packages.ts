@@ -1,0 +1,91 @@
+/** Real programs, from Debian and conda-forge. */
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { run } from '../processes';
+import { cached } from './cache';
+
+const HOST_PACKAGES = { mmdebstrap: 'mmdebstrap', ip: 'iproute2', script: 'bsdutils', losetup: 'mount' };
+
+const isInstalled = (program: string) => run(['which', program]).then(Boolean, () => false);
+
+export async function prepareHost(): Promise<void> {
+  if (process.platform !== 'linux' || process.arch !== 'x64' || process.getuid?.() !== 0) {
+    throw new Error('Booting nodes needs root on amd64 Linux, for namespaces and loop devices.');
+  }
+  if (!(await isInstalled('micromamba')))
+    throw new Error('Booting nodes needs micromamba on the PATH, to fetch Kubernetes.');
+
+  const missing: string[] = [];
+  for (const [program, name] of Object.entries(HOST_PACKAGES)) if (!(await isInstalled(program))) missing.push(name);
+  if (missing.length === 0) return;
+  if (!(await isInstalled('apt-get'))) throw new Error(`Booting nodes needs ${missing.join(', ')}. Install them.`);
+  await run(['apt-get', 'update']);
+  await run(['apt-get', 'install', '--yes', '--no-install-recommends', 'debian-archive-keyring', ...missing]);
+}
+
+/** The `bin` folder of some conda-forge packages. */
+export async function condaPrograms(name: string, packages: string[]): Promise<string> {
+  const folder = await cached(name, packages, (draft) =>
+    run([
+      'micromamba',
+      'create',
+      '--yes',
+      '--no-deps',
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      '-p',
+      join(draft, 'env'),
+      ...packages,
+    ]),
+  );
+  return join(folder, 'env', 'bin');
+}
+
+export function kubernetesPrograms(version: string): Promise<string> {
+  const packages = ['server', 'node', 'client'].map((part) => `kubernetes-${part}=${version}`);
+  return condaPrograms(`kubernetes-${version}`, packages);
+}
+
+const GUEST = [
+  'systemd',
+  'systemd-sysv',
+  'dbus',
+  'cloud-init',
+  'curl',
+  'ca-certificates',
+  'iptables',
+  'e2fsprogs',
+  'procps',
+];
+
+/** What guests boot. It also carries the two servers that the rehearsal itself runs. */
+export function guestSystem(): Promise<string> {
+  const extras = ['containerd', 'runc', 'etcd-server', 'etcd-client', 'containernetworking-plugins'];
+  return debianSystem('trixie', [...GUEST, 'haproxy', 'docker-registry'], extras);
+}
+
+/** Stands in for a user's own image: cloud-init 22, curl 7.88, and a container runtime already installed. */
+export function olderSystem(): Promise<string> {
+  return debianSystem('bookworm', [...GUEST, 'containerd']);
+}
+
+/** A Debian system in `root/`, and in `extras/` the files of packages that are unpacked but not installed in it. */
+function debianSystem(suite: string, installed: string[], extras: string[] = []): Promise<string> {
+  return cached(`debian-${suite}`, [installed, extras], async (draft) => {
+    const download = `--customize-hook=mkdir "$1/debs" && chroot "$1" sh -c 'cd /debs && apt-get download ${extras.join(' ')}'`;
+    const root = join(draft, 'root');
+    await run([
+      'mmdebstrap',
+      '--variant=apt',
+      `--include=${installed.join(',')}`,
+      ...(extras.length > 0 ? [download] : []),
+      suite,
+      root,
+    ]);
+    if (extras.length === 0) return;
+    for (const deb of readdirSync(join(root, 'debs')))
+      await run(['dpkg-deb', '--extract', join(root, 'debs', deb), join(draft, 'extras')]);
+    await run(['rm', '-r', join(root, 'debs')]);
+  });
+}

@@ -1,0 +1,54 @@
+import { consoleSays, objectOf, startRehearsal, synthesize } from './lab';
+
+const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:encryption-AbCdEf';
+
+let rehearsal;
+
+beforeEach(async () => {
+  rehearsal = await startRehearsal();
+});
+
+afterEach(() => rehearsal.stop());
+
+test('a seed that misses its deadline names the file, on the console and to CloudFormation, and keeps trying', async () => {
+  const stack = synthesize(rehearsal, { bootTimeout: '10s' });
+  rehearsal.ec2.beforeLaunch = async (request) => {
+    const corrupt = await objectOf(stack, '/etc/kubernetes/authn.config');
+    rehearsal.s3.fault = (key) => (key === corrupt ? 'corrupt' : undefined);
+    return request;
+  };
+
+  await expect(stack.create()).rejects.toThrow(
+    /FAILURE signal with UniqueId i-\w+ seed \/etc\/kubernetes\/authn.config$/,
+  );
+  const [{ guest }] = rehearsal.ec2.instances;
+  await consoleSays(guest, /BOOT FAILED at step seed: \/etc\/kubernetes\/authn.config is corrupt/, 5);
+
+  rehearsal.s3.fault = undefined;
+  await consoleSays(guest, /revision \w+ is installed/);
+});
+
+test('an API server that crashes is reported with its step and its own error', async () => {
+  // Synth cannot see into a secret, so this is a mistake that only the boot can find.
+  rehearsal.secrets.set(SECRET, 'kind: Nonsense\n');
+  const stack = synthesize(rehearsal, { bootTimeout: '30s', encryption: { secretArn: SECRET } });
+
+  await expect(stack.create()).rejects.toThrow(/FAILURE signal with UniqueId i-\w+ api-server .*encryption.yaml/);
+  await consoleSays(
+    rehearsal.ec2.instances[0].guest,
+    /BOOT FAILED at step api-server: kube-apiserver: .*encryption.yaml/,
+    5,
+  );
+});
+
+test('a download with the wrong hash stops the deploy before any instance is launched', async () => {
+  const { artifacts } = rehearsal.tools.options;
+  const stack = synthesize(rehearsal, {
+    artifacts: { ...artifacts, runc: { ...artifacts.runc, sha256: '0'.repeat(64) } },
+  });
+
+  await expect(stack.create()).rejects.toThrow(
+    `/usr/local/sbin/runc: Cannot mirror ${artifacts.runc.url}: its SHA-256 is`,
+  );
+  expect(rehearsal.ec2.instances).toEqual([]);
+});

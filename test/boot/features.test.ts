@@ -1,0 +1,329 @@
+import { randomBytes, X509Certificate } from 'node:crypto';
+import { copyFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { REGISTRY_HOST } from '../../lib/rehearsal/site';
+import { admin, created, restarts, startRehearsal, synthesize, tokenFor, until, whoami } from './lab';
+import { startIssuer } from './oidc-issuer';
+
+const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
+const TRICKY = 'echo $HOME ${USER} $(date) `id` {{ name }} ${AWS::Region} <kubeseed:authority-key:etcd>\r\n';
+const BINARY = randomBytes(70_000);
+const POD = {
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: 'helper', namespace: 'kube-system' },
+  spec: { hostNetwork: true, containers: [{ name: 'helper', image: `${REGISTRY_HOST}/pause:3.10.1` }] },
+};
+
+let rehearsal, issuer, proxy, stack, masters, apiServer;
+const proxied = new Set();
+const read = ({ guest }, path) => readFileSync(guest.path(path));
+
+beforeAll(async () => {
+  rehearsal = await startRehearsal();
+  issuer = await startIssuer(rehearsal);
+  proxy = createServer()
+    .on('connect', ({ url }, client) => {
+      const [host, port] = url.split(':');
+      proxied.add(host);
+      const server = connect(Number(port), host, () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+      client
+        .on('error', () => server.destroy())
+        .pipe(server.on('error', () => client.destroy()))
+        .pipe(client);
+    })
+    .listen(3128, await rehearsal.network.addHost('proxy.rehearsal.test'));
+
+  rehearsal.secrets.set(SECRET, BINARY.subarray(0, 100));
+  await rehearsal.s3.createBucket('shared-files');
+  await rehearsal.s3.put('shared-files', 'team/data.bin', BINARY);
+
+  const options = {
+    masters: { count: 3 },
+    apiServers: { min: 1 },
+    endpoint: { extraNames: ['k8s.example.com'] },
+    authentication: {
+      oidc: {
+        ...issuer.options,
+        groupsClaim: 'teams',
+        groupsPrefix: 'oidc:',
+        usernamePrefix: 'oidc:',
+        requiredClaims: { tier: 'staff' },
+      },
+      staticTokens: [{ user: 'monitor', groups: ['viewers', 'robots'] }],
+    },
+    trustedCaFiles: ['corp-root.pem'],
+    proxy: { url: 'http://proxy.rehearsal.test:3128' },
+    files: [
+      { path: '/opt/team/run "it".sh', content: TRICKY, mode: '0750', owner: '1000:1001' },
+      { path: '/opt/team/empty', content: '' },
+      { path: '/opt/team/tree', source: 'tree' },
+      { path: '/opt/team/data.bin', s3Uri: 's3://shared-files/team/data.bin' },
+      { path: '/opt/team/licence', secretArn: SECRET, nodes: ['masters'] },
+    ],
+    staticPods: ['helper.yaml'],
+    units: [{ name: 'note.service', content: '[Service]\nExecStart=/bin/sh -c "echo $HTTPS_PROXY >/note"\n' }],
+  };
+  const files = { 'corp-root.pem': issuer.root, 'helper.yaml': stringify(POD), 'tree/a/b.bin': BINARY };
+  stack = await created(synthesize(rehearsal, options, files));
+  [masters, apiServer] = [rehearsal.ec2.instances.slice(0, 3), rehearsal.ec2.instances[3]];
+  await admin(stack, 'version');
+});
+
+afterAll(async () => {
+  issuer?.stop();
+  proxy?.close();
+  await rehearsal?.stop();
+});
+
+test('three masters in three zones and an API server come up with no restart', () => {
+  expect(masters.map(({ zone }) => zone)).toEqual(['us-east-1a', 'us-east-1b', 'us-east-1c']);
+  expect([...masters, apiServer].flatMap(({ guest }) => Object.values(restarts(guest)))).toEqual(Array(18).fill(0));
+  expect(rehearsal.iam.refused).toEqual([]);
+});
+
+describe('logins', () => {
+  test('OIDC works against an issuer whose CA is known only from trustedCaFiles', async () => {
+    const user = await until(
+      'OIDC',
+      () => whoami(stack, issuer.token({ sub: 'visitor', teams: ['blue'], tier: 'staff' })),
+      30,
+    );
+    expect(user).toMatchObject({ username: 'oidc:visitor', groups: ['oidc:blue', 'system:authenticated'] });
+  });
+
+  test('an OIDC token without a required claim is refused', async () => {
+    await expect(whoami(stack, issuer.token({ sub: 'visitor' }))).rejects.toThrow('Unauthorized');
+  });
+
+  test('a static token from the store logs in', async () => {
+    const token = await rehearsal.s3.get(stack.output('StoreBucket'), 'v1/private/secrets/static-tokens/monitor');
+    expect(await whoami(stack, token)).toMatchObject({
+      username: 'monitor',
+      groups: ['viewers', 'robots', 'system:authenticated'],
+    });
+  });
+
+  test('an anonymous request reaches the health paths and nothing else', async () => {
+    const status = (path) =>
+      masters[0].guest.run(
+        'curl',
+        '-s',
+        '--cacert',
+        '/etc/kubernetes/pki/ca.crt',
+        '-o',
+        '/dev/null',
+        '-w',
+        '%{http_code}',
+        `https://localhost:6443${path}`,
+      );
+    expect(await Promise.all(['/livez', '/readyz', '/version', '/api/v1/pods'].map(status))).toEqual([
+      '200',
+      '200',
+      '401',
+      '401',
+    ]);
+  });
+});
+
+describe('a Secret', () => {
+  beforeAll(() => admin(stack, 'create', 'secret', 'generic', 'plans', '--from-literal=text=attack-at-dawn'));
+
+  test('is ciphertext in etcd', async () => {
+    const tls = ['--cacert=etcd/ca.crt', '--cert=apiserver-etcd-client.crt', '--key=apiserver-etcd-client.key'];
+    const stored = await masters[1].guest.run(
+      'etcdctl',
+      ...tls.map((flag) => flag.replace('=', '=/etc/kubernetes/pki/')),
+      'get',
+      '/registry/secrets/default/plans',
+    );
+    expect(stored).toContain('k8s:enc:secretbox:v1:kubeseed-1:');
+    expect(stored).not.toContain('attack-at-dawn');
+  });
+
+  test('leaves an audit entry that names who made it, and not what is in it', () => {
+    const log = [...masters, apiServer].map((node) => read(node, '/var/log/kubernetes/audit/audit.log')).join('');
+    const entries = log.split('\n').filter((line) => line.includes('"name":"plans"'));
+    expect(entries.map((line) => JSON.parse(line))).toMatchObject([
+      { verb: 'create', user: { username: 'kubeseed:admin:laptop' } },
+    ]);
+    expect(log).not.toContain(Buffer.from('attack-at-dawn').toString('base64'));
+  });
+});
+
+describe('the API-server-only node', () => {
+  test('serves requests from the load balancer, out of the masters’ etcd', async () => {
+    await admin(stack, 'create', 'configmap', 'through-the-balancer');
+    await until('a request to land on it', async () => {
+      await admin(stack, 'get', 'configmap', 'through-the-balancer');
+      return /"verb":"get".*"name":"through-the-balancer".*"code":200/.test(
+        read(apiServer, '/var/log/kubernetes/audit/audit.log'),
+      );
+    });
+    const absent = ['/usr/local/bin/etcd', '/etc/kubernetes/pki/ca.key', '/opt/team/licence'];
+    expect(absent.filter((path) => existsSync(apiServer.guest.path(path)))).toEqual([]);
+  });
+
+  test('gets a kubelet certificate for its own address, so kubectl logs works', async () => {
+    await masters[0].guest.run('systemctl', 'start', 'kubeseed-sync.service');
+    const log = await until('logs', () =>
+      admin(stack, 'logs', '--namespace=kube-system', `aws-iam-authenticator-${apiServer.id}`),
+    );
+    expect(log).toContain('access granted');
+  });
+});
+
+test('the serving certificate carries its root and has every name', () => {
+  const [leaf, root] = read(masters[0], '/etc/kubernetes/pki/apiserver.crt')
+    .toString()
+    .split(/(?=-----BEGIN)/);
+  expect(root).toBe(read(masters[0], '/etc/kubernetes/pki/ca.crt').toString());
+  expect(new X509Certificate(leaf).subjectAltName.replace(/DNS:|IP Address:/g, '').split(', ')).toEqual([
+    ...['kubernetes', 'kubernetes.default', 'kubernetes.default.svc', 'kubernetes.default.svc.cluster.local'],
+    ...['100.64.0.1', 'localhost', '127.0.0.1', masters[0].address],
+    ...[/\/\/(.*):/.exec(stack.output('Server'))[1], 'k8s.example.com'],
+  ]);
+});
+
+test("the user's files arrive byte for byte, with their modes and owners", () => {
+  const [master] = masters;
+  const rights = (path) => {
+    const { mode, uid, gid } = statSync(master.guest.path(path));
+    return `${(mode & 0o777).toString(8)} ${uid}:${gid}`;
+  };
+  expect(read(master, '/opt/team/run "it".sh').toString()).toBe(TRICKY);
+  expect(read(master, '/opt/team/empty')).toHaveLength(0);
+  expect(read(master, '/opt/team/tree/a/b.bin').equals(BINARY)).toBe(true);
+  expect(read(master, '/opt/team/data.bin').equals(BINARY)).toBe(true);
+  expect(read(master, '/opt/team/licence').equals(BINARY.subarray(0, 100))).toBe(true);
+  expect(['run "it".sh', 'data.bin', 'licence'].map((name) => rights(`/opt/team/${name}`))).toEqual([
+    '750 1000:1001',
+    '644 0:0',
+    '600 0:0',
+  ]);
+});
+
+test("the user's pod and unit run, with the proxy settings", async () => {
+  expect(read(apiServer, '/note').toString()).toBe('http://proxy.rehearsal.test:3128\n');
+  const pod = await until('its mirror pod', async () =>
+    JSON.parse(await admin(stack, 'get', 'pod', '--namespace=kube-system', `helper-${masters[0].id}`, '--output=json')),
+  );
+  expect(pod.spec.containers[0].env).toContainEqual({ name: 'HTTPS_PROXY', value: 'http://proxy.rehearsal.test:3128' });
+});
+
+test("the proxy carries what leaves the VPC, and neither S3 nor the cluster's own traffic", () => {
+  expect([...proxied].map((host) => host.split('.')[0]).sort()).toEqual([
+    'cloudformation',
+    'ec2',
+    'elasticloadbalancing',
+    'id',
+    'sts',
+  ]);
+});
+
+describe('a controller that finds in-cluster settings', () => {
+  /** Runs the real controller manager with the cloud controller's way of reaching the API, less some flags. */
+  function runController(port, without) {
+    const { args } = parse(read(masters[0], '/etc/kubernetes/manifests/kube-controller-manager.yaml').toString()).spec
+      .containers[0];
+    const flags = [
+      ...args.filter((flag) => !without.test(flag)),
+      `--secure-port=${port}`,
+      '--leader-elect-resource-name=other',
+      '--controllers=ttl',
+    ];
+    const inCluster = ['KUBERNETES_SERVICE_HOST=100.64.0.1', 'KUBERNETES_SERVICE_PORT=443'];
+    return masters[0].guest.run('env', ...inCluster, 'timeout', '30', '/opt/kube-controller-manager', ...flags);
+  }
+
+  beforeAll(async () => {
+    const { guest } = masters[0];
+    copyFileSync(
+      join(rehearsal.tools.kubernetes, 'kube-controller-manager'),
+      guest.path('/opt/kube-controller-manager'),
+    );
+    const account = '/var/run/secrets/kubernetes.io/serviceaccount';
+    await guest.run(
+      'sh',
+      '-c',
+      `mkdir -p ${account} && echo token >${account}/token && cp /etc/kubernetes/pki/ca.crt ${account}`,
+    );
+  });
+
+  test('dials the ClusterIP and exits when it has only --kubeconfig', async () => {
+    await expect(runController(20257, /^--(authentication|authorization)-/)).rejects.toThrow(/100\.64\.0\.1:443/);
+  });
+
+  test('with our flags, authenticates and authorizes through the local API server', async () => {
+    const running = runController(20258, /^$/).catch(() => undefined);
+    const token = await tokenFor(rehearsal, stack.output('AdminRoleArn'));
+    const metrics = () =>
+      masters[0].guest.run('curl', '-fsk', '-H', `Authorization: Bearer ${token}`, 'https://127.0.0.1:20258/metrics');
+    expect(await until('its metrics', metrics, 25)).toContain('# HELP');
+    await masters[0].guest.run('pkill', '--full', '^/opt/kube-controller-manager');
+    await running;
+  });
+});
+
+test("the cloud controller's role lets it do its work, and not read Secrets", async () => {
+  const manifest = join(__dirname, '../../assets/manifests/cloud-controller.yaml');
+  await admin(stack, 'apply', `--filename=${manifest}`);
+  const can = (...request) =>
+    admin(stack, 'auth', 'can-i', '--as=system:cloud-controller-manager', ...request).then(
+      () => true,
+      () => false,
+    );
+  await until('the role to be in force', () => can('patch', 'nodes', '--all-namespaces'));
+  expect(await can('update', 'leases/cloud-controller-manager', '--namespace=kube-system')).toBe(true);
+  expect(await can('get', 'secrets')).toBe(false);
+});
+
+test('a new IAM mapping reaches a running master, with no new revision and no restart of its API server', async () => {
+  const roleArn = 'arn:aws:iam::111122223333:role/Newcomer';
+  const next = synthesize(rehearsal, {
+    masters: { count: 3 },
+    authentication: { mapRoles: [{ roleArn, username: 'newcomer' }] },
+  });
+  const seed = Object.keys(JSON.parse(readFileSync(join(next.directory, 'kubeseed-demo.assets.json'))).files)
+    .map((hash) => join(next.directory, `asset.${hash}.json`))
+    .find(existsSync);
+  const { properties } = [...stack.resources].find(([id]) => id.includes('Slot0LiveFiles'))[1];
+  const [, bucket] = /s3:\/\/(.*?)\//.exec(properties.Seed);
+  await rehearsal.s3.put(bucket, 'next.json', readFileSync(seed));
+  const ResourceProperties = { ...properties, Seed: `s3://${bucket}/next.json` };
+  await rehearsal.functions.invoke(properties.ServiceToken, {
+    RequestType: 'Update',
+    ResourceType: 'Custom::KubeseedLiveFiles',
+    ResourceProperties,
+  });
+
+  const [{ guest, address }] = masters;
+  await guest.run('systemctl', 'start', 'kubeseed-sync.service');
+  const user = await until('the login', async () =>
+    whoami(stack, await tokenFor(rehearsal, roleArn), `--server=https://${address}:6443`),
+  );
+  expect(user.username).toBe('newcomer');
+  expect(restarts(guest)['kube-apiserver']).toBe(0);
+});
+
+test("a log outlasts its container's restart", async () => {
+  const { guest } = masters[2];
+  const starts = () =>
+    read(masters[2], '/var/log/kubernetes/kube-scheduler/kube-scheduler.log')
+      .toString()
+      .match(/Starting Kubernetes Scheduler/g);
+  await guest.run('pkill', '--exact', 'kube-scheduler');
+  await until('a second start', () => starts().length > 1);
+  expect(starts()).toHaveLength(2);
+});
+
+test('an API-server-only node leaves the load balancer when it stops', async () => {
+  const [group] = rehearsal.loadBalancers.groups.keys();
+  await apiServer.guest.run('systemctl', 'stop', 'kubeseed-sync.timer', 'kubeseed-leave.service');
+  expect(Object.keys(await rehearsal.loadBalancers.health(group)).sort()).toEqual(
+    masters.map(({ address }) => address).sort(),
+  );
+});
