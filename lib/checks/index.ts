@@ -1,11 +1,26 @@
-import { type ClusterPlan, planCluster } from '../plan/plan-cluster';
+import { dirname } from 'node:path';
 import type { NodePlan } from '../plan/model';
+import { type ClusterPlan, planCluster } from '../plan/plan-cluster';
 import { planSeed, type SeedRequest } from '../plan/plan-seed';
-import { checkFormats } from '../spec/formats';
 import { readClusterFile } from '../spec/cluster-file';
 import { resolveSpec } from '../spec/cluster-spec';
-import { type Finding, Findings, hasErrors } from '../spec/findings';
-import { dirname } from 'node:path';
+import { type Code, CODES } from '../spec/codes';
+import { closestTo, type Finding, Findings, hasErrors, keyed } from '../spec/findings';
+import { checkFormats } from '../spec/formats';
+import { checkAccess } from './access';
+import { checkClusterNetwork } from './cluster-network';
+import { checkDocuments } from './documents';
+import { checkFlags } from './flags';
+import { checkHostPaths } from './host-paths';
+import { checkMachines } from './machines';
+import { checkMappings } from './mappings';
+import { checkNeeds } from './needs';
+import { checkNetwork, type GivenVpc } from './network';
+import { NodeView } from './node-view';
+import { checkPaths } from './paths';
+import { checkPods } from './pods';
+import { checkSecrets } from './secrets';
+import { checkSockets } from './sockets';
 
 export interface Verdict<Plan, Found = Finding> {
   /** Undefined if there is an error. */
@@ -15,26 +30,70 @@ export interface Verdict<Plan, Found = Finding> {
 
 export type LocatedFinding = Finding & { readonly at: string };
 
-/** Plans a cluster from its options, and judges the plan. `directory` is what file names are relative to. */
-export function checkCluster(options: unknown, directory: string, found = new Findings()): Verdict<ClusterPlan> {
-  const spec = options === undefined ? undefined : resolveSpec(options, found);
-  const plan = spec && planCluster(spec, directory, found);
-  const findings = found.list(spec?.acknowledge);
-  return { plan: hasErrors(findings) ? undefined : plan, findings };
+export interface Surroundings {
+  /** What the options' file names are relative to. */
+  readonly directory: string;
+  readonly vpc?: GivenVpc;
 }
 
-export function checkSeed(options: SeedRequest, directory: string): Verdict<NodePlan> {
-  const found = new Findings();
-  checkFormats(options, found);
-  const plan = planSeed(options, directory, found);
-  const findings = found.list(options.acknowledge);
-  return { plan: hasErrors(findings) ? undefined : plan, findings };
+const NODE_CHECKS = [checkPaths, checkPods, checkHostPaths, checkNeeds, checkDocuments, checkSecrets, checkMappings];
+const CLUSTER_NODE_CHECKS = [checkFlags, checkSockets, checkClusterNetwork];
+
+/** Plans a cluster from its options, and judges the finished plan: our part of it as well as the user's. */
+export function checkCluster(
+  options: unknown,
+  { directory, vpc }: Surroundings,
+  findings = new Findings(),
+): Verdict<ClusterPlan> {
+  const spec = options === undefined ? undefined : resolveSpec(options, findings);
+  if (!spec) return { findings: findings.list() };
+
+  const plan = planCluster(spec, directory, findings);
+  checkNetwork(spec, findings, vpc);
+  checkMachines(spec, findings);
+  checkAccess(spec, findings);
+  for (const node of Object.values(plan.nodes)) {
+    const view = new NodeView(node, spec.providedPaths ?? [], findings, spec.version.minor);
+    for (const check of NODE_CHECKS) check(view);
+    for (const check of CLUSTER_NODE_CHECKS) check(view, spec);
+  }
+  return verdict(plan, findings, spec.acknowledge);
 }
 
 export function checkClusterFile(file: string): Verdict<ClusterPlan, LocatedFinding> {
   const found = new Findings();
   const { options, locate } = readClusterFile(file, found);
-  const { plan, findings } = checkCluster(options, dirname(file), found);
+  const { plan, findings } = checkCluster(options, { directory: dirname(file) }, found);
   const located = findings.map((finding) => ({ ...finding, at: finding.at ?? locate(finding.key) }));
   return { plan, findings: located.sort((a, b) => a.at.localeCompare(b.at, 'en', { numeric: true })) };
+}
+
+/** The same for a `NodeSeed`, which knows only its own files. */
+export function checkSeed(options: SeedRequest, directory: string): Verdict<NodePlan> {
+  const findings = new Findings();
+  checkFormats(options, findings);
+  const plan = planSeed(options, directory, findings);
+  const view = new NodeView(plan, options.providedPaths ?? [], findings);
+  for (const check of NODE_CHECKS) check(view);
+  return verdict(plan, findings, options.acknowledge);
+}
+
+function verdict<Plan>(plan: Plan, found: Findings, acknowledged: string[] = []): Verdict<Plan> {
+  for (const [code, key] of keyed(acknowledged, 'acknowledge')) {
+    if (!Object.hasOwn(CODES, code)) {
+      found.report(
+        'acknowledgement-void',
+        key,
+        `No finding has the code ${code}.${closestTo(code, Object.keys(CODES))}`,
+      );
+    } else if (CODES[code as Code] === 'fatal') {
+      found.report(
+        'acknowledgement-void',
+        key,
+        `${code} leaves nothing whole to deploy, so it cannot be acknowledged.`,
+      );
+    }
+  }
+  const findings = found.list(acknowledged);
+  return { plan: hasErrors(findings) ? undefined : plan, findings };
 }

@@ -5,9 +5,7 @@ import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
-import { checkSubnets } from '../checks/subnets';
 import { clusterTag, PORTS } from '../plan/conventions';
-import { Findings } from '../spec/findings';
 import type { ClusterOptions } from '../spec/options';
 import { ApiServers } from './api-servers';
 import { API_PORT, Endpoint } from './endpoint';
@@ -83,17 +81,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     super(scope, id);
     const { vpc, vpcSubnets, encryptionKey, removalPolicy, bootTimeout, baseDirectory = '.', ...options } = props;
     const tokens = new UserTokens();
-    const findings = new Findings();
     const given = vpc && networkOfVpc(vpc, vpcSubnets);
-    if (given && !vpc.selectSubnets(vpcSubnets).isPendingLookup) {
-      const zones = (subnets: ec2.ISubnet[]) => subnets.map((subnet) => subnet.availabilityZone);
-      checkSubnets(
-        options,
-        { zones: zones(given.subnets), publicZones: zones(given.publicSubnets) },
-        ['vpc'],
-        findings,
-      );
-    }
 
     const input = tokens.extract({
       ...options,
@@ -101,7 +89,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       network: vpc ? { ...options.network, vpcCidr: options.network?.vpcCidr ?? vpc.vpcCidrBlock } : options.network,
       authentication: options.authentication && withRoleArns(options.authentication),
     });
-    const plan = acceptedPlan(this, checkCluster(input, baseDirectory, findings));
+    const plan = acceptedPlan(this, checkCluster(input, { directory: baseDirectory, vpc: given?.zones }));
     const spec = tokens.restore(plan.spec);
 
     const network = given ?? networkOfSpec(this, spec);

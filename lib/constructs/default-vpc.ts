@@ -1,4 +1,4 @@
-import { Fn, Stack, Tags, Token } from 'aws-cdk-lib';
+import { Fn, Stack, Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct } from 'constructs';
 import { clusterTag } from '../plan/conventions';
@@ -80,11 +80,10 @@ const SUBNETS_ONLY = { includeResourceTypes: ['AWS::EC2::Subnet'] };
  * This must never change: a subnet that moves is replaced, and the master in it too.
  */
 function subnetRanges(cidr: string, zone: number): { private: string; public: string } {
-  const range = Token.isUnresolved(cidr) ? undefined : parseCidr(cidr);
-  if (!range) throw new Error('network.vpcCidr of a new VPC cannot be a CDK token. Give the range itself, or a vpc.');
-  const eighth = range.size / 8;
+  const { size = 0, prefix = 0 } = parseCidr(cidr) ?? {};
+  const eighth = size / 8;
   return {
-    private: `${addressAt(cidr, zone * eighth)}/${range.prefix + 3}`,
-    public: `${addressAt(cidr, 7 * eighth + (zone * eighth) / 8)}/${range.prefix + 6}`,
+    private: `${addressAt(cidr, zone * eighth)}/${prefix + 3}`,
+    public: `${addressAt(cidr, 7 * eighth + (zone * eighth) / 8)}/${prefix + 6}`,
   };
 }

@@ -1,6 +1,7 @@
 import { Annotations } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { type Construct, DependencyGroup, type IDependable } from 'constructs';
+import type { GivenVpc } from '../checks/network';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import type { SubnetOptions } from '../spec/options';
 import { DefaultVpc } from './default-vpc';
@@ -14,13 +15,18 @@ export interface Network {
   readonly connected: IDependable;
 }
 
-export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Network {
-  const { subnets, internetConnectivityEstablished } = vpc.selectSubnets({ ...selection, onePerAz: true });
+export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Network & { zones: GivenVpc } {
+  const { subnets, internetConnectivityEstablished, isPendingLookup } = vpc.selectSubnets({
+    ...selection,
+    onePerAz: true,
+  });
   const publicSubnets =
     vpc.publicSubnets.length > 0
       ? vpc.selectSubnets({ subnetType: ec2.SubnetType.PUBLIC, onePerAz: true }).subnets
       : [];
-  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished };
+  const zonesOf = (list: ec2.ISubnet[]) => list.map((subnet) => subnet.availabilityZone);
+  const zones = { zones: zonesOf(subnets), publicZones: zonesOf(publicSubnets), isPendingLookup };
+  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, zones };
 }
 
 /** The VPC that the options name by ID, or else a new one. */

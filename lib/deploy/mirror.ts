@@ -88,7 +88,8 @@ export class Mirror {
 
   private async upload(file: string, keyFor: (sha256: string) => string): Promise<string> {
     const sha256 = await sha256OfFile(file);
-    await this.services.store.upload(keyFor(sha256), file, sha256);
+    const { store } = this.services;
+    if (!(await store.has(keyFor(sha256)))) await store.upload(keyFor(sha256), file, sha256);
     return sha256;
   }
 }

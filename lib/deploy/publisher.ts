@@ -68,7 +68,10 @@ export class Publisher {
     const bytes = await this.render(content);
     const hash = sha256(bytes);
     const key = keys.object(this.seed.kind, hash);
-    await this.once.run(key, () => this.services.store.create(key, bytes));
+    const { store } = this.services;
+    await this.once.run(key, async () => {
+      if (!(await store.has(key))) await store.put(key, bytes);
+    });
     return { key, sha256: hash };
   }
 

@@ -1,4 +1,10 @@
-import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Store } from '../store/store';
@@ -21,6 +27,11 @@ export class S3Store implements Store {
       if ((cause as Error).name === 'NoSuchKey') return undefined;
       throw new Error(`Cannot read ${Key} from the store`, { cause });
     }
+  }
+
+  async has(Key: string): Promise<boolean> {
+    // Only ever a short cut: when in doubt, the caller writes the same bytes again.
+    return this.s3.send(new HeadObjectCommand({ Bucket: this.Bucket, Key })).then(Boolean, () => false);
   }
 
   async put(Key: string, Body: Buffer): Promise<void> {

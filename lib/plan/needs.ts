@@ -15,6 +15,8 @@ export interface Need {
   readonly flag: PlannedFlag;
   /** The file that names it, unless the flag itself does. */
   readonly via?: PlannedFile;
+  /** The name of the flag, or the dotted path of the field, that holds it. */
+  readonly field: string;
 }
 
 const FLAG_USES: [RegExp, Use][] = [
@@ -78,15 +80,19 @@ function namedByFlag(program: string, flag: PlannedFlag): Need[] {
   if (!use || NOT_PATHS.test(flag.name)) return [];
 
   const paths = flag.name === 'tls-sni-cert-key' ? splitList(flag.value.replace(/:.*/, '')) : [flag.value];
-  return paths.flatMap((path) => (path === '-' ? [] : toNeed(path, use))).map((need) => ({ ...need, flag }));
+  return paths
+    .flatMap((path) => (path === '-' ? [] : toNeed(path, use)))
+    .map((need) => ({ ...need, flag, field: flag.name }));
 }
 
-function namedInFile(file: PlannedFile): Pick<Need, 'path' | 'use'>[] {
+function namedInFile(file: PlannedFile): Pick<Need, 'path' | 'use' | 'field'>[] {
   const document = documentOf(file.content);
   return (['file', 'socket'] as const).flatMap((use) =>
     FIELDS[use].flatMap((field) =>
       selectStrings(document, field).flatMap((path) =>
-        toNeed(path && RESOLVES_RELATIVE.test(field) ? posix.resolve(posix.dirname(file.path), path) : path, use),
+        toNeed(path && RESOLVES_RELATIVE.test(field) ? posix.resolve(posix.dirname(file.path), path) : path, use).map(
+          (need) => ({ ...need, field }),
+        ),
       ),
     ),
   );

@@ -2,8 +2,6 @@ import { X509Certificate } from 'node:crypto';
 import type { Key } from '../spec/findings';
 import type { SeedBuilder } from './seed-builder';
 
-export const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----/;
-
 /** The certificates of a PEM bundle. Undefined if one of them is damaged. */
 export function parseCertificates(pem: string): X509Certificate[] | undefined {
   const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]*(-----END CERTIFICATE-----)?/g) ?? [];

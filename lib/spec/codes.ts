@@ -13,22 +13,67 @@ export const CODES = {
   'value-invalid': 'fatal',
   'version-unsupported': 'fatal',
   'artifact-unpinned': 'fatal',
+  'acknowledgement-void': 'warning',
+
+  // Files
+  'path-invalid': 'fatal',
+  'path-conflict': 'fatal',
+  'path-reserved': 'error',
+  'flag-file-missing': 'error',
+  'file-not-mounted': 'error',
+  'file-unreadable': 'error',
+  'file-doubtful': 'warning',
+  'host-path-missing': 'error',
+  'mount-conflict': 'error',
+
+  // Order
+  'manifest-invalid': 'error',
+  'pod-name-conflict': 'error',
+  'pod-needs-api': 'error',
+  'pod-needs-network': 'warning',
+  'needs-cluster-network': 'error',
+  'socket-unserved': 'error',
+  'webhook-doubtful': 'warning',
+  'port-conflict': 'error',
+  'image-pulled-at-boot': 'warning',
 
   // Flags
   'flag-refused': 'fatal',
   'flag-duplicate': 'fatal',
   'flag-migrated': 'notice',
-
-  // Access
-  'arn-path-dropped': 'notice',
-  'mapping-skipped': 'warning',
-
-  // Shape
-  'subnets-unfit': 'fatal',
-  'zones-too-few': 'error',
+  'flag-unknown': 'error',
+  'flag-removed': 'error',
+  'flag-value-invalid': 'error',
+  'flags-conflict': 'error',
+  'flag-unverified': 'warning',
 
   // Documents
   'document-invalid': 'error',
+  'document-field-ignored': 'warning',
+  'certificate-invalid': 'error',
+  'certificate-expired': 'error',
+  'root-expired': 'warning',
+  'secret-in-assembly': 'warning',
+
+  // Access
+  'arn-invalid': 'error',
+  'arn-path-dropped': 'notice',
+  'identity-duplicate': 'error',
+  'mapping-skipped': 'warning',
+  'mapping-of-nodes': 'warning',
+  'endpoint-closed': 'error',
+  'access-wide-open': 'warning',
+
+  // Shape
+  'ranges-overlap': 'error',
+  'masters-even': 'error',
+  'subnets-unfit': 'fatal',
+  'zones-too-few': 'error',
+  'architecture-mismatch': 'error',
+  'instance-type-unfit': 'error',
+
+  // What synth cannot know
+  'not-checked': 'notice',
 } as const satisfies Record<string, 'fatal' | 'error' | 'warning' | 'notice'>;
 
 export type Code = keyof typeof CODES;

@@ -5,7 +5,7 @@ import { selectWithKeys } from './data';
 import { type Findings, formatKey } from './findings';
 import { parseImage } from './image-reference';
 import { isDeployTime } from './placeholders';
-import { parseDuration, parseMode, parseOwner, parseS3Uri, parseVersion } from './values';
+import { parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
 
 interface Format {
   readonly expected: string;
@@ -63,7 +63,7 @@ const FORMATS: [string[], Format][] = [
   [under(PODS, 'image'), format('an image reference, such as registry.example.com/name:tag', parseImage)],
   [
     under(under(PODS, 'resources.requests', 'resources.limits'), 'cpu', 'memory'),
-    format('a quantity, such as 500m, 2 or 4Gi', /^(\d+\.?\d*|\.\d+)([KMGTPE]i|[mkMGTPE]|[eE]\d+)?$/),
+    format('a quantity, such as 500m, 2 or 4Gi', (text) => parseQuantity(text) !== undefined),
   ],
   [['files.*.mode'], literal('permissions in octal, such as "0644"', parseMode)],
   [

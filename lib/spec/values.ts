@@ -43,3 +43,12 @@ export function architectureOf(instanceType: string): Architecture {
 export function withoutRolePath(arn: string): string {
   return arn.replace(/^(arn:.*:role)\/.*\/([^/]+)$/, '$1/$2');
 }
+
+const SUFFIXES = ['k', 'M', 'G', 'T', 'P', 'E'];
+
+/** A Kubernetes quantity, such as `500m` or `4Gi`. */
+export function parseQuantity(text: string): number | undefined {
+  const [, digits, suffix = ''] = /^((?:\d+\.?\d*|\.\d+)(?:[eE]\d+)?)([KMGTPE]i|[mkMGTPE])?$/.exec(text) ?? [];
+  const power = SUFFIXES.indexOf(suffix.replace(/^K/, 'k').charAt(0)) + 1;
+  return digits ? Number(digits) * (suffix === 'm' ? 0.001 : (suffix.endsWith('i') ? 1024 : 1000) ** power) : undefined;
+}

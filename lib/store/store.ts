@@ -2,6 +2,7 @@
 export interface Store {
   /** The object's bytes, or undefined when it certainly does not exist. */
   get(key: string): Promise<Buffer | undefined>;
+  has(key: string): Promise<boolean>;
   put(key: string, body: Buffer): Promise<void>;
   /** Writes only if the key is free, and says whether it was. */
   create(key: string, body: Buffer): Promise<boolean>;

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../../lib/rehearsal/processes';
 import { SERVICE_ADDRESS } from '../../lib/rehearsal/site';
@@ -159,7 +159,7 @@ describe('one master, from an empty disk', () => {
     const filesBelow = (folder) =>
       readdirSync(folder, { recursive: true })
         .map((name) => join(folder, name))
-        .filter((path) => statSync(path).isFile())
+        .filter((path) => lstatSync(path).isFile())
         .map((path) => readFileSync(path, 'latin1'));
     const leaked = (...texts) =>
       [...secrets].filter(([, secret]) => texts.some((text) => text.includes(secret))).map(([key]) => key);

@@ -1,3 +1,4 @@
+import type { ClusterSpec } from '../../spec/cluster-spec';
 import { placeholder } from '../../spec/placeholders';
 import { yaml } from '../content';
 import { mountFor } from '../mounts';
@@ -12,10 +13,12 @@ export const encryption: Feature = (node) => {
     { 'encryption-provider-config': addConfiguration(node) },
     'Set encryption.configFile or encryption.secretArn instead.',
   );
-  for (const socket of node.spec.encryption?.kmsSockets ?? []) {
-    apiServer.mounts.push(mountFor({ path: socket.replace(/^unix:\/\//, ''), use: 'socket' }));
-  }
+  apiServer.mounts.push(...kmsSockets(node.spec).map((path) => mountFor({ path, use: 'socket' })));
 };
+
+export function kmsSockets({ encryption }: ClusterSpec): string[] {
+  return (encryption?.kmsSockets ?? []).map((socket) => socket.replace(/^unix:\/\//, ''));
+}
 
 function addConfiguration(node: NodeBuilder): string {
   const { configFile, secretArn, version = '' } = node.spec.encryption ?? {};

@@ -96,10 +96,7 @@ export class LoadBalancers {
       keepsConnections ? '' : 'on-marked-down shutdown-sessions',
     ];
     const server = `api/${address}`;
-    await this.command(
-      groupArn,
-      `add server ${server} ${address}:${group.Port} ${check.join(' ')}`,
-    );
+    await this.command(groupArn, `add server ${server} ${address}:${group.Port} ${check.join(' ')}`);
     await this.command(groupArn, `enable health ${server}; enable server ${server}; set server ${server} health down`);
   }
 

@@ -22,6 +22,7 @@ import { authenticate, signerFor } from './signature';
 const MINIO = { hostname: '127.0.0.1', port: 9000 };
 const ACTIONS: Partial<Record<string, string>> = {
   GET: 's3:GetObject',
+  HEAD: 's3:GetObject',
   PUT: 's3:PutObject',
   DELETE: 's3:DeleteObject',
 };

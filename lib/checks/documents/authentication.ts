@@ -1,0 +1,121 @@
+import { HEALTH_PATHS } from '../../plan/features/authentication-config';
+import { type Mapping, select, selectStrings } from '../../spec/data';
+import type { Key } from '../../spec/findings';
+import { isDeployTime } from '../../spec/placeholders';
+import { textAt } from '../pod-view';
+import { type DocumentKind, isEmpty, type Judge, type Shape } from './judge';
+import { judgeRoots } from './pem';
+
+const CLAIM: Shape = { claim: 'string', prefix: 'string', expression: 'string' };
+
+export const authentication: DocumentKind = {
+  kind: 'AuthenticationConfiguration',
+  apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `apiserver.config.k8s.io/${version}`),
+  fields: {
+    anonymous: { enabled: 'boolean', conditions: [{ path: 'string' }] },
+    jwt: [
+      {
+        issuer: {
+          url: 'string',
+          discoveryURL: 'string',
+          certificateAuthority: 'string',
+          audiences: ['string'],
+          audienceMatchPolicy: 'string',
+          egressSelectorType: 'string',
+        },
+        claimValidationRules: [{ claim: 'string', requiredValue: 'string', expression: 'string', message: 'string' }],
+        claimMappings: {
+          username: CLAIM,
+          groups: CLAIM,
+          uid: { claim: 'string', expression: 'string' },
+          extra: [{ key: 'string', valueExpression: 'string' }],
+        },
+        userValidationRules: [{ expression: 'string', message: 'string' }],
+      },
+    ],
+  },
+
+  rules(configuration, judge) {
+    if (configuration.apiVersion === 'apiserver.config.k8s.io/v1' && judge.minor < 34) {
+      judge.invalid('has an apiVersion that came with Kubernetes 1.34. Write apiserver.config.k8s.io/v1beta1');
+    }
+    judge.each(configuration, 'anonymous', (anonymous, at) => {
+      const paths = selectStrings(anonymous, 'conditions.*.path');
+      const closed = HEALTH_PATHS.filter((path) => path !== '/healthz' && !paths.includes(path));
+      if (anonymous.enabled !== true || (paths.length > 0 && closed.length > 0)) {
+        judge.invalid(
+          'keeps the probes and the load balancer from /livez and /readyz. Admit both, or remove the block',
+          at,
+        );
+      } else if (paths.length === 0) {
+        judge.report(
+          'access-wide-open',
+          'admits anonymous requests to every path. Add conditions, or remove the block',
+          at,
+        );
+      }
+    });
+
+    // Tokens of these issuers would be taken for service accounts'.
+    const taken = judge.flags.filter(({ name }) => name === 'service-account-issuer').map(({ value }) => value);
+    judge.each(configuration, 'jwt.*', (provider, at) => {
+      judge.require(provider, at, 'issuer', 'claimMappings');
+      judge.each(provider, 'issuer', (issuer, where) => judgeIssuer(issuer, taken, where, judge), at);
+      judgeClaims(provider, at, judge);
+    });
+    if (JSON.stringify(configuration).includes('xpression":'))
+      judge.report('not-checked', 'has CEL expressions, which only the API server can compile');
+  },
+};
+
+function judgeIssuer(issuer: Mapping, taken: string[], at: Key, judge: Judge): void {
+  judge.require(issuer, at, 'url', 'audiences');
+  for (const field of ['url', 'discoveryURL']) {
+    const url = textAt(issuer, field);
+    if (url && !isDeployTime(url) && !/^https:\/\/[^/?#@\s]+(\/[^?#]*)?$/.test(url)) {
+      judge.invalid('must start with https://, and have no user, query or fragment', [...at, field]);
+    }
+  }
+  const url = textAt(issuer, 'url');
+  if (taken.includes(url))
+    judge.invalid("is another provider's too, or the service accounts'. Give each issuer once", [...at, 'url']);
+  if (url && issuer.discoveryURL === url) judge.invalid('has a discoveryURL that equals its url. Remove it', at);
+  taken.push(url);
+
+  const audiences = selectStrings(issuer, 'audiences.*');
+  if (audiences.includes('') || new Set(audiences).size < audiences.length)
+    judge.invalid('has an empty or repeated audience. Correct it', at);
+  if (!(audiences.length > 1 ? ['MatchAny'] : ['MatchAny', '']).includes(textAt(issuer, 'audienceMatchPolicy'))) {
+    judge.invalid('needs audienceMatchPolicy: MatchAny', at);
+  }
+  const roots = textAt(issuer, 'certificateAuthority');
+  if (roots) judgeRoots(judge, roots, [...at, 'certificateAuthority']);
+}
+
+function judgeClaims(provider: Mapping, at: Key, judge: Judge): void {
+  const oneWay = (mapping: Mapping, where: Key) => {
+    if (isEmpty(mapping.claim) === isEmpty(mapping.expression))
+      judge.invalid('needs either claim or expression', where);
+  };
+  judge.each(provider, 'claimMappings', (mappings, where) => judge.require(mappings, where, 'username'), at);
+  judge.each(provider, 'claimValidationRules.*', oneWay, at);
+  judge.each(provider, 'userValidationRules.*', (rule, where) => judge.require(rule, where, 'expression'), at);
+  judge.each(
+    provider,
+    'claimMappings.extra.*',
+    (extra, where) => judge.require(extra, where, 'key', 'valueExpression'),
+    at,
+  );
+
+  for (const name of ['username', 'groups', 'uid']) {
+    const visit = (mapping: Mapping, where: Key) => {
+      if (name === 'username' || !Object.values(mapping).every(isEmpty)) oneWay(mapping, where);
+      const hasPrefix = select(mapping, 'prefix').length > 0;
+      if (name !== 'uid' && !isEmpty(mapping.claim) && !hasPrefix)
+        judge.invalid('needs a prefix beside its claim; "" is none', where);
+      if (!isEmpty(mapping.expression) && hasPrefix)
+        judge.invalid('takes no prefix beside an expression. Remove it', where);
+    };
+    judge.each(provider, `claimMappings.${name}`, visit, at);
+  }
+}

@@ -1,0 +1,82 @@
+import { isInline, parseContent, textOf } from '../../plan/content';
+import type { Need } from '../../plan/needs';
+import { isMapping } from '../../spec/data';
+import { YamlError } from '../../spec/yaml';
+import type { Consumer, NodeView } from '../node-view';
+import { admission } from './admission';
+import { auditPolicy } from './audit-policy';
+import { authentication } from './authentication';
+import { type DocumentKind, Judge } from './judge';
+import { encryption } from './encryption';
+import { kubeconfig } from './kubeconfig';
+import { judgeCertificates, judgePair, judgeRoots } from './pem';
+import { judgeTokens } from './tokens';
+
+/** What kind of document a flag or field leads to. */
+const KINDS: [RegExp, DocumentKind][] = [
+  [/^audit-policy-file$/, auditPolicy],
+  [/^encryption-provider-config$/, encryption],
+  [/^authentication-config$/, authentication],
+  [/^admission-control-config-file$/, admission],
+  [/kubeconfig$|-webhook-config-file$|kubeConfigFile$/, kubeconfig],
+];
+const ROOTS = /ca-?file$|certificate-authority$|caBundle$/i;
+const CERTIFICATE = /cert-?file$|client-?cert(ificate)?$/i;
+
+/** Each file that a component reads at start is one that it will accept. */
+export function checkDocuments(node: NodeView): void {
+  for (const consumer of node.consumers) {
+    for (const need of consumer.needs) {
+      const file = need.use === 'file' && node.fileAt(consumer.container?.hostPathOf(need.path) ?? need.path);
+      if (file) judgeFile(new Judge(file, node, consumer), consumer, need);
+    }
+  }
+  for (const file of node.plan.files.filter(({ origin }) => origin.key[0] === 'trustedCaFiles')) {
+    const bundle = textOf(file.content);
+    if (bundle) judgeRoots(new Judge(file, node), bundle);
+  }
+}
+
+function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need): void {
+  const { content } = judge.file;
+  if (!isInline(content)) {
+    if (content.kind !== 'unreadable')
+      judge.report('not-checked', `is only read at deploy, so what ${consumer.name} makes of it is not checked`);
+    return;
+  }
+
+  const text = textOf(content) ?? '';
+  const [, kind] =
+    KINDS.find(([pattern]) => pattern.test(field) && (consumer.isOurs || /kubeconfig$/.test(field))) ?? [];
+  if (kind) {
+    judgeDocument(judge, kind);
+  } else if (ROOTS.test(field)) {
+    judgeRoots(judge, text);
+  } else if (CERTIFICATE.test(field)) {
+    judgeCertificates(judge, text);
+  } else if (field === 'tls-sni-cert-key' && flag.value.startsWith(`${path},`)) {
+    const key = judge.fileOf(flag.value.split(/[,:]/)[1] ?? '');
+    judgePair(judge, text, key && textOf(key.content));
+  } else if (field === 'token-auth-file') {
+    judgeTokens(judge, text);
+  }
+
+  // Programs pair --NAME-cert-file with --NAME-key-file or --NAME-private-key-file.
+  const stem = /^(.*)cert-?file$/.exec(field)?.[1];
+  const keyFlag = consumer.flags.find(
+    ({ name }) => stem !== undefined && new RegExp(`^${stem}(private-)?key-?file$`).test(name),
+  );
+  const key = keyFlag && judge.fileOf(keyFlag.value);
+  if (key) judgePair(judge, text, textOf(key.content));
+}
+
+function judgeDocument(judge: Judge, kind: DocumentKind): void {
+  const documents = parseContent(judge.file.content) ?? [];
+  if (documents instanceof YamlError) {
+    judge.invalid(`${documents.message.replace(/\.$/, '')} (at ${documents.position})`);
+  } else if (isMapping(documents[0])) {
+    judge.document(documents[0], kind);
+  } else {
+    judge.invalid(`holds no ${kind.kind}. Write one`);
+  }
+}

@@ -1,0 +1,64 @@
+import { PATHS } from '../plan/conventions';
+import type { PlannedFile } from '../plan/model';
+import { isWithin } from '../plan/needs';
+import type { NodeView } from './node-view';
+
+const RESERVED: [string[], string][] = [
+  [['/run', '/var/run', '/tmp', '/dev', '/proc', '/sys'], 'does not outlast a reboot, and a reboot must not need S3'],
+  [[PATHS.etcdVolume], 'is hidden when the etcd volume is mounted'],
+  [['/etc/kubernetes/kubelet.conf', '/var/lib/kubelet/pki'], 'is written by kubelet'],
+  [
+    ['/opt/kubeseed/seeder', '/etc/kubeseed/seed.env', '/var/lib/kubeseed/staging', '/var/lib/kubeseed/cache'],
+    'belongs to the seeder',
+  ],
+  [[`${PATHS.units}/kubeseed-seed.service`], 'belongs to the seeder'],
+];
+
+/** Each file has a plain absolute path, and has it to itself. */
+export function checkPaths(node: NodeView): void {
+  const { findings } = node;
+  const conflict = (file: PlannedFile, other: PlannedFile, message: string) =>
+    findings.report('path-conflict', (file.origin.key.length > 0 ? file : other).origin.key, message);
+
+  for (const file of node.plan.files) {
+    const { path, origin } = file;
+    const fault = pathFault(path);
+    if (fault) {
+      findings.report('path-invalid', origin.key, `The path ${path} of ${origin.label} ${fault}.`);
+      continue;
+    }
+
+    const first = node.fileAt(path);
+    if (first && first !== file) {
+      // Our programs are planned last, so the earlier owner may be the user.
+      const [theirs, other] =
+        first.origin.key[0] === 'files' && origin.key[0] !== 'files' ? [first, file] : [file, first];
+      conflict(
+        theirs,
+        other,
+        `${path} is written by both ${first.origin.label} and ${origin.label}. Move one of them.`,
+      );
+    }
+    const below = node.fileBelow(path);
+    if (below) {
+      const message = `${origin.label} writes ${path} as a file, but ${below.origin.label} needs a folder there for ${below.path}.`;
+      conflict(file, below, `${message} Move one of them.`);
+    }
+
+    const [, reason] =
+      RESERVED.find(([roots]) => roots.some((root) => isWithin(path, root) || isWithin(root, path))) ?? [];
+    if (reason && !below) findings.report('path-reserved', origin.key, `${path} ${reason}. Choose another path.`);
+  }
+}
+
+/** What is wrong with a path's spelling, and the way out. */
+export function pathFault(path: string): string | undefined {
+  if (!path.startsWith('/')) return 'is not absolute. Give it in full, from /';
+  const steps = path.split('/').slice(1);
+  if (steps.includes('..') || steps.includes('.')) return 'has a . or .. in it. Write it without';
+  if (steps.includes('')) return 'has a doubled or final slash. Write it without';
+  if (path !== path.trim()) return 'ends in a space. Remove it';
+  if (steps.some((step) => Buffer.byteLength(step) > 255) || path.length > 4000)
+    return 'is too long for Linux. Shorten it';
+  return undefined;
+}

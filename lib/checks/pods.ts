@@ -1,0 +1,164 @@
+import { isInline, parseContent } from '../plan/content';
+import { isManifest, PORTS } from '../plan/conventions';
+import type { PlannedFile } from '../plan/model';
+import { select, selectMappings, selectStrings } from '../spec/data';
+import { parseImage } from '../spec/image-reference';
+import { isDeployTime } from '../spec/placeholders';
+import { parseQuantity } from '../spec/values';
+import { YamlError } from '../spec/yaml';
+import type { NodeView } from './node-view';
+import { type Container, type Pod, textAt } from './pod-view';
+
+/** Where a pod names an object that only the API server has. */
+const API_OBJECTS: Record<string, string[]> = {
+  ConfigMap: ['volumes.*.configMap.name', 'volumes.*.projected.sources.*.configMap.name', ...inContainers('configMap')],
+  Secret: [
+    'volumes.*.secret.secretName',
+    'volumes.*.projected.sources.*.secret.name',
+    'imagePullSecrets.*.name',
+    ...inContainers('secret'),
+  ],
+  'service account': ['serviceAccountName', 'serviceAccount'],
+  'service account token': ['volumes.*.projected.sources.*.serviceAccountToken.path'],
+  PersistentVolumeClaim: ['volumes.*.persistentVolumeClaim.claimName'],
+  ResourceClaim: ['resourceClaims.*.name'],
+};
+
+const SERVICE_PORTS: Partial<Record<string, number[]>> = {
+  etcd: [PORTS.etcdClient, PORTS.etcdPeer, PORTS.etcdMetrics],
+  kubelet: [PORTS.kubelet, PORTS.kubeletHealth],
+};
+
+function inContainers(kind: string): string[] {
+  return ['containers', 'initContainers'].flatMap((list) => [
+    `${list}.*.env.*.valueFrom.${kind}KeyRef.name`,
+    `${list}.*.envFrom.*.${kind}Ref.name`,
+  ]);
+}
+
+/** Every file in the manifests folder is one pod that can start with no API server. */
+export function checkPods(node: NodeView): void {
+  for (const file of node.plan.files.filter(({ path }) => isManifest(path))) checkManifest(node, file);
+
+  const names = new Map<string, Pod>();
+  const ports = new Map(
+    node.plan.programs.flatMap(({ name }) => SERVICE_PORTS[name]?.map((port) => [`${port}/TCP`, name]) ?? []),
+  );
+  // Ours first, so that a clash is put down to the user's.
+  const isOurs = ({ file }: Pod) => node.consumers.some((one) => one.file === file && one.isOurs);
+  for (const pod of [...node.pods.filter(isOurs), ...node.pods.filter((one) => !isOurs(one))]) {
+    const { path, origin } = pod.file;
+    const id = `${pod.namespace}/${pod.name}`;
+    const namesake = names.get(id)?.file.path;
+    if (namesake && namesake !== path) {
+      const message = `${path} and ${namesake} both hold the pod ${id}, and kubelet reads every file there. Remove or rename one.`;
+      node.findings.report('pod-name-conflict', origin.key, message);
+    }
+    names.set(id, pod);
+
+    for (const port of namesake ? [] : hostPortsOf(pod)) {
+      const holder = ports.get(port);
+      if (holder)
+        node.findings.report(
+          'port-conflict',
+          origin.key,
+          `${pod.name} and ${holder} both take the host's port ${port}. Give one another port.`,
+        );
+      ports.set(port, pod.name);
+    }
+    checkIndependence(node, pod);
+  }
+}
+
+function checkManifest({ findings, pods }: NodeView, file: PlannedFile): void {
+  const { path, origin, content } = file;
+  if (!isInline(content)) {
+    const message = `${path} is only read at deploy, so its pod is not checked and its images are not mirrored.`;
+    if (content.kind !== 'unreadable') findings.report('not-checked', origin.key, message);
+    return;
+  }
+  const documents = parseContent(content) ?? [];
+  const pod = pods.find((one) => one.file === file);
+  const faults =
+    documents instanceof YamlError
+      ? [`${documents.message.replace(/\.$/, '')} (at ${documents.position})`]
+      : documents.length > 1
+        ? [`holds ${documents.length} documents, of which kubelet reads one. Give each pod its own file`]
+        : pod
+          ? podFaults(pod, textAt(documents[0], 'apiVersion'))
+          : [
+              `holds ${textAt(documents[0], 'kind') || 'something'}, not a Pod. kubelet reads every file there, so move it out`,
+            ];
+  for (const fault of faults) findings.report('manifest-invalid', origin.key, `${path} ${fault}.`);
+}
+
+function podFaults({ name, spec, containers }: Pod, apiVersion: string): string[] {
+  const volumes = selectStrings(spec, 'volumes.*.name');
+  const twice = (names: string[]) => names.filter((one, index) => names.indexOf(one) !== index);
+  return [
+    apiVersion !== 'v1' && 'needs apiVersion: v1',
+    !/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(name) &&
+      !isDeployTime(name) &&
+      'needs a metadata.name in lower-case letters, digits and hyphens',
+    select(spec, 'containers.*').length === 0 && 'has no container. Add one',
+    ...twice(containers.map((container) => container.name)).map(
+      (one) => `has two containers called ${one}. Rename one`,
+    ),
+    ...twice(volumes).map((one) => `has two volumes called ${one}. Rename one`),
+    ...containers.flatMap((container) => containerFaults(container, volumes)),
+  ].filter((fault) => fault !== false);
+}
+
+function containerFaults({ name, definition, mounts }: Container, volumes: string[]): (string | false)[] {
+  const image = textAt(definition, 'image');
+  const quantity = (path: string) => parseQuantity(String(select(definition, `resources.${path}`)[0]));
+  const values = ['command.*', 'args.*', 'env.*.value'].flatMap((path) => select(definition, path));
+  return [
+    !name && 'has a container without a name. Give it one',
+    !parseImage(image) && !isDeployTime(image) && `needs a valid image for its container ${name}`,
+    values.some((value) => typeof value !== 'string') &&
+      `has an argument or variable in ${name} that YAML does not read as text. Quote it`,
+    ...mounts.map(
+      ({ volume }) => !volumes.includes(volume) && `mounts ${volume}, which is not among its volumes. Add it`,
+    ),
+    ...['cpu', 'memory'].map(
+      (resource) =>
+        (quantity(`requests.${resource}`) ?? 0) > (quantity(`limits.${resource}`) ?? Infinity) &&
+        `requests more ${resource} than its limit. Raise the limit`,
+    ),
+  ];
+}
+
+function hostPortsOf({ spec }: Pod): string[] {
+  return selectMappings(spec, 'containers.*.ports.*').flatMap((port) => {
+    const number = Number(port.hostPort ?? (spec.hostNetwork === true ? port.containerPort : 0));
+    return number ? `${number}/${textAt(port, 'protocol') || 'TCP'}` : [];
+  });
+}
+
+function checkIndependence({ findings, plan }: NodeView, { name, spec, containers, file }: Pod): void {
+  const { key } = file.origin;
+  for (const [kind, fields] of Object.entries(API_OBJECTS)) {
+    for (const object of fields.flatMap((field) => selectStrings(spec, field)).filter(Boolean)) {
+      const message = `The static pod ${name} refers to the ${kind} ${object}, but it starts without the API server.`;
+      findings.report('pod-needs-api', key, `${message} Seed a file under files, and mount it as a hostPath.`);
+    }
+  }
+  if (spec.hostNetwork !== true) {
+    findings.report(
+      'pod-needs-network',
+      key,
+      `The static pod ${name} cannot start before the pod network does. Set hostNetwork: true.`,
+    );
+  }
+
+  const isMirrored = plan.files.some(({ content }) => content.kind === 'image');
+  for (const { definition } of isMirrored ? containers : []) {
+    const image = textAt(definition, 'image');
+    const policy = textAt(definition, 'imagePullPolicy') || (parseImage(image)?.version === 'latest' ? 'Always' : '');
+    if (policy === 'Always') {
+      const message = `${name} pulls ${image} at every start, although the store has it. Set imagePullPolicy: IfNotPresent.`;
+      findings.report('image-pulled-at-boot', key, message);
+    }
+  }
+}

@@ -1,0 +1,19 @@
+import { bytesOf, isInline } from '../plan/content';
+import type { NodeView } from './node-view';
+
+const SECRETS: [RegExp, string][] = [
+  [/-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----|client-key-data"?: *[^\s<]/, 'a private key'],
+  [/^(?=[^]*kind"?: *"?EncryptionConfiguration)[^]*\bsecret"?: *"?[^\s<"]/, 'an encryption key'],
+];
+
+/** What is inline or local goes into `cdk.out` and the CDK's shared asset bucket. */
+export function checkSecrets({ plan, findings }: NodeView): void {
+  for (const { path, content, origin } of plan.files) {
+    if (origin.key.length === 0 || !isInline(content)) continue;
+    const text = bytesOf(content).toString('latin1');
+    const [, what] = SECRETS.find(([pattern]) => pattern.test(text)) ?? [];
+    if (!what) continue;
+    const message = `${path} holds ${what}, which would land in cdk.out and the asset bucket. Deliver it with secretArn.`;
+    findings.report('secret-in-assembly', origin.key, message);
+  }
+}
