@@ -7,6 +7,9 @@ masters:
   count: 3
   instanceType: m7i.large
 
+workers:
+  - { name: general, min: 1, max: 5 }
+
 # authentication:
 #   mapRoles:
 #     - { roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops:{{SessionName}}', groups: [viewers] }

@@ -6,22 +6,27 @@ export {
   NodeSeed,
   type NodeSeedProps,
 } from './constructs/node-seed';
+export { WorkerGroup, type WorkerGroupProps } from './constructs/worker-group';
 export type {
-  ApiServerGroupOptions,
+  AddonOptions,
+  AddonSwitch,
   ArtifactOptions,
   ArtifactOverride,
   AuditOptions,
   AuthenticationOptions,
   CloudControllerOptions,
   ClusterOptions,
+  CoreDnsOptions,
   CorePodOptions,
   Download,
   EncryptionOptions,
   EndpointOptions,
   EtcdOptions,
   FileOptions,
+  GroupOptions,
   IamAuthenticatorOptions,
   KubeletOptions,
+  KubeProxyOptions,
   MachineOptions,
   MappedIdentity,
   MasterOptions,
@@ -43,5 +48,6 @@ export type {
   UnitOptions,
   UserMapping,
   WebhookOptions,
+  WorkerOptions,
 } from './spec/options';
-export { WorkerJoin } from './spec/options';
+export { PodNetwork, WorkerJoin } from './spec/options';

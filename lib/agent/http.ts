@@ -3,6 +3,15 @@ import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { ClientFiles } from '../plan/agent-config';
 
+export class HttpError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
 export function mutualTls({ authority, certificate, key }: ClientFiles): RequestOptions {
   return { ca: readFileSync(authority), cert: readFileSync(certificate), key: readFileSync(key) };
 }
@@ -16,7 +25,7 @@ export function call(url: string, options: RequestOptions, body?: object): Promi
       text(response).then((answer) => {
         const status = response.statusCode ?? 0;
         if (status < 300) resolve(answer);
-        else reject(new Error(`${url} answered ${status}: ${summary(answer)}`));
+        else reject(new HttpError(`${url} answered ${status}: ${summary(answer)}`, status));
       }, reject);
     })
       .on('error', reject)

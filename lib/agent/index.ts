@@ -2,18 +2,24 @@
 import { readFileSync } from 'node:fs';
 import type { AgentConfig } from '../plan/agent-config';
 import { PATHS } from '../plan/conventions';
+import { printCredential } from './api';
+import { approve } from './approve';
+import { drain } from './drain';
+import { lifecycle } from './lifecycle';
+import { prepareMember } from './member';
 import { prepare } from './prepare';
 import { ready } from './ready';
 import { sync } from './sync';
-import { leaveTargetGroups } from './targets';
-import { mountVolume } from './volume';
 
 const COMMANDS: Partial<Record<string, (config: AgentConfig) => Promise<void>>> = {
-  volume: mountVolume,
+  member: prepareMember,
   prepare,
   ready,
   sync,
-  leave: leaveTargetGroups,
+  approve,
+  drain,
+  lifecycle,
+  token: printCredential,
 };
 
 async function main(name = ''): Promise<void> {

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 
 export const RUN_FOLDER = '/run/kubeseed';
 
@@ -27,6 +28,19 @@ export function run(program: string, ...args: string[]): Promise<string> {
       if (error) reject(new CommandError(`${program}: ${lastLine(stderr) || error.message}`, error.code));
       else resolve(stdout);
     });
+  });
+}
+
+/** The processes that have an argument, leaving out the log wrapper, which has its child's. */
+export function processesWith(argument: string): number[] {
+  const pids = readdirSync('/proc').map(Number).filter(Boolean);
+  return pids.filter((pid) => {
+    try {
+      const words = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+      return words.includes(argument) && words[0] !== '/go-runner';
+    } catch {
+      return false; // It has exited since.
+    }
   });
 }
 

@@ -18,10 +18,18 @@ function lastWords(pod: string): string | undefined {
     // kubelet numbers a container's runs from 0.
     if (!runs[0] || runs[0].endsWith('/0.log')) return undefined;
 
-    const lines = readFileSync(runs[0], 'utf8').trim().split('\n');
-    const fatal = lines.findLast((line) => /"command failed"|Error:|level=fatal| F\d{4} /.test(line));
-    // The runtime puts a time, a stream and a flag before each line, and klog a header of its own.
-    return fatal?.replace(/^\S+ \S+ \S+ ([EF]\d{4} .*?\] )?("command failed" )?/, '').slice(0, 300);
+    // The runtime puts a time, a stream and a flag before each line. klog continues a long error on indented ones.
+    const logs = runs.slice(0, 2).map((run) =>
+      readFileSync(run, 'utf8')
+        .replace(/^\S+ \S+ \S+ /gm, '')
+        .replace(/\n\s+/g, ' '),
+    );
+    const fatal = logs
+      .toReversed()
+      .join('\n')
+      .split('\n')
+      .findLast((line) => /"command failed"|^Error:|level=fatal|^F\d{4} /.test(line));
+    return fatal?.replace(/^([EF]\d{4} .*?\] )?("command failed" err=[<"] ?)?/, '').slice(0, 300);
   } catch {
     return undefined;
   }

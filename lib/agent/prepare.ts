@@ -1,11 +1,12 @@
 import type { AgentConfig } from '../plan/agent-config';
-import { call, mutualTls } from './http';
+import { Etcd } from './etcd';
 import { lastLine, run } from './node';
 import { step } from './steps';
 
 /** All that must hold before kubelet starts the static pods. */
 export async function prepare(config: AgentConfig): Promise<void> {
-  await Promise.all([step('images', () => importImages(config)), step('etcd', () => expectQuorum(config))]);
+  const { etcd } = config;
+  await Promise.all([step('images', () => importImages(config)), etcd && step('etcd', () => expectQuorum(etcd))]);
 }
 
 async function importImages({ images }: AgentConfig): Promise<void> {
@@ -20,14 +21,9 @@ async function importImages({ images }: AgentConfig): Promise<void> {
   }
 }
 
-/** etcd's health check is a linearizable read, which only a member with quorum can answer. */
-async function expectQuorum({ etcd, volumeId }: AgentConfig): Promise<void> {
-  const tls = mutualTls(etcd);
-  // A full database raises an alarm but still serves reads, and it takes an API server to clean it up.
-  const checks = etcd.endpoints.map((endpoint) => call(`${endpoint}/health?exclude=NOSPACE`, tls));
-  await Promise.any(checks).catch(async (error: unknown) => {
-    const log = volumeId ? await lastEtcdError() : '';
-    throw new Error(`there is no quorum: ${log || String((error as AggregateError).errors[0])}`);
+async function expectQuorum(etcd: NonNullable<AgentConfig['etcd']>): Promise<void> {
+  await Promise.any(etcd.endpoints.map((url) => new Etcd(url, etcd).expectQuorum())).catch(async (error: unknown) => {
+    throw new Error(`there is no quorum: ${(await lastEtcdError()) || String((error as AggregateError).errors[0])}`);
   });
 }
 

@@ -1,28 +1,31 @@
-import { readFileSync } from 'node:fs';
-import type { AgentConfig } from '../plan/agent-config';
-import { LOCAL_API, PATHS } from '../plan/conventions';
-import { endpointOf, instanceCredentials } from './aws';
-import { call, mutualTls } from './http';
-import { iamToken } from './iam-token';
+import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import { kubernetes, ownNode } from './api';
+import { call } from './http';
 import { fact, run } from './node';
+import { apply } from './objects';
 import { blame } from './pod-logs';
 import { signalFailure, signalSuccess } from './signal';
 import { blockingStep, step } from './steps';
-import { joinTargetGroups } from './targets';
+import { expectTraffic, joinTargetGroups } from './targets';
 
 /** Finishes the boot and reports it. Past the deadline it reports failure, and keeps trying. */
 export async function ready(config: AgentConfig): Promise<void> {
   const deadline = setTimeout(() => void reportFailure(), Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now()));
-  const { admin, objects, login, controllers = [] } = config;
+  const { api, etcd, objects, addons, login, controllers, targets } = config;
 
-  await step('api-server', () =>
-    call(`${LOCAL_API}/readyz`, mutualTls(admin)).catch((error: unknown) => blame('kube-apiserver', error)),
-  );
+  // /readyz includes this node's own etcd member, which answers only with quorum.
+  if (etcd)
+    await step('api-server', () =>
+      kubernetes(api, '/readyz').catch((error: unknown) => blame('kube-apiserver', error)),
+    );
   if (objects) await step('objects', () => apply(objects));
-  if (login) await step('login', () => logIn(login.clusterId, admin.authority));
-  await step('controllers', () => Promise.all(controllers.map(expectHealthy)));
-  await step('node', () => labelNode(config));
-  if (config.targets) await step('target', () => joinTargetGroups(config));
+  // Not a step: an add-on that cannot be applied must not keep a master from coming back.
+  if (addons) await run('systemctl', '--no-block', 'start', 'kubeseed-sync.service');
+  if (login)
+    await step('login', () => logIn({ server: api.server, authority: api.authority, clusterId: login.clusterId }));
+  if (controllers) await step('controllers', () => Promise.all(controllers.map(expectHealthy)));
+  await step('node', () => expectNode(config));
+  if (targets) await step('target', () => joinTargetGroups(targets).then(() => expectTraffic(targets)));
 
   clearTimeout(deadline);
   console.log('kubeseed: the node is ready');
@@ -35,21 +38,12 @@ async function reportFailure(): Promise<void> {
   await signalFailure(name, reason);
 }
 
-function apply(manifest: string): Promise<string> {
-  const options = ['--server-side', '--force-conflicts', '--field-manager=kubeseed', '--validate=false'];
-  const access = [`--kubeconfig=${PATHS.adminKubeconfig}`, '--cache-dir=/run/kubeseed/kubectl'];
-  return run('/usr/local/bin/kubectl', ...access, 'apply', ...options, `--filename=${manifest}`);
-}
-
 /** Sends a token of the instance's own role through the API server, the authenticator and STS. */
-async function logIn(clusterId: string, authority: string): Promise<void> {
-  const sts = { endpoint: endpointOf('sts'), region: fact('REGION') };
-  const token = await iamToken(clusterId, sts, await instanceCredentials()());
-  await call(
-    `${LOCAL_API}/apis/authentication.k8s.io/v1/selfsubjectreviews`,
-    { method: 'POST', ca: readFileSync(authority), headers: { authorization: `Bearer ${token}` } },
-    { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' },
-  ).catch((error: unknown) => blame('aws-iam-authenticator', error));
+async function logIn(access: ApiAccess): Promise<void> {
+  const review = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+  await kubernetes(access, `/apis/${review.apiVersion}/selfsubjectreviews`, 'POST', review).catch((error: unknown) =>
+    blame('aws-iam-authenticator', error),
+  );
 }
 
 function expectHealthy({ name, port }: { name: string; port: number }): Promise<string> {
@@ -59,11 +53,14 @@ function expectHealthy({ name, port }: { name: string; port: number }): Promise<
   );
 }
 
-/** A kubelet may not give itself a role. This also waits until it has registered. */
-function labelNode({ admin, nodeLabels }: AgentConfig): Promise<string> {
-  return call(
-    `${LOCAL_API}/api/v1/nodes/${fact('INSTANCE_ID')}`,
-    { ...mutualTls(admin), method: 'PATCH', headers: { 'content-type': 'application/merge-patch+json' } },
-    { metadata: { labels: Object.fromEntries(nodeLabels.map((label) => [label, ''])) } },
-  );
+interface NodeStatus {
+  readonly status: { readonly conditions?: { type: string; status: string; message: string }[] };
+}
+
+async function expectNode({ api, roleLabel, awaitsNetwork }: AgentConfig): Promise<void> {
+  const { status } = await kubernetes<NodeStatus>(api, ownNode());
+  if (roleLabel) await kubernetes(api, ownNode(), 'PATCH', { metadata: { labels: { [roleLabel]: '' } } });
+  const condition = status.conditions?.find(({ type }) => type === 'Ready');
+  if (awaitsNetwork && condition?.status !== 'True')
+    throw new Error(`the Node is not Ready: ${condition?.message ?? ''}`);
 }

@@ -37,7 +37,7 @@ export async function signalFailure(step: string, reason: string): Promise<void>
 /** Signals whatever waits for this instance. It throws if that should be tried again. */
 async function signal(Status: ResourceSignalStatus, ids: string[]): Promise<void> {
   const client = new CloudFormationClient(clientSettings('cloudformation'));
-  const creating = await isCreating(client);
+  const creating = Boolean(fact('CREATION_WAIT')) && (await creationStatus()) === 'CREATE_IN_PROGRESS';
   const target = { StackName: fact('STACK'), LogicalResourceId: fact(creating ? 'CREATION_WAIT' : 'GROUP'), Status };
 
   for (const UniqueId of ids) {
@@ -48,18 +48,15 @@ async function signal(Status: ResourceSignalStatus, ids: string[]): Promise<void
   }
 }
 
-/** Whether the control plane's first creation is still waiting for its masters, or is yet to. */
-async function isCreating(client: CloudFormationClient): Promise<boolean> {
-  const resource = { StackName: fact('STACK'), LogicalResourceId: fact('CREATION_WAIT') };
-  if (!resource.LogicalResourceId) return false;
-  try {
-    const { StackResourceDetail } = await client.send(new DescribeStackResourceCommand(resource));
-    return StackResourceDetail?.ResourceStatus === 'CREATE_IN_PROGRESS';
-  } catch (error) {
-    // A resource is unknown until its creation begins.
-    if (isRefusal(error)) return true;
-    throw error;
-  }
+/** The status of the wait for the control plane's first boot. */
+export async function creationStatus(): Promise<string> {
+  const command = new DescribeStackResourceCommand({
+    StackName: fact('STACK'),
+    LogicalResourceId: fact('CREATION_WAIT'),
+  });
+  // It throws until the wait has begun, which is a reason to ask again.
+  const { StackResourceDetail } = await new CloudFormationClient(clientSettings('cloudformation')).send(command);
+  return StackResourceDetail?.ResourceStatus ?? '';
 }
 
 function isRefusal(error: unknown): boolean {

@@ -6,6 +6,7 @@ import { RUN_FOLDER } from './node';
 /** In the order in which they depend on each other. */
 const STEPS = [
   'volume',
+  'member',
   'images',
   'etcd',
   'api-server',
@@ -15,6 +16,8 @@ const STEPS = [
   'node',
   'target',
   'signal',
+  'drain',
+  'release',
 ] as const;
 const FOLDER = `${RUN_FOLDER}/steps`;
 

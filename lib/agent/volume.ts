@@ -1,6 +1,5 @@
 import { AttachVolumeCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import type { AgentConfig } from '../plan/agent-config';
 import { PATHS } from '../plan/conventions';
 import { clientSettings } from './aws';
 import { ensureFileSystem } from './file-system';
@@ -8,8 +7,8 @@ import { fact, run } from './node';
 import { step } from './steps';
 
 /** Attaches and mounts the etcd volume. After a reboot it is still attached, so EC2 is not asked. */
-export async function mountVolume({ volumeId }: AgentConfig): Promise<void> {
-  if (!volumeId || readFileSync('/proc/self/mounts', 'utf8').includes(` ${PATHS.etcdVolume} `)) return;
+export async function mountVolume(volumeId: string): Promise<void> {
+  if (readFileSync('/proc/self/mounts', 'utf8').includes(` ${PATHS.etcdVolume} `)) return;
   const device = `/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_${volumeId.replace('-', '')}`;
   let nextRequest = 0;
   let waitingFor = '';

@@ -52,7 +52,7 @@ export function checkClusterNetwork(node: NodeView, spec: ClusterSpec): void {
     }
   }
 
-  const { webhook } = spec.authentication;
+  const webhook = node.plan.kind === 'workers' ? undefined : spec.authentication.webhook;
   if (webhook && isDeployTime(webhook.url)) {
     findings.report(
       'not-checked',

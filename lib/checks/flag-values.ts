@@ -59,6 +59,8 @@ const RANGES: Partial<Record<string, [number, number]>> = {
   ),
 };
 
+const LABEL = /^([a-z0-9.-]+\/)?[a-zA-Z0-9]([\w.-]{0,61}[a-zA-Z0-9])?=([a-zA-Z0-9]([\w.-]{0,61}[a-zA-Z0-9])?)?$/;
+
 /** kubelet exits if it is asked to give itself any other label of Kubernetes's. */
 const OWN_LABEL =
   /^([^/]*\.)?(kubelet|node)\.kubernetes\.io\/|^(beta\.)?kubernetes\.io\/(hostname|os|arch|instance-type)=|^(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)=/;
@@ -83,6 +85,8 @@ export function valueFault(
   if (stranger)
     return `does not take ${stranger}.${(closestTo(stranger, choices) || ` It takes ${choices.join(', ')}.`).slice(0, -1)}`;
 
+  const malformed = name === 'node-labels' && splitList(value).find((one) => !LABEL.test(one));
+  if (malformed) return `has ${malformed}, which is not a label such as team=blue. Correct it`;
   const label =
     name === 'node-labels' &&
     splitList(value).find((one) => /(^|\.)(kubernetes|k8s)\.io\//.test(one) && !OWN_LABEL.test(one));

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { NodePlan } from '../plan/model';
-import { type ClusterPlan, planCluster } from '../plan/plan-cluster';
+import { type ClusterPlan, groupsOf, planCluster } from '../plan/plan-cluster';
 import { planSeed, type SeedRequest } from '../plan/plan-seed';
 import { readClusterFile } from '../spec/cluster-file';
 import { resolveSpec } from '../spec/cluster-spec';
@@ -34,6 +34,8 @@ export interface Surroundings {
   /** What the options' file names are relative to. */
   readonly directory: string;
   readonly vpc?: GivenVpc;
+  /** Worker groups that the options name, but that are constructs of their own. */
+  readonly otherGroups?: readonly string[];
 }
 
 const NODE_CHECKS = [checkPaths, checkPods, checkHostPaths, checkNeeds, checkDocuments, checkSecrets, checkMappings];
@@ -42,20 +44,20 @@ const CLUSTER_NODE_CHECKS = [checkFlags, checkSockets, checkClusterNetwork];
 /** Plans a cluster from its options, and judges the finished plan: our part of it as well as the user's. */
 export function checkCluster(
   options: unknown,
-  { directory, vpc }: Surroundings,
+  { directory, vpc, otherGroups }: Surroundings,
   findings = new Findings(),
 ): Verdict<ClusterPlan> {
   const spec = options === undefined ? undefined : resolveSpec(options, findings);
   if (!spec) return { findings: findings.list() };
 
-  const plan = planCluster(spec, directory, findings);
+  const plan = planCluster(spec, directory, findings, otherGroups);
   checkNetwork(spec, findings, vpc);
   checkMachines(spec, findings);
   checkAccess(spec, findings);
-  for (const node of Object.values(plan.nodes)) {
-    const view = new NodeView(node, spec.providedPaths ?? [], findings, spec.version.minor);
+  for (const node of groupsOf(plan)) {
+    const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
     for (const check of NODE_CHECKS) check(view);
-    for (const check of CLUSTER_NODE_CHECKS) check(view, spec);
+    for (const check of CLUSTER_NODE_CHECKS) check(view, node.spec);
   }
   return verdict(plan, findings, spec.acknowledge);
 }

@@ -103,7 +103,7 @@ export class NodeView {
     return this.plan.programs.flatMap(({ name, flags, file: path }) => {
       const file = this.fileAt(path);
       return file && !isManifest(path)
-        ? { name, flags, file, isOurs: true, needs: needsOf(name, flags, (one) => this.fileAt(one)) }
+        ? { name, flags, file, isOurs: true, needs: needsOf(flags, (one) => this.fileAt(one)) }
         : [];
     });
   }
@@ -116,7 +116,7 @@ export class NodeView {
         ...flag,
         key: program?.flags.find(({ name, value }) => name === flag.name && value === flag.value)?.key,
       }));
-      const needs = needsOf(container.name, flags, (path) => this.fileAt(container.hostPathOf(path) ?? ''));
+      const needs = needsOf(flags, (path) => this.fileAt(container.hostPathOf(path) ?? ''));
       return { name: container.name, flags, needs, container, file, isOurs: program !== undefined };
     });
   }

@@ -3,6 +3,7 @@ import type { NodeView } from './node-view';
 
 const SECRETS: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----|client-key-data"?: *[^\s<]/, 'a private key'],
+  [/^kind: Secret$/m, 'a Kubernetes Secret'],
   [/^(?=[^]*kind"?: *"?EncryptionConfiguration)[^]*\bsecret"?: *"?[^\s<"]/, 'an encryption key'],
 ];
 

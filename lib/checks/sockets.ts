@@ -14,6 +14,7 @@ export function checkSockets(node: NodeView, spec: ClusterSpec): void {
       checkSocket(node, need.path, describeNeed(need, consumer), keyOf(need, consumer));
     }
   }
+  if (node.plan.kind === 'workers') return;
   for (const path of kmsSockets(spec)) checkSocket(node, path, 'encryption.kmsSockets', ['encryption', 'kmsSockets']);
 }
 

@@ -1,20 +1,21 @@
-import { Command, CommanderError } from 'commander';
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../spec/assets';
+import { Command, CommanderError, Option } from 'commander';
+import { readManifest } from '../spec/assets';
 import { check } from './check';
 import { Failure } from './failure';
 import { render } from './render';
+import { diff } from './diff';
+import { explain } from './explain';
+import { init } from './init';
 
 const EXIT = { success: 0, failure: 1, wrongCall: 2 };
 const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
-const NODES = ['--nodes <kind>', 'masters or apiServers', 'masters'] as const;
+const NODES = ['--nodes <name>', "masters, apiServers or a worker group's name", 'masters'] as const;
 
 /** Runs the CLI, and gives back its exit code. */
 export function main(args: string[]): number {
-  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string };
   const program = new Command('kubeseed')
     .description('Looks at a cdk-kubeseed cluster before it is deployed. It needs no AWS access.')
-    .version(version)
+    .version(readManifest().version)
     .showHelpAfterError('Run kubeseed --help for the usage.')
     .exitOverride();
 
@@ -31,6 +32,25 @@ export function main(args: string[]): number {
     .option(...NODES)
     .requiredOption('--out <folder>', 'a new or empty folder, or one that render wrote before')
     .action(render);
+  program
+    .command('explain')
+    .description('show the boot order, and who writes, mounts and reads each file')
+    .argument(...FILE)
+    .option(...NODES)
+    .addOption(new Option('--format <format>', 'how to show it').choices(['text', 'mermaid']).default('text'))
+    .action(explain);
+  program
+    .command('diff')
+    .description('show what a deploy would change, which nodes would roll, and what cannot be undone')
+    .argument('<before>', 'the cluster file that is deployed')
+    .argument('<after>', 'the one to deploy')
+    .action(diff);
+  program
+    .command('init')
+    .description('write a starter project')
+    .argument('[folder]', 'where to write it', '.')
+    .option('--name <name>', "the cluster's name", 'demo')
+    .action(init);
 
   try {
     program.parse(args, { from: 'user' });

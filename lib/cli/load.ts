@@ -1,6 +1,5 @@
 import { checkClusterFile } from '../checks';
-import type { NodePlan } from '../plan/model';
-import type { ClusterPlan } from '../plan/plan-cluster';
+import { type ClusterPlan, type GroupPlan, groupsOf } from '../plan/plan-cluster';
 import { formatFinding } from '../spec/findings';
 import { Failure } from './failure';
 
@@ -11,9 +10,11 @@ export function loadPlan(file: string): ClusterPlan {
   return plan;
 }
 
-export function nodesOf({ nodes }: ClusterPlan, kind: string): NodePlan {
-  const found = Object.values(nodes).find((node) => node.kind === kind);
-  if (!found)
-    throw new Failure(`The cluster has no nodes called ${kind}. It has ${Object.keys(nodes).join(' and ')}.`, true);
+/** The nodes of that name. `workers` stands for the only group of them, if there is just one. */
+export function nodesOf(plan: ClusterPlan, name: string): GroupPlan {
+  const groups = groupsOf(plan);
+  const [found, another] = groups.filter((group) => group.name === name || group.kind === name);
+  if (!found || another)
+    throw new Failure(`Give --nodes one of ${groups.map((group) => group.name).join(', ')}.`, true);
   return found;
 }

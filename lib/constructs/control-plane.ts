@@ -1,11 +1,11 @@
-import { type Duration, type RemovalPolicy, Tags } from 'aws-cdk-lib';
+import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
-import { clusterTag, PORTS } from '../plan/conventions';
+import { PORTS } from '../plan/conventions';
 import type { ClusterOptions } from '../spec/options';
 import { ApiServers } from './api-servers';
 import { API_PORT, Endpoint } from './endpoint';
@@ -18,6 +18,9 @@ import { withRoleArns } from './role-objects';
 import type { Values } from './seed-asset';
 import { SeedStore } from './seed-store';
 import { UserTokens } from './user-tokens';
+import { NodeRole } from './node-role';
+import { securityGroups } from './security-groups';
+import { groupsNamedIn, workerBases } from './worker-base';
 
 export interface ControlPlaneProps extends ClusterOptions {
   /**
@@ -39,7 +42,7 @@ export interface ControlPlaneProps extends ClusterOptions {
   readonly encryptionKey?: kms.IKey;
 
   /**
-   * How long a node has to become ready before it reports failure.
+   * How long a node has to become ready, and how long a master may be unhealthy before it is replaced.
    * @default Duration.minutes(15)
    */
   readonly bootTimeout?: Duration;
@@ -83,20 +86,21 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     const tokens = new UserTokens();
     const given = vpc && networkOfVpc(vpc, vpcSubnets);
 
-    const input = tokens.extract({
+    const plain = {
       ...options,
       bootTimeout: bootTimeout && `${bootTimeout.toSeconds()}s`,
       network: vpc ? { ...options.network, vpcCidr: options.network?.vpcCidr ?? vpc.vpcCidrBlock } : options.network,
       authentication: options.authentication && withRoleArns(options.authentication),
-    });
-    const plan = acceptedPlan(this, checkCluster(input, { directory: baseDirectory, vpc: given?.zones }));
+    };
+    const surroundings = { directory: baseDirectory, vpc: given?.zones, otherGroups: groupsNamedIn(options) };
+    const plan = acceptedPlan(this, checkCluster(tokens.extract(plain), surroundings));
     const spec = tokens.restore(plan.spec);
 
     const network = given ?? networkOfSpec(this, spec);
     const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
-    const securityGroup = this.nodeSecurityGroup(network.vpc, spec.name);
+    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name);
     const cluster: Cluster = { spec, tokens, store, network, securityGroup };
-    const masters = new Masters(this, 'Masters', cluster, plan.nodes.masters, removalPolicy);
+    const masters = new Masters(this, 'Masters', cluster, plan.masters, removalPolicy);
 
     const endpoint = (name: string, internetFacing: boolean, ...cidrs: string[]) =>
       new Endpoint(this, name, {
@@ -113,24 +117,47 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       ? undefined
       : this.createAdminRole(spec.authentication.adminPrincipals);
 
+    // The control plane owns the workers' role, so that a new group changes nothing here.
+    const identity = new NodeRole(this, 'Workers', store, 'workers');
+    const targetGroupArns = [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []);
     const values: Values = {
+      'target-groups': targetGroupArns.join(','),
+      'worker-role': identity.role.roleArn,
       endpoint: internal.dnsName,
       'public-endpoint': external?.dnsName,
       'admin-role': this.adminRole?.roleArn,
       'master-role': masters.role.roleArn,
       ...Object.fromEntries(masters.addresses.map((address, index) => [`master-${index}-address`, address])),
     };
-    masters.launch(values);
-    if (spec.apiServers && plan.nodes.apiServers) {
+    masters.launch(values, internal.targetGroup.targetGroupArn);
+    const afterMasters = [masters.ready, ...masters.groups];
+    if (spec.apiServers && plan.apiServers) {
       new ApiServers(this, 'ApiServers', {
         cluster,
         options: spec.apiServers,
-        plan: plan.nodes.apiServers,
+        plan: plan.apiServers,
         values,
-        targetGroupArns: [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []),
-        masters: [masters.ready, ...masters.groups],
+        targetGroupArns,
+        masters: afterMasters,
       });
     }
+
+    const groups = new Set<string>();
+    workerBases.set(this, {
+      cluster: { ...cluster, securityGroup: workers },
+      identity,
+      options: plain,
+      surroundings,
+      endpoint: internal.dnsName,
+      masters: afterMasters,
+      groups,
+    });
+    this.node.addValidation({
+      validate: () =>
+        surroundings.otherGroups
+          .filter((name) => !groups.has(name))
+          .map((name) => `A file or unit is for the nodes ${name}, but no WorkerGroup has that name.`),
+    });
 
     const url = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
     const authority = store.resource(this, 'Authority', 'authority', { Name: 'cluster' });
@@ -154,15 +181,6 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       bucketName: store.bucket.bucketName,
       masterGroupName: masters.groups[0]?.ref ?? '',
     });
-  }
-
-  private nodeSecurityGroup(vpc: ec2.IVpc, clusterName: string): ec2.SecurityGroup {
-    const group = new ec2.SecurityGroup(this, 'NodeSecurityGroup', { vpc });
-    group.addIngressRule(group, API_PORT, 'Kubernetes API');
-    group.addIngressRule(group, ec2.Port.tcpRange(PORTS.etcdClient, PORTS.etcdPeer), 'etcd');
-    group.addIngressRule(group, ec2.Port.tcp(PORTS.kubelet), 'kubelet');
-    Tags.of(group).add(clusterTag(clusterName), 'owned');
-    return group;
   }
 
   private createAdminRole(principals: string[] = []): iam.Role {

@@ -1,15 +1,15 @@
 import { type CfnAutoScalingRollingUpdate, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
 import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import * as iam from 'aws-cdk-lib/aws-iam';
+import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { clusterTag } from '../plan/conventions';
 import type { NodePlan } from '../plan/model';
 import { boothook } from '../plan/user-data';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
 import type { Network } from './network';
-import { nodeRole } from './node-role';
-import { allow } from './policy';
+import type { NodeRole } from './node-role';
+import { allow, attachPolicy } from './policy';
 import { SeedAsset, type Values } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
@@ -29,38 +29,57 @@ export interface Launch {
   readonly values: Values;
   readonly networkInterface: ec2.CfnLaunchTemplate.NetworkInterfaceProperty;
   readonly creationWait?: string;
+  readonly spot?: boolean;
 }
 
 /** From the launch to the first line of user data, and from a failure to its signal. */
-export const LAUNCH_ALLOWANCE = Duration.minutes(10);
+const LAUNCH_ALLOWANCE = Duration.minutes(10);
 
-/** What the instances of one kind of node share: their role, machine image and seed. */
+export interface MachinesProps {
+  readonly cluster: Cluster;
+  readonly machine: MachineSpec;
+  readonly plan: NodePlan;
+  readonly identity: NodeRole;
+}
+
+export interface Launched {
+  readonly template: ec2.CfnLaunchTemplate;
+  readonly revision: string;
+  /** What has to exist before the group can launch. */
+  readonly prerequisites: Construct[];
+}
+
+/** What the instances of one group, or of all masters, share: their role, machine image and seed. */
 export class Machines extends Construct {
-  readonly role: iam.Role;
-  private readonly profile: iam.CfnInstanceProfile;
-  private readonly image: { id: string; rootDevice: string };
+  /** What the nodes may do in this stack, which need not be their role's. */
+  readonly nodePolicy: iam.Policy;
+  readonly image: { id: string; rootDevice: string };
   private readonly seed: SeedAsset;
   private previousRevision?: Construct;
 
   constructor(
     scope: Construct,
     id: string,
-    private readonly cluster: Cluster,
-    private readonly machine: MachineSpec,
-    plan: NodePlan,
+    private readonly props: MachinesProps,
   ) {
     super(scope, id);
+    const { cluster, machine, plan, identity } = props;
     const { store, tokens } = cluster;
-    this.role = nodeRole(this, 'Role', store, plan.kind);
-    this.profile = new iam.CfnInstanceProfile(this, 'Profile', { roles: [this.role.roleName] });
     this.seed = new SeedAsset(this, 'Seed', { store, plan, tokens });
+    this.nodePolicy = attachPolicy(this, 'NodePolicy', identity.role);
+    allow(
+      this.nodePolicy,
+      ['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'],
+      [Stack.of(this).stackId],
+    );
 
     const image = store.resource(this, 'Image', 'machineImage', {
       Image: machine.image,
       Architecture: machine.architecture,
     });
     this.image = { id: image.ref, rootDevice: image.getAttString('RootDeviceName') };
-    allow(store.handler, ['ec2:DescribeImages'], ['*']);
+    image.node.addDependency(this.seed.handlerPolicy);
+    allow(this.seed.handlerPolicy, ['ec2:DescribeImages'], ['*']);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
       // Public parameters belong to no account.
       const parameter = Stack.of(this).formatArn({
@@ -68,16 +87,17 @@ export class Machines extends Construct {
         account: '*',
         resource: `parameter${machine.image}`,
       });
-      allow(store.handler, ['ssm:GetParameter'], [parameter]);
+      allow(this.seed.handlerPolicy, ['ssm:GetParameter'], [parameter]);
     }
   }
 
-  /** Has a group launch these machines. Gives back what has to exist before it can. */
+  /** Has a group launch these machines. */
   launchIn(
     group: autoscaling.CfnAutoScalingGroup,
-    { slot, values, networkInterface, creationWait = '' }: Launch,
-  ): Construct[] {
-    const { spec, network } = this.cluster;
+    { slot, values, networkInterface, creationWait = '', spot }: Launch,
+  ): Launched {
+    const { cluster, machine, identity } = this.props;
+    const { spec, network } = cluster;
     const scope = group.node.scope ?? this;
     const seed = this.seed.publish(scope, slot, values);
     // The first revision does the mirroring, and the later ones find it done.
@@ -94,8 +114,9 @@ export class Machines extends Construct {
     const template = new ec2.CfnLaunchTemplate(scope, 'LaunchTemplate', {
       launchTemplateData: {
         imageId: this.image.id,
-        instanceType: this.machine.instanceType,
-        iamInstanceProfile: { arn: this.profile.attrArn },
+        instanceType: machine.instanceType,
+        iamInstanceProfile: { arn: identity.profileArn },
+        instanceMarketOptions: spot ? { marketType: 'spot' } : undefined,
         userData: Fn.base64(userData),
         networkInterfaces: [{ deviceIndex: 0, ...networkInterface }],
         // With one hop, a pod that is not on the host's network cannot take the node's identity.
@@ -105,7 +126,7 @@ export class Machines extends Construct {
             deviceName: this.image.rootDevice,
             ebs: {
               volumeType: 'gp3',
-              volumeSize: this.machine.rootVolumeGiB,
+              volumeSize: machine.rootVolumeGiB,
               encrypted: true,
               deleteOnTermination: true,
             },
@@ -117,9 +138,9 @@ export class Machines extends Construct {
     group.launchTemplate = { launchTemplateId: template.ref, version: template.attrLatestVersionNumber };
     group.tags.setTag('Name', `${spec.name}-${slot}`, 200, true);
     group.tags.setTag(clusterTag(spec.name), 'owned', 200, true);
-    const prerequisites = [template, this.role, ...seed.dependencies];
+    const prerequisites = [template, identity, this.nodePolicy, ...seed.dependencies];
     group.node.addDependency(...prerequisites, network.connected);
-    return prerequisites;
+    return { template, revision: seed.revision.ref, prerequisites };
   }
 
   /** One instance at a time, each of which has to report ready. */
@@ -134,6 +155,6 @@ export class Machines extends Construct {
   }
 
   get signalTimeout(): Duration {
-    return Duration.seconds(this.cluster.spec.bootSeconds).plus(LAUNCH_ALLOWANCE);
+    return Duration.seconds(this.props.cluster.spec.bootSeconds).plus(LAUNCH_ALLOWANCE);
   }
 }

@@ -6,9 +6,13 @@ import { Construct } from 'constructs';
 import { clusterTag, slotName } from '../plan/conventions';
 import type { NodePlan } from '../plan/model';
 import { grantCloudController } from './cloud-controller-policy';
-import { type Cluster, Machines } from './machines';
+import { type Cluster, type Launched, Machines } from './machines';
 import { allow } from './policy';
 import type { Values } from './seed-asset';
+import type { MasterTargets } from '../plan/resources';
+import { shapeOf } from '../plan/shape';
+import { Healer } from './healer';
+import { NodeRole } from './node-role';
 
 /** The groups are created one after another, and each takes a minute or two. */
 const MINUTES_PER_GROUP = 3;
@@ -46,21 +50,31 @@ class Slot extends Construct {
 export class Masters extends Construct {
   /** Exists once every master has reported ready for the first time. */
   readonly ready: CfnWaitCondition;
+  readonly role: iam.Role;
   private readonly slots: Slot[];
   private readonly machines: Machines;
 
-  constructor(scope: Construct, id: string, cluster: Cluster, plan: NodePlan, removalPolicy?: RemovalPolicy) {
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly cluster: Cluster,
+    plan: NodePlan,
+    removalPolicy?: RemovalPolicy,
+  ) {
     super(scope, id);
     const { spec, network } = cluster;
     const { count, zones } = spec.masters;
     const chosen = zones?.flatMap((zone) => network.subnets.find((subnet) => subnet.availabilityZone === zone) ?? []);
     const subnets = chosen?.length ? chosen : network.subnets;
-
-    this.machines = new Machines(this, 'Machines', cluster, spec.masters, plan);
-    this.slots = Array.from({ length: count }, () => subnets)
+    const placed = Array.from({ length: count }, () => subnets)
       .flat()
-      .slice(0, count)
-      .map((subnet, index) => new Slot(this, index, cluster, subnet));
+      .slice(0, count);
+
+    const identity = new NodeRole(this, 'Identity', cluster.store, plan.kind);
+    this.role = identity.role;
+    this.machines = new Machines(this, 'Machines', { cluster, machine: spec.masters, plan, identity });
+    this.slots = placed.map((subnet, index) => new Slot(this, index, cluster, subnet));
+    this.guardShape(placed);
     // A creation that fails has put nothing on them yet.
     for (const { volume } of this.slots)
       volume.applyRemovalPolicy(removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
@@ -71,13 +85,9 @@ export class Masters extends Construct {
     this.ready.cfnOptions.creationPolicy = { resourceSignal: { count, timeout: timeout.toIsoString() } };
 
     this.grantVolumes(cluster);
-    // To check which addresses a kubelet may have a certificate for.
-    allow(this.role, ['ec2:DescribeInstances'], ['*']);
+    // To check which addresses a kubelet may have a certificate for, and whether the load balancer sends traffic.
+    allow(this.role, ['ec2:DescribeInstances', 'elasticloadbalancing:DescribeTargetHealth'], ['*']);
     if (spec.cloudController.enabled) grantCloudController(this.role, spec.name);
-  }
-
-  get role(): iam.Role {
-    return this.machines.role;
   }
 
   get addresses(): string[] {
@@ -89,10 +99,10 @@ export class Masters extends Construct {
   }
 
   /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
-  launch(values: Values): void {
-    this.slots.forEach(({ group, networkInterface, volume }, index) => {
+  launch(values: Values, targetGroupArn: string): void {
+    const launched = this.slots.map(({ group, networkInterface, volume }, index) => {
       const slot = slotName(index);
-      const prerequisites = this.machines.launchIn(group, {
+      const launch = this.machines.launchIn(group, {
         slot,
         values: {
           ...values,
@@ -107,8 +117,48 @@ export class Masters extends Construct {
       // The chain is what makes a roll take one master at a time.
       group.node.addDependency(...this.groups.slice(0, index).slice(-1));
       // Not on the groups: a signal that comes before the wait has begun is refused.
-      this.ready.node.addDependency(...prerequisites);
+      this.ready.node.addDependency(...launch.prerequisites);
+      return launch;
     });
+
+    const targets = { TargetGroupArn: targetGroupArn, Addresses: this.addresses };
+    this.guardRoll(launched, targets);
+    // A single master has no others to hold quorum.
+    if (this.slots.length > 1)
+      new Healer(
+        this,
+        'Healer',
+        this.cluster,
+        targets,
+        this.groups.map((group) => group.ref),
+      );
+  }
+
+  /** It takes nothing from the resources that it guards, or it would run only after they were replaced. */
+  private guardShape(subnets: ec2.ISubnet[]): void {
+    const { spec, store, network } = this.cluster;
+    const placement = network.created
+      ? `${spec.network.vpcCidr} in ${network.subnets.map((subnet) => subnet.availabilityZone).join(', ')}`
+      : subnets.map((subnet) => subnet.subnetId).join(', ');
+    const guard = store.resource(this, 'ShapeGuard', 'shapeGuard', shapeOf(spec, placement));
+    allow(store.handler, ['cloudformation:DescribeStacks'], [Stack.of(this).stackId]);
+    for (const guarded of [network.created, ...this.slots]) guarded?.node.addDependency(guard);
+  }
+
+  /** It takes every launch template's version, so it runs whenever a roll is coming. */
+  private guardRoll(launched: Launched[], targets: MasterTargets): void {
+    const { spec, store } = this.cluster;
+    const guard = store.resource(this, 'RollGuard', 'rollGuard', {
+      ...targets,
+      LaunchTemplateVersions: launched.map(({ template }) => template.attrLatestVersionNumber),
+      Revision: launched[0]?.revision ?? '',
+      Machine: `${this.machines.image.id} ${spec.masters.instanceType}`,
+      EtcdVersion: shapeOf(spec).EtcdVersion,
+      RetiredKeys: spec.encryption?.retiredKeys ?? [],
+      AllowDegraded: String(spec.masters.allowDegradedRoll ?? false),
+    });
+    allow(store.handler, ['elasticloadbalancing:DescribeTargetHealth'], ['*']);
+    for (const group of this.groups) group.node.addDependency(guard);
   }
 
   private grantVolumes({ spec, store }: Cluster): void {

@@ -13,6 +13,8 @@ export interface Network {
   readonly publicSubnets: ec2.ISubnet[];
   /** Exists once a node in the subnets can reach AWS. */
   readonly connected: IDependable;
+  /** The VPC, if it is ours. */
+  readonly created?: Construct;
 }
 
 export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Network & { zones: GivenVpc } {
@@ -44,6 +46,7 @@ export function networkOfSpec(scope: Construct, { name, network, masters }: Clus
       subnets: created.privateSubnets,
       publicSubnets: created.publicSubnets,
       connected: created,
+      created,
     };
   }
 

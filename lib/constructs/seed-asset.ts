@@ -1,4 +1,4 @@
-import { FileSystem, Stack } from 'aws-cdk-lib';
+import { type CustomResource, FileSystem, Stack } from 'aws-cdk-lib';
 import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
 import { rmSync, writeFileSync } from 'node:fs';
@@ -11,6 +11,8 @@ import { keys } from '../store/keys';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
+import type * as iam from 'aws-cdk-lib/aws-iam';
+import { allow, attachPolicy } from './policy';
 
 export type Values = Partial<Record<ValueName, string>>;
 
@@ -22,13 +24,15 @@ export interface SeedAssetProps {
 
 export interface PublishedSeed {
   readonly settings: Pick<SeederSettings, 'bucket' | 'region' | 'urlSuffix' | 'revision'>;
-  readonly revision: Construct;
+  readonly revision: CustomResource;
   /** What must exist before a node boots, though its user data does not refer to it. */
   readonly dependencies: Construct[];
 }
 
 /** One kind of node's plan, on its way to the deploy handler. */
 export class SeedAsset extends Construct {
+  /** What the handler needs for this seed. It is a policy of its own, because the seed may be in another stack. */
+  readonly handlerPolicy: iam.Policy;
   private readonly asset: Asset;
   private readonly seed: Seed;
 
@@ -48,9 +52,11 @@ export class SeedAsset extends Construct {
     // With staging turned off, the assembly points at the file itself.
     if (this.asset.assetPath !== path) rmSync(folder, { recursive: true });
 
-    this.asset.grantRead(props.store.handler);
+    this.handlerPolicy = attachPolicy(this, 'HandlerPolicy', props.store.handler.role);
+    // Not only this object: a rollback reads the one before it.
+    allow(this.handlerPolicy, ['s3:GetObject'], [this.asset.bucket.arnForObjects('*.json')]);
     const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
-    grantSources(props.store.handler, props.tokens.restore(sources));
+    grantSources(this.handlerPolicy, props.tokens.restore(sources));
   }
 
   /** Adds the resources that publish a revision and its live files for one slot. */
@@ -74,21 +80,20 @@ export class SeedAsset extends Construct {
       return { Seed: this.asset.s3ObjectUrl, Slot: slot, Values: Object.fromEntries(used) };
     };
 
-    const revision = store.resource(scope, 'Revision', 'revision', properties(false));
-    const hasLiveFiles = this.seed.files.some((file) => file.live);
-    return {
-      settings: {
-        bucket: store.bucket.bucketName,
-        region,
-        urlSuffix,
-        revision: keys.revision(this.seed.kind, revision.ref),
-      },
-      revision,
-      dependencies: [
-        store.bucket,
-        ...(hasLiveFiles ? [store.resource(scope, 'LiveFiles', 'liveFiles', properties(true))] : []),
-      ],
+    const resource = (id: string, type: 'revision' | 'liveFiles') => {
+      const created = store.resource(scope, id, type, properties(type === 'liveFiles'));
+      created.node.addDependency(this.handlerPolicy);
+      return created;
     };
+    const revision = resource('Revision', 'revision');
+    const live = this.seed.files.some((file) => file.live) ? [resource('LiveFiles', 'liveFiles')] : [];
+    const settings = {
+      bucket: store.bucket.bucketName,
+      region,
+      urlSuffix,
+      revision: keys.revision(this.seed.kind, revision.ref),
+    };
+    return { settings, revision, dependencies: [store.bucket, ...live] };
   }
 }
 

@@ -9,7 +9,9 @@ import {
   type AuthorityProperties,
   type MachineImageProperties,
   RESOURCE_TYPES,
+  type RollGuardProperties,
   type SeedProperties,
+  type Shape,
 } from '../plan/resources';
 import { packagePath } from '../spec/assets';
 import { FORMAT, keys, readableBy } from '../store/keys';
@@ -25,6 +27,8 @@ interface Properties {
   machineImage: MachineImageProperties;
   revision: SeedProperties;
   liveFiles: SeedProperties;
+  shapeGuard: Shape;
+  rollGuard: RollGuardProperties;
 }
 
 /** The bucket that nodes boot from, and the function that fills it. */
@@ -32,6 +36,7 @@ export class SeedStore extends Construct {
   readonly bucket: s3.Bucket;
   readonly key: kms.IKey;
   readonly handler: lambda.Function;
+  private readonly logGroup: logs.LogGroup;
 
   constructor(scope: Construct, id: string, { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: SeedStoreProps) {
     super(scope, id);
@@ -47,25 +52,37 @@ export class SeedStore extends Construct {
       autoDeleteObjects: removalPolicy === RemovalPolicy.DESTROY,
     });
 
-    const logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_YEAR, removalPolicy });
-    this.handler = new lambda.Function(this, 'Handler', {
+    this.logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_YEAR, removalPolicy });
+    this.handler = this.addFunction(this, 'Handler', {
       description: 'Creates the keys of a cdk-kubeseed store, and publishes what its nodes boot from',
-      runtime: lambda.Runtime.NODEJS_24_X,
       handler: 'index.handler',
-      code: lambda.Code.fromAsset(packagePath('dist', 'bundles', 'deploy')),
-      role: new iam.Role(this, 'HandlerRole', { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') }),
       timeout: Duration.minutes(15),
       // A whole core, for hashing and unpacking.
       memorySize: 1769,
       ephemeralStorageSize: Size.gibibytes(10),
-      logGroup,
     });
-    logGroup.grantWrite(this.handler);
-    // Without ListBucket, S3 answers 403 for a missing key.
-    allow(this.handler, ['s3:ListBucket'], [this.bucket.bucketArn]);
-    allow(this.handler, ['s3:GetObject', 's3:PutObject'], [this.bucket.arnForObjects(`${FORMAT}/*`)]);
+    this.grantObjects(this.handler, `${FORMAT}/*`);
     allow(this.handler, ['s3:DeleteObject'], [this.bucket.arnForObjects(keys.retired('*'))]);
-    this.key.grant(this.handler, 'kms:Decrypt', 'kms:GenerateDataKey');
+  }
+
+  /** A function of the deploy bundle, whose role may do nothing yet but write its log. */
+  addFunction(scope: Construct, id: string, props: lambda.FunctionOptions & { handler: string }): lambda.Function {
+    const created = new lambda.Function(scope, id, {
+      runtime: lambda.Runtime.NODEJS_24_X,
+      code: lambda.Code.fromAsset(packagePath('dist', 'bundles', 'deploy')),
+      role: new iam.Role(scope, `${id}Role`, { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') }),
+      logGroup: this.logGroup,
+      ...props,
+    });
+    this.logGroup.grantWrite(created);
+    return created;
+  }
+
+  grantObjects(grantee: iam.IGrantable, pattern: string): void {
+    // Without ListBucket, S3 answers 403 for a missing key.
+    allow(grantee, ['s3:ListBucket'], [this.bucket.bucketArn]);
+    allow(grantee, ['s3:GetObject', 's3:PutObject'], [this.bucket.arnForObjects(pattern)]);
+    this.key.grant(grantee, 'kms:Decrypt', 'kms:GenerateDataKey');
   }
 
   /** A custom resource that the handler serves. */

@@ -1,11 +1,11 @@
 import { Fn, Stack, Token } from 'aws-cdk-lib';
-import type * as lambda from 'aws-cdk-lib/aws-lambda';
+import type * as iam from 'aws-cdk-lib/aws-iam';
 import type { Content } from '../plan/model';
 import { parseEcrRegistry, parseImage } from '../spec/image-reference';
 import { allow } from './policy';
 
 /** Lets the deploy handler read the user's objects, secrets and ECR images, and no others. */
-export function grantSources(handler: lambda.Function, sources: readonly Content[]): void {
+export function grantSources(handler: iam.Policy, sources: readonly Content[]): void {
   const { partition } = Stack.of(handler);
   // The source's key is not known at synth, and its own policy still has its say.
   const decryptVia = (service: string) => {

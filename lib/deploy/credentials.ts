@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { createAuthority, issueLeaf, type KeyPair } from '../pki/certificates';
 import { generateKey } from '../pki/keys';
 import type { Leaf } from '../plan/model';
@@ -20,6 +20,11 @@ export class Credentials {
 
   secret(name: string): Promise<string> {
     return this.text(keys.secret(name), () => randomBytes(32).toString('base64'));
+  }
+
+  /** 16 letters and digits, as a bootstrap token has after its dot. */
+  tokenSecret(name: string): Promise<string> {
+    return this.text(keys.secret(name), () => Array.from({ length: 16 }, () => randomInt(36).toString(36)).join(''));
   }
 
   /** A new certificate for a lasting key, so that a node never sees one without the other. */

@@ -111,6 +111,8 @@ export class Publisher {
         return publicKeyOf(await credentials.signingKey(name));
       case 'secret':
         return credentials.secret(name);
+      case 'token-secret':
+        return credentials.tokenSecret(name);
       case 'image': {
         const content = this.seed.files.find((file) => file.path === name)?.content;
         const image = await this.mirror.image(await this.fill(required(content?.kind === 'image' && content, name)));

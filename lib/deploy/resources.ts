@@ -11,6 +11,7 @@ import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
 import type { Services } from './services';
+import { guard } from './guards';
 
 export async function handle(request: Request, services: Services): Promise<Outcome> {
   if (request.RequestType === 'Delete') return retire(request, services);
@@ -35,6 +36,10 @@ export async function handle(request: Request, services: Services): Promise<Outc
       await publisher.publishLiveSets();
       return { PhysicalResourceId: 'live-files' };
     }
+    case RESOURCE_TYPES.shapeGuard:
+    case RESOURCE_TYPES.rollGuard:
+      await guard(request, services);
+      return { PhysicalResourceId: 'guard' };
     default:
       throw new Error(`Unknown resource type ${request.ResourceType}`);
   }

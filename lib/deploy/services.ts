@@ -13,7 +13,19 @@ export interface Sources {
   ecrLogin(region: string): Promise<string>;
 }
 
+/** The running cluster, as AWS sees it. */
+export interface Fleet {
+  stackStatus(stackId: string): Promise<string>;
+  /** The addresses in a target group that pass its health check. */
+  healthyTargets(targetGroupArn: string): Promise<string[]>;
+  /** The instance that is in service in a group of one. */
+  instanceOf(groupName: string): Promise<string | undefined>;
+  /** Has Auto Scaling terminate an instance and launch another. */
+  replace(instanceId: string): Promise<void>;
+}
+
 export interface Services {
+  readonly fleet: Fleet;
   readonly store: Store;
   readonly sources: Sources;
 }

@@ -4,23 +4,41 @@ export interface ClientFiles extends LeafFiles {
   readonly authority: string;
 }
 
-/** What the agent reads from its seeded configuration. */
+/** How the agent reaches the API: with a certificate, or with the instance's role. */
+export type ApiAccess = { readonly server: string } & (
+  ClientFiles | { readonly authority: string; readonly clusterId: string }
+);
+
+export interface EtcdMember {
+  readonly name: string;
+  readonly peerUrl: string;
+  readonly clientUrl: string;
+}
+
+/** What the agent reads from its seeded configuration. What a node does not do is left out. */
 export interface AgentConfig {
-  admin: ClientFiles;
-  etcd: ClientFiles & { readonly endpoints: readonly string[] };
-  /** The etcd volume. Only masters have one. */
-  volumeId?: string;
+  api: ApiAccess;
   /** `image` is the name and the digest of what the archive holds, with a space between them. */
   images: readonly { readonly archive: string; readonly image: string }[];
-  /** A manifest of the objects to apply. */
-  objects?: string;
-  /** The controllers on this node, which must be healthy before it is ready. */
+
+  /** How this node's API server reaches etcd. */
+  etcd?: ClientFiles & { readonly endpoints: readonly string[] };
+  /** The etcd member that runs here. */
+  member?: { readonly name: string; readonly volumeId: string; readonly all: readonly EtcdMember[] };
+  /** The controllers that run here. */
   controllers?: readonly { readonly name: string; readonly port: number }[];
-  nodeLabels: readonly string[];
-  /** Set where IAM login is on. */
   login?: { readonly clusterId: string; readonly config: string };
-  /** Set on nodes that put themselves behind the load balancer. */
+  /** The load balancers' target groups, the internal one first, and the addresses that are always in them. */
   targets?: { readonly groupArns: string; readonly masters: readonly string[] };
-  /** Set on nodes that approve the serving certificates of the kubelets whose instances have this tag. */
-  approves?: { readonly tag: string };
+
+  /** The manifest that the boot depends on, and the one of add-ons. */
+  objects?: string;
+  addons?: string;
+  /** The node approves certificates for instances that have the cluster's tag. */
+  approves?: { readonly clusterTag: string };
+
+  /** The label that tells the Node's role. A kubelet may not set it itself. */
+  roleLabel?: string;
+  /** The node has booted only once its Node is Ready. */
+  awaitsNetwork?: boolean;
 }

@@ -68,7 +68,7 @@ function tryParse(source: string | undefined): readonly unknown[] | YamlError {
   }
 }
 
-const SECRET_KINDS: PlaceholderKind[] = ['authority-key', 'leaf-key', 'signing-key', 'secret'];
+const SECRET_KINDS: PlaceholderKind[] = ['authority-key', 'leaf-key', 'signing-key', 'secret', 'token-secret'];
 
 export function isSecret(content: Content): boolean {
   if (content.kind === 'bytes') return false;

@@ -8,6 +8,10 @@ export const PATHS = {
   units: '/etc/systemd/system',
   webhookKubeconfig: '/etc/kubernetes/authn.config',
   adminKubeconfig: '/etc/kubernetes/admin.conf',
+  kubeletKubeconfig: '/etc/kubernetes/kubelet.conf',
+  encryption: '/etc/kubernetes/encryption.yaml',
+  kubectl: '/usr/local/bin/kubectl',
+  etcd: '/usr/local/bin/etcd',
   etcdVolume: '/var/lib/etcd',
   agentRuntime: '/opt/kubeseed/node',
   agentScript: '/opt/kubeseed/agent.js',
@@ -30,11 +34,18 @@ export const PORTS = {
   cloudController: 10258,
   scheduler: 10259,
   authenticator: 21362,
+  vxlan: 8472,
 };
 
 export const LOCAL_API = `https://127.0.0.1:${PORTS.apiServer}`;
 
-export type NodeKind = 'masters' | 'apiServers';
+export type NodeKind = 'masters' | 'apiServers' | 'workers';
+
+/** The name of the lifecycle hook that holds a terminating worker while it drains. */
+export const DRAIN_HOOK = 'kubeseed-drain';
+
+/** The tag that tells a worker's instance from a master's. Its value is the group's name. */
+export const WORKER_TAG = 'kubeseed/worker-group';
 
 /** The values that the constructs hand to the deploy, by name. */
 export type ValueName =
@@ -47,6 +58,7 @@ export type ValueName =
   | 'admin-role'
   | 'master-role'
   | 'api-server-role'
+  | 'worker-role'
   | `master-${number}-address`
   | 'slot-name'
   | 'slot-address'

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { readAsset } from '../spec/assets';
 import type { Architecture } from '../spec/values';
 import type { NodeBuilder } from './node-builder';
+import { formatKey } from '../spec/findings';
 
 type Pins = Record<string, Record<string, Record<Architecture, string> | undefined> | undefined>;
 
@@ -19,6 +20,8 @@ const UPSTREAM = {
   containerd: (v, arch) => github('containerd/containerd', v, `containerd-${v}-linux-${arch}.tar.gz`),
   runc: (v, arch) => github('opencontainers/runc', v, `runc.${arch}`),
   cniPlugins: (v, arch) => github('containernetworking/plugins', v, `cni-plugins-linux-${arch}-v${v}.tgz`),
+  ecrCredentialProvider: (v, arch) =>
+    `https://artifacts.k8s.io/binaries/cloud-provider-aws/v${v}/linux/${arch}/ecr-credential-provider-linux-${arch}`,
   node: (v, arch) => `https://nodejs.org/dist/v${v}/node-v${v}-linux-${arch === 'amd64' ? 'x64' : arch}.tar.xz`,
 } satisfies Record<string, (version: string, arch: Architecture) => string>;
 
@@ -41,7 +44,7 @@ export function addArchive(node: NodeBuilder, name: Name, version: string, paths
   }
 }
 
-function locate({ spec, machine, findings }: NodeBuilder, name: Name, version: string) {
+function locate({ spec, machine, findings, versionKey }: NodeBuilder, name: Name, version: string) {
   const { architecture } = machine;
   const override = spec.artifacts[name];
   const given = (architecture === 'arm64' && override?.arm64) || override;
@@ -51,8 +54,8 @@ function locate({ spec, machine, findings }: NodeBuilder, name: Name, version: s
   if (!sha256) {
     findings.report(
       'artifact-unpinned',
-      name === 'etcd' ? ['etcd', 'version'] : ['kubernetesVersion'],
-      `We know no hash for ${name} ${version}. Set artifacts.${name}.sha256 to that of ${url}, ` +
+      name === 'etcd' ? ['etcd', 'version'] : versionKey,
+      `We know no hash for ${name} ${version}. Set ${formatKey(versionKey.length > 1 ? versionKey.slice(0, -1) : ['artifacts'])}.${name}.sha256 to that of ${url}, ` +
         `or use one of ${pinnedVersions(name).join(', ')}.`,
     );
   } else if (override && !override.arm64 && architecture !== spec.masters.architecture) {

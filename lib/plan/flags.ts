@@ -41,8 +41,8 @@ export class Flags {
   }
 
   /** Comma-separated lists that the user can add to. */
-  list(flags: Record<string, string[]>): this {
-    return this.add(flags, 'append');
+  list(flags: Record<string, string[]>, key?: Key): this {
+    return this.add(flags, 'append', undefined, key);
   }
 
   /** Flags that stand once for each value. The user's come after ours. */

@@ -7,7 +7,7 @@ import type { NodeBuilder } from './node-builder';
 import { readRoots } from './pem';
 import type { LeafFiles } from './seed-builder';
 
-export function kubeconfig(cluster: Record<string, string | undefined>, user: Record<string, string> = {}): Content {
+export function kubeconfig(cluster: Record<string, string | undefined>, user: object = {}): Content {
   return yaml({
     apiVersion: 'v1',
     kind: 'Config',

@@ -70,6 +70,8 @@ export interface PlannedProgram {
 
 /** A seed, with what the checks and the CLI need to explain it. */
 export interface NodePlan extends Seed {
+  /** The kind, or a worker group's name. */
+  readonly name: string;
   readonly files: readonly PlannedFile[];
   readonly programs: readonly PlannedProgram[];
   /** The user's IAM mappings. */

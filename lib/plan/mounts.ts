@@ -28,7 +28,7 @@ export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: Plann
 /** Sorted, without the mounts that another one already covers. */
 export function fewestMounts(wanted: readonly Mount[]): Mount[] {
   const sorted = wanted
-    .map((mount) => ({ ...mount, path: posix.normalize(mount.path).replace(/(.)\/$/, '$1') }))
+    .map((mount) => ({ ...mount, path: mount.path.replace(/(.)\/$/, '$1') }))
     .sort((a, b) => (a.path === b.path ? Number(!!b.writable) - Number(!!a.writable) : a.path < b.path ? -1 : 1));
   const kept: Mount[] = [];
   for (const mount of sorted) {

@@ -56,12 +56,9 @@ const FIELDS: Record<'file' | 'socket', string[]> = {
 /** Only kubeconfigs and admission configurations take a relative path as relative to themselves. */
 const RESOLVES_RELATIVE = /^(clusters|users|plugins\.\*\.path)/;
 
-export function needsOf(
-  program: string,
-  flags: readonly PlannedFlag[],
-  fileAt: (path: string) => PlannedFile | undefined,
-): Need[] {
-  const needs = flags.flatMap((flag) => namedByFlag(program, flag));
+export function needsOf(flags: readonly PlannedFlag[], fileAt: (path: string) => PlannedFile | undefined): Need[] {
+  const bootstraps = flags.some(({ name }) => name === 'bootstrap-kubeconfig');
+  const needs = flags.flatMap((flag) => namedByFlag(flag, bootstraps));
   const read = new Set<PlannedFile>();
   // The list grows while it is walked.
   for (const { path, use, flag } of needs) {
@@ -73,9 +70,9 @@ export function needsOf(
   return needs;
 }
 
-function namedByFlag(program: string, flag: PlannedFlag): Need[] {
+function namedByFlag(flag: PlannedFlag, bootstraps: boolean): Need[] {
   // kubelet writes its own kubeconfig, from the bootstrap one.
-  const written = program === 'kubelet' && flag.name === 'kubeconfig';
+  const written = bootstraps && flag.name === 'kubeconfig';
   const use = written ? 'output' : FLAG_USES.find(([pattern]) => pattern.test(flag.name))?.[1];
   if (!use || NOT_PATHS.test(flag.name)) return [];
 

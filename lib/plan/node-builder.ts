@@ -8,6 +8,7 @@ import { type NodeKind, PATHS } from './conventions';
 import type { Leaf } from './model';
 import { type LeafFiles, SeedBuilder } from './seed-builder';
 import type { StaticPod } from './static-pod';
+import type { Program } from './program';
 
 const AUTHORITIES = {
   cluster: `${PATHS.pki}/ca.crt`,
@@ -22,6 +23,16 @@ const LEAF_SECONDS = 365 * 24 * 3600;
 /** A component or feature: one function that adds its files, flags and mounts to a node. */
 export type Feature = (node: NodeBuilder) => void;
 
+export interface NodeIdentity {
+  readonly kind: NodeKind;
+  /** The kind, or a worker group's name. */
+  readonly name: string;
+  /** The cluster as these nodes see it: a worker group has its own version. */
+  readonly spec: ClusterSpec;
+  readonly machine: MachineSpec;
+  readonly versionKey?: Key;
+}
+
 /** The seed of one of a cluster's own nodes. */
 export class NodeBuilder extends SeedBuilder {
   /** Kubernetes objects that the masters apply once the API answers. */
@@ -33,29 +44,35 @@ export class NodeBuilder extends SeedBuilder {
 
   private readonly authorities = new Set<Authority>();
 
+  override readonly kind: NodeKind;
+  readonly spec: ClusterSpec;
+  readonly machine: MachineSpec;
+  readonly versionKey: Key;
+
   constructor(
-    readonly spec: ClusterSpec,
-    override readonly kind: NodeKind,
-    readonly machine: MachineSpec,
+    { kind, name, spec, machine, versionKey = ['kubernetesVersion'] }: NodeIdentity,
+    /** All that the `nodes` of a file or unit may name. */
+    readonly choices: readonly string[],
     findings: Findings,
     local: LocalFiles,
   ) {
-    super(kind, findings, local);
+    super(kind, name, findings, local);
+    this.kind = kind;
+    this.spec = spec;
+    this.machine = machine;
+    this.versionKey = versionKey;
   }
 
   get isMaster(): boolean {
     return this.kind === 'masters';
   }
 
-  /** The kinds of node that the cluster has. */
-  get kinds(): NodeKind[] {
-    return this.spec.apiServers ? ['masters', 'apiServers'] : ['masters'];
+  get apiServer(): StaticPod {
+    return this.required(this.pods, 'kube-apiserver');
   }
 
-  get apiServer(): StaticPod {
-    const pod = this.pods.find(({ name }) => name === 'kube-apiserver');
-    if (!pod) throw new Error(`${this.owner} is planned before the API server`);
-    return pod;
+  get kubelet(): Program {
+    return this.required(this.programs, 'kubelet');
   }
 
   /** The path of an authority's certificate, which is seeded once something asks for it. */
@@ -88,5 +105,11 @@ export class NodeBuilder extends SeedBuilder {
   image(upstream: string): string {
     const registry = this.spec.artifacts.imageRegistry?.replace(/\/$/, '');
     return registry ? registry + upstream.slice(upstream.indexOf('/')) : upstream;
+  }
+
+  private required<T extends Program>(programs: T[], name: string): T {
+    const program = programs.find((one) => one.name === name);
+    if (!program) throw new Error(`${this.owner} is planned before ${name}`);
+    return program;
   }
 }

@@ -1,4 +1,4 @@
-import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import type { ClusterSpec, MachineSpec, WorkerSpec } from '../spec/cluster-spec';
 import type { Findings } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
 import { agent } from './components/agent';
@@ -31,19 +31,39 @@ import { tokenWebhook } from './features/token-webhook';
 import { trust } from './features/trust';
 import { units } from './features/units';
 import type { NodePlan } from './model';
-import { type Feature, NodeBuilder } from './node-builder';
+import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
 import { addUserFiles } from './user-files';
+import { addons } from './features/addons';
+import { controlPlaneNode } from './features/control-plane-node';
+import { drain } from './features/drain';
+import { ecr } from './features/ecr';
+import { workerGroup } from './features/worker-group';
+import { admitWorkers, joinAsWorker } from './features/worker-join';
+
+export interface GroupPlan extends NodePlan {
+  /** The cluster as these nodes see it. */
+  readonly spec: ClusterSpec;
+  readonly machine: MachineSpec;
+}
 
 export interface ClusterPlan {
   readonly spec: ClusterSpec;
-  readonly nodes: { readonly masters: NodePlan; readonly apiServers?: NodePlan };
+  readonly masters: GroupPlan;
+  readonly apiServers?: GroupPlan;
+  readonly workers: readonly GroupPlan[];
+}
+
+export function groupsOf({ masters, apiServers, workers }: ClusterPlan): GroupPlan[] {
+  return [masters, ...(apiServers ? [apiServers] : []), ...workers];
 }
 
 /** In order: a step may build on what earlier ones added. The names appear in findings and in `kubeseed explain`. */
-const STEPS: Record<string, Feature> = {
-  host,
-  containerd,
-  kubelet,
+type Steps = Record<string, Feature>;
+
+const FIRST: Steps = { host, containerd, kubelet, ECR: ecr };
+
+const CONTROL_PLANE: Steps = {
+  'control-plane node': controlPlaneNode,
   etcd,
   'API server': apiServer,
   'etcd client': etcdClient,
@@ -55,12 +75,18 @@ const STEPS: Record<string, Feature> = {
   'token webhook': tokenWebhook,
   authentication: authenticationConfig,
   'static tokens': staticTokens,
+  'worker join': admitWorkers,
   encryption,
   audit,
   'load balancing': loadBalancing,
+  drain,
   'controller manager': controllerManager,
   scheduler,
   'cloud controller': cloudController,
+  'add-ons': addons,
+};
+
+const LAST: Steps = {
   agent,
 
   // These reach into every program above.
@@ -68,7 +94,7 @@ const STEPS: Record<string, Feature> = {
   trust,
   proxy,
 
-  files: (node) => addUserFiles(node, node.spec.files, node.kinds),
+  files: (node) => addUserFiles(node, node.spec.files, node.choices),
   'static pods': staticPods,
   units,
 
@@ -77,21 +103,54 @@ const STEPS: Record<string, Feature> = {
   "the agent's configuration": (node) => node.addFile(PATHS.agentConfig, json(node.agent)),
 };
 
-/** `directory` is what the options' file names are relative to. */
-export function planCluster(spec: ClusterSpec, directory: string, findings: Findings): ClusterPlan {
+/**
+ * `directory` is what the options' file names are relative to. `otherGroups` names worker groups that are constructs
+ * of their own, and so are not in the spec.
+ */
+export function planCluster(
+  spec: ClusterSpec,
+  directory: string,
+  findings: Findings,
+  otherGroups: readonly string[] = [],
+): ClusterPlan {
   const local = new LocalFiles(directory, findings);
-  const planNode = (kind: NodeKind, machine: MachineSpec) => {
-    const node = new NodeBuilder(spec, kind, machine, findings, local);
-    for (const [name, step] of Object.entries(STEPS)) {
+  const choices = [
+    'masters',
+    ...(spec.apiServers ? ['apiServers'] : []),
+    'workers',
+    ...spec.workers.map(({ name }) => name),
+    ...otherGroups,
+  ];
+  const plan = (identity: NodeIdentity, own: Steps): GroupPlan => {
+    const node = new NodeBuilder(identity, choices, findings, local);
+    for (const [name, step] of Object.entries({ ...FIRST, ...own, ...LAST })) {
       node.owner = name;
       step(node);
     }
-    return node.toPlan();
+    return { ...node.toPlan(), spec: identity.spec, machine: identity.machine };
   };
+  const controlPlane = (kind: NodeKind, machine: MachineSpec) =>
+    plan({ kind, name: kind, spec, machine }, CONTROL_PLANE);
 
-  const masters = planNode('masters', spec.masters);
   return {
     spec,
-    nodes: spec.apiServers ? { masters, apiServers: planNode('apiServers', spec.apiServers) } : { masters },
+    masters: controlPlane('masters', spec.masters),
+    apiServers: spec.apiServers && controlPlane('apiServers', spec.apiServers),
+    workers: spec.workers.map((group, index) =>
+      plan(workerIdentity(spec, group, index), {
+        'worker join': joinAsWorker,
+        'worker group': workerGroup(group, index),
+      }),
+    ),
   };
+}
+
+function workerIdentity(cluster: ClusterSpec, group: WorkerSpec, index: number): NodeIdentity {
+  const { name, version, kubernetesVersion } = group;
+  // The cluster's download is of the cluster's version, and the group's own is for the group's architecture.
+  const shared = version.text === cluster.version.text ? cluster.artifacts.kubelet : undefined;
+  const kubelet = group.kubelet ? { ...group.kubelet, arm64: group.kubelet } : shared;
+  const spec = { ...cluster, version, artifacts: { ...cluster.artifacts, kubelet } };
+  const versionKey = kubernetesVersion ? ['workers', index, 'kubernetesVersion'] : undefined;
+  return { kind: 'workers', name, spec, machine: group, versionKey };
 }

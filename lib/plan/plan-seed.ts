@@ -15,7 +15,7 @@ export interface SeedRequest extends SeedOptions {
 
 /** The plan for a group of the user's own: their files, and the authenticator if they asked for it. */
 export function planSeed({ files, authenticator }: SeedRequest, directory: string, findings: Findings): NodePlan {
-  const node = new SeedBuilder(SEED_KIND, findings, new LocalFiles(directory, findings));
+  const node = new SeedBuilder(SEED_KIND, SEED_KIND, findings, new LocalFiles(directory, findings));
   if (authenticator) {
     node.owner = 'IAM login';
     node.mappings.push(...iamMappings(node, authenticator, 'authenticator'));

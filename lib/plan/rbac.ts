@@ -9,3 +9,10 @@ export function bindClusterRole(name: string, role: string, subject: { kind: 'Gr
     subjects: [{ apiGroup, ...subject }],
   };
 }
+
+/** Kubernetes's own roles for kubelets' client certificates. */
+export const CSR_ROLES = {
+  request: 'system:node-bootstrapper',
+  approveFirst: 'system:certificates.k8s.io:certificatesigningrequests:nodeclient',
+  approveRenewal: 'system:certificates.k8s.io:certificatesigningrequests:selfnodeclient',
+};

@@ -5,6 +5,8 @@ export const RESOURCE_TYPES = {
   machineImage: 'Custom::KubeseedMachineImage',
   revision: 'Custom::KubeseedRevision',
   liveFiles: 'Custom::KubeseedLiveFiles',
+  shapeGuard: 'Custom::KubeseedShapeGuard',
+  rollGuard: 'Custom::KubeseedRollGuard',
 } as const;
 
 export interface AuthorityProperties {
@@ -24,4 +26,43 @@ export interface SeedProperties {
   /** Masters share a seed, and differ in their slot and values. */
   readonly Slot: string;
   readonly Values: Readonly<Record<string, string>>;
+}
+
+/** What a cluster cannot change freely once it exists. All of it is known before any master's resource is touched. */
+export interface Shape {
+  readonly Name: string;
+  readonly MasterCount: string;
+  /** The masters' subnets; or, for a VPC of our own, its range and zones. */
+  readonly Placement: string;
+  readonly ServiceCidr: string;
+  readonly PodCidr: string;
+  readonly KubernetesVersion: string;
+  readonly EtcdVersion: string;
+  readonly EtcdVolumeGiB: string;
+}
+
+/** The masters, as the load balancer knows them. */
+export interface MasterTargets {
+  readonly TargetGroupArn: string;
+  readonly Addresses: readonly string[];
+}
+
+export interface RollGuardProperties extends MasterTargets {
+  /** One for each master. A roll is coming if these change. */
+  readonly LaunchTemplateVersions: readonly string[];
+  /** The first master's. The others differ only in their slot. */
+  readonly Revision: string;
+  readonly Machine: string;
+  readonly EtcdVersion: string;
+  readonly RetiredKeys: readonly string[];
+  readonly AllowDegraded: string;
+}
+
+/** What the schedule hands to the function that replaces unhealthy masters. */
+export interface HealRequest extends MasterTargets {
+  readonly Bucket: string;
+  readonly StackId: string;
+  /** In the order of the addresses. */
+  readonly GroupNames: readonly string[];
+  readonly PatienceSeconds: number;
 }

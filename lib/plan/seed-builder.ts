@@ -37,6 +37,7 @@ export class SeedBuilder {
 
   constructor(
     readonly kind: string,
+    readonly name: string,
     readonly findings: Findings,
     readonly local: LocalFiles,
   ) {}
@@ -80,16 +81,15 @@ export class SeedBuilder {
     for (const program of this.programs) {
       const flags = program.flags.resolve();
       const content = program.render(flags, (path) => byPath.get(path));
-      const mode = program instanceof StaticPod ? '0600' : '0644';
       const origin = { label: program.name, key: program.key };
-      this.files.push({ path: program.path, content, mode, uid: 0, gid: 0, origin });
+      this.files.push({ path: program.path, content, mode: '0600', uid: 0, gid: 0, origin });
       this.planned.push({ name: program.name, file: program.path, flags });
     }
   }
 
   toPlan(): NodePlan {
-    const { kind, files, leaves, units, mappings, planned: programs } = this;
-    return { kind, files, leaves, units, programs, mappings };
+    const { kind, name, files, leaves, units, mappings, planned: programs } = this;
+    return { kind, name, files, leaves, units, programs, mappings };
   }
 
   private addProgram<T extends Program>(program: T): T {

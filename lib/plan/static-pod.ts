@@ -48,7 +48,7 @@ export class StaticPod extends Program<CorePodOptions> {
   render(flags: readonly PlannedFlag[], fileAt: (path: string) => PlannedFile | undefined): Content {
     const { user } = this.definition;
     const mounts = fewestMounts([
-      ...needsOf(this.name, flags, fileAt).map((need) => mountFor(need, fileAt(need.path))),
+      ...needsOf(flags, fileAt).map((need) => mountFor(need, fileAt(need.path))),
       ...this.mounts,
       ...(this.options?.mounts ?? []).map(({ path, writable }): Mount =>
         writable ? mountFor({ path, use: 'workspace' }) : { path, type: '' },

@@ -44,13 +44,13 @@ function contentsOf({ local }: SeedBuilder, file: FileOptions, key: Key): [strin
 /** Whether an entry's `nodes` take in this node. */
 export function isFor(node: SeedBuilder, { nodes }: { nodes?: string[] }, key: Key, kinds: readonly string[]): boolean {
   for (const [name, nameKey] of keyed(nodes, ...key, 'nodes').filter(([one]) => !kinds.includes(one))) {
-    const wayOut = closestTo(name, kinds) || (kinds.length > 0 ? ` Use ${kinds.join(' or ')}.` : ' Remove the key.');
+    const wayOut = closestTo(name, kinds) || (kinds.length > 0 ? ` Use ${kinds.join(', ')}.` : ' Remove the key.');
     node.findings.report('value-invalid', nameKey, `No nodes are called ${name} here.${wayOut}`);
   }
   if (nodes?.length === 0) {
     node.findings.report('value-invalid', key, `${formatKey(key)}.nodes is empty. Name some, or remove the key.`);
   }
-  return nodes?.includes(node.kind) ?? true;
+  return nodes ? nodes.includes(node.kind) || nodes.includes(node.name) : node.kind !== 'workers';
 }
 
 export function hasOneOf<T>({ findings }: SeedBuilder, entry: T, key: Key, names: (keyof T & string)[]): boolean {

@@ -23,6 +23,9 @@ import { DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE_ADDRESS,
 import { Functions } from './stack/functions';
 import type { Tools } from './tools';
 import { Upstream } from './upstream';
+import { AutoScaling } from './aws/auto-scaling';
+import { deployAssembly } from './stack/assembly';
+import { type Resource, Stack } from './stack/stack';
 
 /** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
 export class Rehearsal {
@@ -31,6 +34,8 @@ export class Rehearsal {
   readonly iam = new Iam();
   readonly s3 = new S3(this.iam, this.network);
   readonly ec2 = new Ec2(this.iam, this.network, this.folder);
+  readonly autoScaling = new AutoScaling(this.iam);
+  readonly stacks = new Map<string, Stack>();
   readonly signals = new Signals(this.iam);
   readonly functions = new Functions(this.iam, this.folder);
   readonly parameters = new Map<string, string>();
@@ -63,6 +68,7 @@ export class Rehearsal {
     this.apis = {
       sts,
       ec2: this.ec2.operations,
+      autoscaling: this.autoScaling.operations,
       cloudformation: this.signals.operations,
       elasticloadbalancing: this.loadBalancers.operations,
       ssm: ssm(this.iam, this.parameters),
@@ -70,8 +76,28 @@ export class Rehearsal {
     };
   }
 
+  /** Deploys every stack of a cloud assembly, for the first time or again. */
+  deploy(assembly: string): Promise<void> {
+    return deployAssembly(this, assembly);
+  }
+
+  stack(name: string): Stack {
+    const stack = this.stacks.get(name) ?? new Stack(this, name);
+    this.stacks.set(name, stack);
+    return stack;
+  }
+
+  /** The resource of a type that has this ID, name or ARN, in any stack. */
+  find(type: string, id: unknown): Resource {
+    const resources = [...this.stacks.values()].flatMap((stack) => [...stack.resources.values()]);
+    const found = resources.find((one) => one.type === type && (one.ref === id || one.attributes?.Arn === id));
+    if (!found) throw new Error(`There is no ${type} ${String(id)}`);
+    return found;
+  }
+
   async stop(): Promise<void> {
     this.signals.stop();
+    this.functions.stop();
     await this.ec2.stop();
     for (const server of this.servers) server.close().closeAllConnections();
     await Promise.all([this.s3.stop(), this.upstream.stop(), this.loadBalancers.stop()]);

@@ -11,3 +11,11 @@ export function packagePath(...segments: string[]): string {
 export function readAsset(name: string): string {
   return readFileSync(packagePath('assets', name), 'utf8');
 }
+
+export function readManifest() {
+  return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
+    version: string;
+    peerDependencies: Record<string, string>;
+    devDependencies: Record<string, string>;
+  };
+}

@@ -1,6 +1,6 @@
 import type { Findings } from './findings';
 import { checkFormats } from './formats';
-import { type ClusterFile, type MachineOptions, WorkerJoin } from './options';
+import { type ClusterFile, type GroupOptions, type MachineOptions, PodNetwork, WorkerJoin } from './options';
 import { checkStructure } from './structure';
 import { type Architecture, architectureOf, parseDuration, parseVersion, type Version } from './values';
 
@@ -10,6 +10,8 @@ export const DEFAULT_BOOT_SECONDS = 15 * 60;
 /** A cluster's options, with the defaults filled in. */
 export type ClusterSpec = ReturnType<typeof withDefaults>;
 export type MachineSpec = ReturnType<typeof machine>;
+export type GroupSpec = ReturnType<typeof group>;
+export type WorkerSpec = ClusterSpec['workers'][number];
 
 /** Validates options from any source. Undefined if they are too broken to plan from. */
 export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | undefined {
@@ -41,13 +43,24 @@ function withDefaults(options: ClusterFile, version: Version) {
     },
     endpoint: { public: false, allowedCidrs: [], extraNames: [], ...endpoint },
     masters: { count: 3, etcdVolumeGiB: 20, ...masters, ...machine(masters) },
-    apiServers: apiServers && { min: 1, max: Math.max(apiServers.min ?? 1, 1), ...apiServers, ...machine(apiServers) },
+    apiServers: apiServers && group(apiServers),
+    workers: (options.workers ?? []).map((one) => ({
+      ...one,
+      ...group(one),
+      version: parseVersion(one.kubernetesVersion ?? '') ?? version,
+    })),
+    addons: { podNetwork: PodNetwork.FLANNEL, ...options.addons },
     authentication: { workerJoin: authentication?.webhook ? WorkerJoin.TOKEN : WorkerJoin.IAM, ...authentication },
     cloudController: { enabled: true, ...options.cloudController },
     artifacts: { mirrorImages: true, ...options.artifacts },
     /** The options as given, for rules that depend on whether something was set. */
     given: options,
   };
+}
+
+function group(options: GroupOptions) {
+  const { min = 1, max = Math.max(min, 1) } = options;
+  return { min, max, ...machine(options) };
 }
 
 function machine({ instanceType = 'm7i.large', rootVolumeGiB = 40, image }: MachineOptions = {}) {

@@ -70,6 +70,7 @@ export const CODES = {
   'subnets-unfit': 'fatal',
   'zones-too-few': 'error',
   'architecture-mismatch': 'error',
+  'version-skew': 'error',
   'instance-type-unfit': 'error',
 
   // What synth cannot know

@@ -30,16 +30,26 @@ const under = (parents: string[], ...paths: string[]) =>
   parents.flatMap((parent) => paths.map((path) => `${parent}.${path}`));
 
 const DNS_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/i;
-const GROUPS = ['masters', 'apiServers'];
+const GROUPS = ['masters', 'apiServers', 'workers.*'];
 const PODS = ['apiServer', 'controllerManager', 'scheduler', 'cloudController', 'authenticator'];
-const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugins', 'node'].flatMap((name) => [
-  `artifacts.${name}`,
-  `artifacts.${name}.arm64`,
-]);
+const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugins', 'node', 'ecrCredentialProvider']
+  .flatMap((name) => [`artifacts.${name}`, `artifacts.${name}.arm64`])
+  .concat('workers.*.kubelet');
 
 const FORMATS: [string[], Format][] = [
   [['name'], literal('up to 63 lower-case letters, digits, dots and hyphens', /^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/)],
-  [['kubernetesVersion', 'etcd.version'], literal('a version with all three numbers, such as 1.36.3', parseVersion)],
+  [
+    ['kubernetesVersion', 'etcd.version', 'workers.*.kubernetesVersion'],
+    literal('a version with all three numbers, such as 1.36.3', parseVersion),
+  ],
+  [
+    ['workers.*.name'],
+    literal('up to 40 lower-case letters, digits and hyphens', /^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$/),
+  ],
+  [
+    ['workers.*.taints.*'],
+    literal('a taint, such as gpu=true:NoSchedule', /^[\w./-]+(=[\w.-]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$/),
+  ],
   [['bootTimeout'], literal('a duration from 10s to 50m, such as 15m', isBootTimeout)],
   [['network.vpcCidr', 'endpoint.allowedCidrs.*'], format('an IPv4 range, such as 10.0.0.0/16', parseCidr)],
   [['network.podCidr', 'network.serviceCidr'], literal('an IPv4 range, such as 100.64.0.0/13', parseCidr)],
@@ -60,7 +70,10 @@ const FORMATS: [string[], Format][] = [
   [['authentication.webhook.url', 'audit.webhook.url', 'proxy.url', ...under(ARTIFACTS, 'url')], url('https', 'http')],
   [under(ARTIFACTS, 'sha256'), literal('a SHA-256 of 64 hex digits', /^[0-9a-f]{64}$/i)],
   [['artifacts.imageRegistry'], format('a registry host, with or without a path', isRegistry)],
-  [under(PODS, 'image'), format('an image reference, such as registry.example.com/name:tag', parseImage)],
+  [
+    under([...PODS, 'addons.kubeProxy', 'addons.coreDns'], 'image'),
+    format('an image reference, such as registry.example.com/name:tag', parseImage),
+  ],
   [
     under(under(PODS, 'resources.requests', 'resources.limits'), 'cpu', 'memory'),
     format('a quantity, such as 500m, 2 or 4Gi', (text) => parseQuantity(text) !== undefined),

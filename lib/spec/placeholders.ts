@@ -14,6 +14,8 @@ export type PlaceholderKind =
   | 'signing-public-key'
   /** 32 random bytes, in base64. */
   | 'secret'
+  /** The secret half of a bootstrap token. */
+  | 'token-secret'
   /** The name and digest of the image in the archive at a path. */
   | 'image';
 

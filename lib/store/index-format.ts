@@ -31,6 +31,12 @@ export function formatRevision(revision: Revision): string {
   ]);
 }
 
+/** The files of a revision's index, by path. */
+export function parseRevision(index: string): Map<string, StoredObject> {
+  const rows = [...index.matchAll(/^file (\S+) \S+ \S+ (\S+) (.*)$/gm)];
+  return new Map(rows.map(([, sha256 = '', key = '', path = '']) => [path, { sha256, key }]));
+}
+
 /** A live set holds its files inline, under a checksum of its own, so that one PUT replaces them together. */
 export function formatLiveSet(files: readonly (Placement & { readonly bytes: Buffer })[]): string {
   const body = lines(

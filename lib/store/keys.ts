@@ -15,6 +15,8 @@ export const keys = {
   secret: (name: string) => `${PRIVATE}/secrets/${name}`,
   /** The first answer to a look-up outside the store, such as the digest of a tag. */
   memo: (question: string) => `${PRIVATE}/memos/${question}`,
+  /** Since when each unhealthy master has been so. */
+  health: `${PRIVATE}/health.json`,
   retired: (digest: string) => `${PRIVATE}/retired/${digest}`,
 
   artifact: (sha256: string) => `${FORMAT}/artifacts/${sha256}`,

@@ -11,14 +11,14 @@ beforeEach(async () => {
 afterEach(() => rehearsal.stop());
 
 test('a seed that misses its deadline names the file, on the console and to CloudFormation, and keeps trying', async () => {
-  const stack = synthesize(rehearsal, { bootTimeout: '10s' });
+  const assembly = synthesize(rehearsal, { bootTimeout: '10s' });
   rehearsal.ec2.beforeLaunch = async (request) => {
-    const corrupt = await objectOf(stack, '/etc/kubernetes/authn.config');
+    const corrupt = await objectOf(rehearsal, '/etc/kubernetes/authn.config');
     rehearsal.s3.fault = (key) => (key === corrupt ? 'corrupt' : undefined);
     return request;
   };
 
-  await expect(stack.create()).rejects.toThrow(
+  await expect(rehearsal.deploy(assembly)).rejects.toThrow(
     /FAILURE signal with UniqueId i-\w+ seed \/etc\/kubernetes\/authn.config$/,
   );
   const [{ guest }] = rehearsal.ec2.instances;
@@ -31,9 +31,11 @@ test('a seed that misses its deadline names the file, on the console and to Clou
 test('an API server that crashes is reported with its step and its own error', async () => {
   // Synth cannot see into a secret, so this is a mistake that only the boot can find.
   rehearsal.secrets.set(SECRET, 'kind: Nonsense\n');
-  const stack = synthesize(rehearsal, { bootTimeout: '30s', encryption: { secretArn: SECRET } });
+  const assembly = synthesize(rehearsal, { bootTimeout: '30s', encryption: { secretArn: SECRET } });
 
-  await expect(stack.create()).rejects.toThrow(/FAILURE signal with UniqueId i-\w+ api-server .*encryption.yaml/);
+  await expect(rehearsal.deploy(assembly)).rejects.toThrow(
+    /FAILURE signal with UniqueId i-\w+ api-server .*encryption.yaml/,
+  );
   await consoleSays(
     rehearsal.ec2.instances[0].guest,
     /BOOT FAILED at step api-server: kube-apiserver: .*encryption.yaml/,
@@ -42,12 +44,12 @@ test('an API server that crashes is reported with its step and its own error', a
 });
 
 test('a download with the wrong hash stops the deploy before any instance is launched', async () => {
-  const { artifacts } = rehearsal.tools.options;
-  const stack = synthesize(rehearsal, {
+  const { artifacts } = rehearsal.tools.optionsFor();
+  const assembly = synthesize(rehearsal, {
     artifacts: { ...artifacts, runc: { ...artifacts.runc, sha256: '0'.repeat(64) } },
   });
 
-  await expect(stack.create()).rejects.toThrow(
+  await expect(rehearsal.deploy(assembly)).rejects.toThrow(
     `/usr/local/sbin/runc: Cannot mirror ${artifacts.runc.url}: its SHA-256 is`,
   );
   expect(rehearsal.ec2.instances).toEqual([]);

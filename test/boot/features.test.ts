@@ -1,11 +1,13 @@
 import { randomBytes, X509Certificate } from 'node:crypto';
-import { copyFileSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
+import { checkCluster } from '../../lib/checks';
+import { preview } from '../../lib/plan/content';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { admin, created, restarts, startRehearsal, synthesize, tokenFor, until, whoami } from './lab';
+import { admin, deploy, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
 import { startIssuer } from './oidc-issuer';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
@@ -18,7 +20,7 @@ const POD = {
   spec: { hostNetwork: true, containers: [{ name: 'helper', image: `${REGISTRY_HOST}/pause:3.10.1` }] },
 };
 
-let rehearsal, issuer, proxy, stack, masters, apiServer;
+let options, files, rehearsal, issuer, proxy, stack, masters, apiServer;
 const proxied = new Set();
 const read = ({ guest }, path) => readFileSync(guest.path(path));
 
@@ -41,7 +43,7 @@ beforeAll(async () => {
   await rehearsal.s3.createBucket('shared-files');
   await rehearsal.s3.put('shared-files', 'team/data.bin', BINARY);
 
-  const options = {
+  options = {
     masters: { count: 3 },
     apiServers: { min: 1 },
     endpoint: { extraNames: ['k8s.example.com'] },
@@ -67,8 +69,8 @@ beforeAll(async () => {
     staticPods: ['helper.yaml'],
     units: [{ name: 'note.service', content: '[Service]\nExecStart=/bin/sh -c "echo $HTTPS_PROXY >/note"\n' }],
   };
-  const files = { 'corp-root.pem': issuer.root, 'helper.yaml': stringify(POD), 'tree/a/b.bin': BINARY };
-  stack = await created(synthesize(rehearsal, options, files));
+  files = { 'corp-root.pem': issuer.root, 'helper.yaml': stringify(POD), 'tree/a/b.bin': BINARY };
+  stack = await deploy(rehearsal, options, files);
   [masters, apiServer] = [rehearsal.ec2.instances.slice(0, 3), rehearsal.ec2.instances[3]];
   await admin(stack, 'version');
 });
@@ -168,7 +170,6 @@ describe('the API-server-only node', () => {
   });
 
   test('gets a kubelet certificate for its own address, so kubectl logs works', async () => {
-    await masters[0].guest.run('systemctl', 'start', 'kubeseed-sync.service');
     const log = await until('logs', () =>
       admin(stack, 'logs', '--namespace=kube-system', `aws-iam-authenticator-${apiServer.id}`),
     );
@@ -268,6 +269,25 @@ describe('a controller that finds in-cluster settings', () => {
   });
 });
 
+test('the API server takes the objects of the add-ons that cannot run here', async () => {
+  const { plan } = checkCluster({ name: 'demo', kubernetesVersion: '1.34.3' }, { directory: '.' });
+  const manifest = join(rehearsal.folder, 'addons.yaml');
+  writeFileSync(manifest, preview(plan.masters.files.find(({ live }) => live === 'addons').content));
+  const applied = await admin(
+    stack,
+    'apply',
+    '--server-side',
+    '--dry-run=server',
+    '--validate=strict',
+    `--filename=${manifest}`,
+  );
+  expect(applied.match(/^(daemonset|deployment)\S+/gm)).toEqual([
+    'daemonset.apps/kube-proxy',
+    'daemonset.apps/flannel',
+    'deployment.apps/coredns',
+  ]);
+});
+
 test("the cloud controller's role lets it do its work, and not read Secrets", async () => {
   const manifest = join(__dirname, '../../assets/manifests/cloud-controller.yaml');
   await admin(stack, 'apply', `--filename=${manifest}`);
@@ -283,22 +303,12 @@ test("the cloud controller's role lets it do its work, and not read Secrets", as
 
 test('a new IAM mapping reaches a running master, with no new revision and no restart of its API server', async () => {
   const roleArn = 'arn:aws:iam::111122223333:role/Newcomer';
-  const next = synthesize(rehearsal, {
-    masters: { count: 3 },
-    authentication: { mapRoles: [{ roleArn, username: 'newcomer' }] },
-  });
-  const seed = Object.keys(JSON.parse(readFileSync(join(next.directory, 'kubeseed-demo.assets.json'))).files)
-    .map((hash) => join(next.directory, `asset.${hash}.json`))
-    .find(existsSync);
-  const { properties } = [...stack.resources].find(([id]) => id.includes('Slot0LiveFiles'))[1];
-  const [, bucket] = /s3:\/\/(.*?)\//.exec(properties.Seed);
-  await rehearsal.s3.put(bucket, 'next.json', readFileSync(seed));
-  const ResourceProperties = { ...properties, Seed: `s3://${bucket}/next.json` };
-  await rehearsal.functions.invoke(properties.ServiceToken, {
-    RequestType: 'Update',
-    ResourceType: 'Custom::KubeseedLiveFiles',
-    ResourceProperties,
-  });
+  await deploy(
+    rehearsal,
+    { ...options, authentication: { ...options.authentication, mapRoles: [{ roleArn, username: 'newcomer' }] } },
+    files,
+  );
+  expect(rehearsal.ec2.instances).toEqual([...masters, apiServer]);
 
   const [{ guest, address }] = masters;
   await guest.run('systemctl', 'start', 'kubeseed-sync.service');
@@ -322,7 +332,8 @@ test("a log outlasts its container's restart", async () => {
 
 test('an API-server-only node leaves the load balancer when it stops', async () => {
   const [group] = rehearsal.loadBalancers.groups.keys();
-  await apiServer.guest.run('systemctl', 'stop', 'kubeseed-sync.timer', 'kubeseed-leave.service');
+  await rehearsal.ec2.shutDown(apiServer);
+  expect(rehearsal.ec2.shutdownSeconds[0]).toBeLessThan(30);
   expect(Object.keys(await rehearsal.loadBalancers.health(group)).sort()).toEqual(
     masters.map(({ address }) => address).sort(),
   );

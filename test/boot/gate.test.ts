@@ -5,7 +5,7 @@ import { run } from '../../lib/rehearsal/processes';
 import {
   admin,
   consoleSays,
-  created,
+  deployed,
   firstInstance,
   journal,
   objectOf,
@@ -55,14 +55,14 @@ beforeAll(async () => {
     rehearsal.s3.fault = (key) => (key.includes('/revisions/') ? 500 : undefined);
     return request;
   };
-  stack = synthesize(rehearsal, {
+  const assembly = synthesize(rehearsal, {
     masters: { count: 1, image: rehearsal.ec2.registerImage([layer, ...rehearsal.image]) },
     // With the whole folder mounted, as is usual, a missing file reaches the API server instead of stopping kubelet's mount.
     apiServer: { mounts: [{ path: '/etc/kubernetes' }] },
   });
-  creation = stack.create();
+  creation = rehearsal.deploy(assembly);
   ({ guest } = await Promise.race([firstInstance(rehearsal), creation]));
-  kubeconfigKey = await objectOf(stack, KUBECONFIG);
+  kubeconfigKey = await objectOf(rehearsal, KUBECONFIG);
 });
 
 afterAll(() => rehearsal?.stop());
@@ -99,7 +99,7 @@ describe('on an image whose kubelet is enabled', () => {
 
   test('once S3 recovers the node comes up by itself, although the seeder is killed midway', async () => {
     rehearsal.s3.fault = undefined;
-    await created(stack, creation);
+    stack = await deployed(rehearsal, creation);
     expect(await journal(guest, '--unit=kubeseed-seed')).toContain('status=9/KILL');
     expect(readFileSync(guest.path('/moves'), 'utf8').length).toBeGreaterThan(8);
     expect(Object.values(restarts(guest))).toEqual([0, 0, 0, 0]);
@@ -147,7 +147,7 @@ describe('on an image that has everything but the webhook kubeconfig, which come
   async function bootWithLateKubeconfig(changeUserData) {
     rehearsal.s3.fault = (key) => (key === kubeconfigKey ? 500 : undefined);
     rehearsal.ec2.beforeLaunch = (request) => ({ ...request, imageId, userData: changeUserData(request.userData) });
-    const instance = await stack.groups[0].replace();
+    const instance = await rehearsal.autoScaling.groups[0].replace();
     await until('a crash', () => restarts(instance.guest)['kube-apiserver'] > 0, 25).catch(() => undefined);
     rehearsal.s3.fault = undefined;
     return instance;

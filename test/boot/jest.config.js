@@ -3,9 +3,9 @@ module.exports = {
   ...require('../../jest.config'),
   rootDir: '../..',
   roots: ['<rootDir>/test/boot'],
-  testPathIgnorePatterns: [],
+  testPathIgnorePatterns: process.env.LONG ? ['/boot/[^/]+$'] : ['/long/'],
   // Rehearsals share one network namespace.
   maxWorkers: 1,
-  testTimeout: 300_000,
+  testTimeout: process.env.LONG ? 900_000 : 300_000,
   verbose: true,
 };

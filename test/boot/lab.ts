@@ -1,7 +1,6 @@
 import { App } from 'aws-cdk-lib';
 import { existsSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { iamToken } from '../../lib/agent/iam-token';
 import { addCluster } from '../../lib/constructs/app';
@@ -9,8 +8,8 @@ import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run, until } from '../../lib/rehearsal/processes';
 import { Rehearsal } from '../../lib/rehearsal/rehearsal';
 import { REGION, STS_URL } from '../../lib/rehearsal/site';
-import { Stack } from '../../lib/rehearsal/stack/stack';
 import { installTools } from '../../lib/rehearsal/tools';
+import { parseRevision } from '../../lib/store/index-format';
 
 export { until };
 
@@ -21,27 +20,36 @@ export async function startRehearsal() {
 /** Synthesizes the app from a cluster.yaml that is set to the programs that can be had here. */
 export function synthesize(rehearsal, options = {}, files = {}) {
   const folder = mkdtempSync(join(rehearsal.folder, 'project-'));
-  const cluster = { name: 'demo', masters: { count: 1 }, bootTimeout: '4m', ...rehearsal.tools.options, ...options };
+  const substitutes = rehearsal.tools.optionsFor(options.kubernetesVersion);
+  // kube-proxy is only worth its time where there are pods.
+  const addons = {
+    ...substitutes.addons,
+    ...(!options.workers && { kubeProxy: { enabled: false } }),
+    ...options.addons,
+  };
+  const cluster = { name: 'demo', masters: { count: 1 }, bootTimeout: '4m', ...substitutes, ...options, addons };
   writeTree(folder, { ...files, 'cluster.yaml': stringify(cluster) });
   const app = new App({ outdir: join(folder, 'cdk.out'), context: { config: join(folder, 'cluster.yaml') } });
   addCluster(app);
-  const assembly = app.synth().directory;
-  return Object.assign(new Stack(rehearsal, assembly), { directory: assembly });
+  return app.synth().directory;
 }
 
-/** Waits for a deploy. If it fails, the error carries what the nodes logged. */
-export async function created(stack, creation = stack.create()) {
+/** Waits for a deploy, and gives back the control plane's stack. If it fails, the error carries what the nodes logged. */
+export async function deployed(rehearsal, deploy) {
   try {
-    await Promise.race([
-      creation,
-      sleep(200_000, undefined, { ref: false }).then(() => Promise.reject(new Error('The deploy hangs'))),
-    ]);
-    return stack;
+    await deploy;
+    return rehearsal.stack('kubeseed-demo');
   } catch (error) {
-    const logs = await Promise.all(stack.rehearsal.ec2.instances.map(({ guest }) => journal(guest, '--lines=40')));
-    const consoles = stack.rehearsal.ec2.instances.map(({ guest }) => guest.console);
-    throw new Error([error.message, ...consoles, ...logs].join('\n'), { cause: error });
+    const logs = rehearsal.ec2.instances.map(async ({ id, guest }) => {
+      const said = guest.console.split('\n').filter((line) => line.includes('kubeseed:'));
+      return [id, ...said.slice(-8), await journal(guest, '--lines=15').catch(String)].join('\n');
+    });
+    throw new Error([error.message, ...(await Promise.all(logs))].join('\n'), { cause: error });
   }
+}
+
+export function deploy(rehearsal, options, files) {
+  return deployed(rehearsal, rehearsal.deploy(synthesize(rehearsal, options, files)));
 }
 
 export function firstInstance(rehearsal) {
@@ -78,18 +86,19 @@ export function restarts(guest) {
   );
 }
 
-export function tokenFor(rehearsal, roleArn, clusterId = 'demo') {
-  return iamToken(clusterId, { endpoint: STS_URL, region: REGION }, rehearsal.iam.assumeRole(roleArn, 'laptop'));
+export function clusterAuthority(stack) {
+  return Buffer.from(/certificate-authority-data (\S+)/.exec(stack.output('ConfigureKubectl'))[1], 'base64');
+}
+
+export function tokenFor(rehearsal, roleArn, clusterId = 'demo', session = 'laptop') {
+  return iamToken(clusterId, { endpoint: STS_URL, region: REGION }, rehearsal.iam.assumeRole(roleArn, session));
 }
 
 /** The real kubectl, from outside the nodes and through the load balancer. */
 export function kubectl(stack, token, ...args) {
   const { tools, folder } = stack.rehearsal;
   const authority = join(folder, 'cluster-ca.crt');
-  writeFileSync(
-    authority,
-    Buffer.from(/certificate-authority-data (\S+)/.exec(stack.output('ConfigureKubectl'))[1], 'base64'),
-  );
+  writeFileSync(authority, clusterAuthority(stack));
   const connection = [`--server=${stack.output('Server')}`, `--certificate-authority=${authority}`, `--token=${token}`];
   return run([join(tools.kubernetes, 'kubectl'), ...connection, '--request-timeout=20s', ...args], {
     env: { HOME: folder },
@@ -109,10 +118,10 @@ export async function admin(stack, ...args) {
 }
 
 /** The key of the object that the masters' revision has for a path. */
-export async function objectOf(stack, path) {
-  const { s3 } = stack.rehearsal;
+export async function objectOf(rehearsal, path) {
+  const { s3 } = rehearsal;
+  const stack = rehearsal.stack('kubeseed-demo');
   const bucket = [...stack.resources.values()].find(({ type }) => type === 'AWS::S3::Bucket').ref;
   const [revision] = await s3.list(bucket, 'v1/nodes/masters/revisions/');
-  const rows = (await s3.get(bucket, revision)).toString().split('\n');
-  return rows.find((row) => row.endsWith(` ${path}`)).split(' ')[4];
+  return parseRevision((await s3.get(bucket, revision)).toString()).get(path).key;
 }

@@ -6,7 +6,7 @@ import { SERVICE_ADDRESS } from '../../lib/rehearsal/site';
 import {
   admin,
   consoleSays,
-  created,
+  deployed,
   journal,
   restarts,
   startRehearsal,
@@ -25,13 +25,14 @@ const NO_RESTARTS = {
   'kube-scheduler': 0,
 };
 
-let rehearsal, issuer, stack, master;
+let rehearsal, issuer, assembly, stack, master;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
   issuer = await startIssuer(rehearsal);
   const mapRoles = [{ roleArn: OPS, username: 'ops:{{SessionName}}', groups: ['viewers'] }];
-  stack = await created(synthesize(rehearsal, { authentication: { mapRoles, oidc: issuer.options } }));
+  assembly = synthesize(rehearsal, { authentication: { mapRoles, oidc: issuer.options } });
+  stack = await deployed(rehearsal, rehearsal.deploy(assembly));
   [master] = rehearsal.ec2.instances;
 });
 
@@ -142,7 +143,7 @@ describe('one master, from an empty disk', () => {
       keys.filter((key) => rehearsal.iam.allows(caller, action, `arn:aws:s3:::${bucket}/${key}`));
 
     expect(keys).toContain('v1/private/authorities/etcd/1.json');
-    expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => !key.startsWith('v1/private/')));
+    expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => /^v1\/(artifacts|nodes\/masters)\//.test(key)));
     expect(allowed('s3:PutObject')).toEqual([]);
     rehearsal.iam.setPolicy('too broad', [], []);
   });
@@ -172,7 +173,7 @@ describe('one master, from an empty disk', () => {
       ...filesBelow(guest.path('/var/log')),
       rehearsal.functions.output,
     ];
-    expect(leaked(userData, await guest.run('ps', 'axww'), ...logs, ...filesBelow(stack.directory))).toEqual([]);
+    expect(leaked(userData, await guest.run('ps', 'axww'), ...logs, ...filesBelow(assembly))).toEqual([]);
 
     const onNode = leaked(...filesBelow(guest.path('/etc/kubernetes')), ...filesBelow(guest.path('/srv')));
     expect([...secrets.keys()].filter((key) => !onNode.includes(key))).toEqual([
@@ -219,7 +220,7 @@ describe('its data', () => {
       volume.attachedTo = 'an instance that is still shutting down';
       return request;
     };
-    const { id, guest } = await stack.groups[0].replace();
+    const { id, guest } = await rehearsal.autoScaling.groups[0].replace();
     await until('the attach to be refused', async () => (await journal(guest)).includes('VolumeInUse'));
     volume.attachedTo = undefined;
 

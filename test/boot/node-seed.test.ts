@@ -1,4 +1,4 @@
-import { App, Stack as CdkStack } from 'aws-cdk-lib';
+import { App, Stack } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -9,9 +9,8 @@ import { AUTHENTICATOR_IMAGE } from '../../lib/plan/components/authenticator';
 import { ec2Image, writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { REGION, REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { Stack } from '../../lib/rehearsal/stack/stack';
 import { olderSystem } from '../../lib/rehearsal/tools/packages';
-import { consoleSays, created, restarts, startRehearsal, tokenFor, unitProperty, until } from './lab';
+import { consoleSays, restarts, startRehearsal, tokenFor, unitProperty, until } from './lab';
 
 const OPS = 'arn:aws:iam::111122223333:role/Ops';
 
@@ -58,7 +57,7 @@ function kubeadmConfig(apiServer) {
     {
       apiVersion,
       kind: 'ClusterConfiguration',
-      kubernetesVersion: rehearsal.tools.options.kubernetesVersion,
+      kubernetesVersion: rehearsal.tools.optionsFor().kubernetesVersion,
       imageRepository: REGISTRY_HOST,
       etcd: { local: { imageTag: 'rehearsal' } },
       apiServer,
@@ -91,7 +90,7 @@ beforeAll(async () => {
     outdir: join(rehearsal.folder, 'cdk.out'),
     context: { '@aws-cdk/aws-autoscaling:generateLaunchTemplateInsteadOfLaunchConfig': true },
   });
-  const stack = new CdkStack(app, 'Legacy');
+  const stack = new Stack(app, 'Legacy');
   const imageId = await kubeadmImage();
   const group = new autoscaling.AutoScalingGroup(stack, 'Masters', {
     vpc: new ec2.Vpc(stack, 'Vpc'),
@@ -122,7 +121,7 @@ beforeAll(async () => {
     rehearsal.s3.fault = () => 500;
     return request;
   };
-  await created(new Stack(rehearsal, app.synth().directory));
+  await rehearsal.deploy(app.synth().directory);
   [instance] = rehearsal.ec2.instances;
 });
 

@@ -12,7 +12,7 @@ export function etcdVersion(given = DEFAULT_VERSION): string {
 export const etcd: Feature = (node) => {
   if (!node.isMaster) return;
   const { spec } = node;
-  const command = '/usr/local/bin/etcd';
+  const command = PATHS.etcd;
   addArchive(node, 'etcd', etcdVersion(spec.etcd?.version), [command, `${command}ctl`, `${command}utl`]);
 
   const [name, address] = [value('slot-name'), value('slot-address')];
@@ -33,9 +33,6 @@ export const etcd: Feature = (node) => {
       'advertise-client-urls': clientUrl(address),
       'listen-peer-urls': peerUrl(address),
       'initial-advertise-peer-urls': peerUrl(address),
-      'initial-cluster': masterSlots(spec.masters.count)
-        .map((slot) => `${slot.name}=${peerUrl(slot.address)}`)
-        .join(','),
       'initial-cluster-token': spec.name,
       'cert-file': server.certificate,
       'key-file': server.key,
@@ -48,11 +45,24 @@ export const etcd: Feature = (node) => {
     })
     .forbid(['config-file'], 'etcd would ignore every flag of ours. Give its settings as flags instead.')
     .forbid(
-      ['force-new-cluster', 'initial-cluster-state', 'wal-dir', 'discovery', 'discovery-srv', 'unsafe-no-fsync'],
+      [
+        'force-new-cluster',
+        'initial-cluster',
+        'initial-cluster-state',
+        'wal-dir',
+        'discovery',
+        'discovery-srv',
+        'unsafe-no-fsync',
+      ],
       'It can lose data or quorum when a master is replaced, so remove the flag.',
     )
     .list({ 'listen-metrics-urls': [`http://127.0.0.1:${PORTS.etcdMetrics}`] });
 
   node.start('etcd.service');
-  node.agent.volumeId = value('slot-volume');
+  const all = masterSlots(spec.masters.count).map((slot) => ({
+    name: slot.name,
+    peerUrl: peerUrl(slot.address),
+    clientUrl: clientUrl(slot.address),
+  }));
+  node.agent.member = { name, volumeId: value('slot-volume'), all };
 };

@@ -4,21 +4,15 @@ import { isMapping, type Mapping } from '../../spec/data';
 import { text, yaml } from '../content';
 import { PATHS, PORTS, value } from '../conventions';
 import { addBinary } from '../downloads';
-import { addLocalKubeconfig } from '../kubeconfig';
 import type { Feature, NodeBuilder } from '../node-builder';
-import { bindClusterRole } from '../rbac';
 import { NODE } from '../service';
+import { WorkerJoin } from '../../spec/options';
 
-const BOOTSTRAP_GROUP = 'kubeseed:bootstrappers';
 const CONFIG_KEY = ['kubelet', 'configFile'];
 
 export const kubelet: Feature = (node) => {
   const { spec } = node;
   const command = addBinary(node, 'kubelet', spec.version.text, '/usr/local/bin/kubelet');
-  const bootstrap = addLocalKubeconfig(node, 'bootstrap-kubelet', {
-    commonName: 'kubeseed:bootstrap',
-    organization: BOOTSTRAP_GROUP,
-  });
   const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(configuration(node)), {
     key: spec.kubelet?.configFile ? CONFIG_KEY : undefined,
   });
@@ -27,8 +21,6 @@ export const kubelet: Feature = (node) => {
   flags
     .fix({ config }, 'Give your settings in kubelet.configFile instead.')
     .fix({
-      'bootstrap-kubeconfig': bootstrap.path,
-      kubeconfig: '/etc/kubernetes/kubelet.conf',
       'hostname-override': NODE.instanceId,
       'node-ip': NODE.address,
       'provider-id': `aws:///${NODE.zone}/${NODE.instanceId}`,
@@ -36,11 +28,7 @@ export const kubelet: Feature = (node) => {
     .forbid(
       ['pod-manifest-path', 'rotate-certificates', 'cgroup-driver', 'client-ca-file', 'register-node', 'port'],
       'The boot depends on our setting, so remove the flag.',
-    )
-    .list({
-      'register-with-taints': ['node-role.kubernetes.io/control-plane:NoSchedule'],
-      'node-labels': ['node.kubernetes.io/exclude-from-external-load-balancers='],
-    });
+    );
   if (spec.cloudController.enabled) flags.fix({ 'cloud-provider': 'external' });
 
   // On an image with kubeadm's packages, this drop-in would replace our command line.
@@ -48,15 +36,6 @@ export const kubelet: Feature = (node) => {
     mode: '0644',
   });
   node.start('kubelet.service');
-
-  const csr = 'system:certificates.k8s.io:certificatesigningrequests';
-  const bootstrappers = { kind: 'Group', name: BOOTSTRAP_GROUP } as const;
-  node.objects.push(
-    bindClusterRole('request-node-certificates', 'system:node-bootstrapper', bootstrappers),
-    bindClusterRole('approve-node-certificates', `${csr}:nodeclient`, bootstrappers),
-    bindClusterRole('renew-node-certificates', `${csr}:selfnodeclient`, { kind: 'Group', name: 'system:nodes' }),
-  );
-  node.agent.nodeLabels = [`node-role.kubernetes.io/${node.isMaster ? 'control-plane' : 'api-server'}`];
 };
 
 function configuration(node: NodeBuilder): Mapping {
@@ -74,7 +53,7 @@ function configuration(node: NodeBuilder): Mapping {
     },
     authorization: { mode: 'Webhook' },
     // Only then does kubelet get its certificate in the background, instead of waiting for its own static pod.
-    rotateCertificates: true,
+    rotateCertificates: node.kind !== 'workers' || node.spec.authentication.workerJoin === WorkerJoin.TOKEN,
     ...servingCertificate(node),
   };
   const defaults = {

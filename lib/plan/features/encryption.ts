@@ -3,8 +3,9 @@ import { placeholder } from '../../spec/placeholders';
 import { yaml } from '../content';
 import { mountFor } from '../mounts';
 import type { Feature, NodeBuilder } from '../node-builder';
+import { PATHS } from '../conventions';
 
-const PATH = '/etc/kubernetes/encryption.yaml';
+const PATH = PATHS.encryption;
 
 /** Encryption of Secrets in etcd. */
 export const encryption: Feature = (node) => {

@@ -3,6 +3,7 @@ import { value, type ValueName } from '../conventions';
 import { type IamMapping, iamMappings } from '../iam-mappings';
 import type { Feature } from '../node-builder';
 import { bindClusterRole } from '../rbac';
+import { WorkerJoin } from '../../spec/options';
 
 const ADMINS = 'kubeseed:admins';
 
@@ -13,7 +14,7 @@ export const iamLogin: Feature = (node) => {
   const role = (name: ValueName, username: string, groups: string[] = []): IamMapping => ({
     type: 'role',
     arn: value(name),
-    username: `kubeseed:${username}:{{SessionName}}`,
+    username: `${username}:{{SessionName}}`,
     groups,
     key: [],
   });
@@ -22,9 +23,13 @@ export const iamLogin: Feature = (node) => {
     clusterId: spec.name,
     authority: 'cluster',
     mappings: [
-      role('admin-role', 'admin', [ADMINS]),
+      role('admin-role', 'kubeseed:admin', [ADMINS]),
       // With no rights. It lets the agent prove that login works before it reports ready.
-      role(node.isMaster ? 'master-role' : 'api-server-role', 'node'),
+      role(node.isMaster ? 'master-role' : 'api-server-role', 'kubeseed:node'),
+      // Safe because only EC2 can assume the role, and it names the session after the instance.
+      ...(spec.authentication.workerJoin === WorkerJoin.IAM
+        ? [role('worker-role', 'system:node', ['system:nodes'])]
+        : []),
       ...node.mappings,
     ],
     liveMappings: true,

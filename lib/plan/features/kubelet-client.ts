@@ -1,4 +1,3 @@
-import { clusterTag } from '../conventions';
 import type { Feature } from '../node-builder';
 import { bindClusterRole } from '../rbac';
 
@@ -19,5 +18,4 @@ export const kubeletClient: Feature = (node) => {
       'kubelet-preferred-address-types': 'InternalIP',
     });
   node.objects.push(bindClusterRole('kubelet-client', 'system:kubelet-api-admin', { kind: 'User', name: USER }));
-  if (node.isMaster) node.agent.approves = { tag: clusterTag(node.spec.name) };
 };

@@ -8,6 +8,7 @@ import type { Feature } from '../node-builder';
 
 /** The user's own static pods. */
 export const staticPods: Feature = (node) => {
+  if (node.kind === 'workers') return;
   for (const [name, key] of keyed(node.spec.staticPods, 'staticPods')) {
     const source = node.local.yaml(name, key);
     // kubelet skips a file whose name starts with a dot.

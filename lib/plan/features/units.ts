@@ -8,7 +8,7 @@ import { hasOneOf, isFor } from '../user-files';
 /** The user's own systemd units. */
 export const units: Feature = (node) => {
   for (const [unit, key] of keyed(node.spec.units, 'units')) {
-    if (!isFor(node, unit, key, node.kinds) || !hasOneOf(node, unit, key, ['content', 'source'])) continue;
+    if (!isFor(node, unit, key, node.choices) || !hasOneOf(node, unit, key, ['content', 'source'])) continue;
 
     const path = `${PATHS.units}/${unit.name}`;
     const content = unit.content ?? node.local.text(unit.source ?? '', [...key, 'source']) ?? '';

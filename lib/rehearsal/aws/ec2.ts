@@ -1,15 +1,18 @@
 import { randomBytes } from 'node:crypto';
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Guest } from '../machine/guest';
 import type { MachineImage } from '../machine/machine-image';
 import type { Network } from '../machine/network';
 import { run } from '../processes';
 import { ACCOUNT, REGION } from '../site';
 import type { Iam } from './iam';
+import { resourceTags } from './policies';
 import { AwsError, type Call, listed, type Operations } from './protocol';
 
 export const ROOT_DEVICE = '/dev/sda1';
+const SHUTDOWN_PATIENCE_MS = 60_000;
 
 export interface Placement {
   readonly zone: string;
@@ -27,6 +30,8 @@ export interface LaunchRequest extends Placement {
 export interface Instance extends LaunchRequest {
   readonly id: string;
   readonly guest: Guest;
+  /** Its group has decided to let it go. */
+  terminating?: boolean;
 }
 
 export interface Volume {
@@ -45,6 +50,8 @@ export class Ec2 {
   readonly images = new Map<string, MachineImage>();
   readonly volumes = new Map<string, Volume>();
   readonly instances: Instance[] = [];
+  /** How long each ordinary shutdown took. */
+  readonly shutdownSeconds: number[] = [];
   /** Lets a test change what is about to be launched. */
   beforeLaunch = (request: LaunchRequest): LaunchRequest | Promise<LaunchRequest> => request;
 
@@ -87,9 +94,17 @@ export class Ec2 {
     return instance;
   }
 
+  /** Terminates an instance after asking it to power off, and giving it a while. */
+  async shutDown(instance: Instance): Promise<void> {
+    const started = Date.now();
+    await Promise.race([instance.guest.shutDown(), sleep(SHUTDOWN_PATIENCE_MS, undefined, { ref: false })]);
+    this.shutdownSeconds.push((Date.now() - started) / 1000);
+    await this.terminate(instance);
+  }
+
   async terminate(instance: Instance): Promise<void> {
     await instance.guest.powerOff();
-    this.instances.splice(this.instances.indexOf(instance), 1);
+    if (this.instances.includes(instance)) this.instances.splice(this.instances.indexOf(instance), 1);
     for (const volume of this.volumes.values()) if (volume.attachedTo === instance.id) volume.attachedTo = undefined;
   }
 
@@ -118,7 +133,11 @@ export class Ec2 {
       const found = this.instances.filter((instance) =>
         filters.every(({ name, values }) => filterValues(instance, name).some((value) => values.includes(value))),
       );
-      const item = found.map(({ id, address }) => ({ instanceId: id, privateIpAddress: address }));
+      const item = found.map(({ id, address, tags }) => ({
+        instanceId: id,
+        privateIpAddress: address,
+        tagSet: { item: Object.entries(tags).map(([key, value]) => ({ key, value })) },
+      }));
       return { reservationSet: { item: item.map((one) => ({ instancesSet: { item: one } })) } };
     },
   };
@@ -130,9 +149,8 @@ export class Ec2 {
       throw new AwsError('InvalidVolume.NotFound', `${VolumeId} or ${InstanceId} does not exist`);
 
     const arn = (resource: string) => `arn:aws:ec2:${REGION}:${ACCOUNT}:${resource}`;
-    const tags = Object.entries(instance.tags).map(([key, value]) => [`aws:ResourceTag/${key}`, value] as const);
     this.iam.require(caller, 'ec2:AttachVolume', arn(`volume/${VolumeId}`));
-    this.iam.require(caller, 'ec2:AttachVolume', arn(`instance/${InstanceId}`), Object.fromEntries(tags));
+    this.iam.require(caller, 'ec2:AttachVolume', arn(`instance/${InstanceId}`), resourceTags(instance.tags));
     if (volume.keyArn) {
       const context = { 'kms:ViaService': `ec2.${REGION}.amazonaws.com`, 'kms:GrantIsForAWSResource': 'true' };
       this.iam.require(caller, 'kms:CreateGrant', volume.keyArn, context);

@@ -28,7 +28,7 @@ export function metadataService(ec2: Ec2, iam: Iam): RequestListener {
 
 type Entries = Record<string, string | (() => string)>;
 
-function entriesOf({ id, zone, address, imageId, roleArn, userData }: Instance, iam: Iam): Entries {
+function entriesOf({ id, zone, address, imageId, roleArn, userData, terminating }: Instance, iam: Iam): Entries {
   const credentials = () => {
     const { accessKeyId, secretAccessKey, sessionToken } = iam.assumeRole(roleArn, id);
     const fields = { Code: 'Success', AccessKeyId: accessKeyId, SecretAccessKey: secretAccessKey, Token: sessionToken };
@@ -44,6 +44,7 @@ function entriesOf({ id, zone, address, imageId, roleArn, userData }: Instance, 
       accountId: ACCOUNT,
     }),
     'meta-data/instance-id': id,
+    'meta-data/autoscaling/target-lifecycle-state': terminating ? 'Terminated' : 'InService',
     'meta-data/ami-id': imageId,
     'meta-data/local-ipv4': address,
     'meta-data/local-hostname': `ip-${address.replaceAll('.', '-')}.ec2.internal`,

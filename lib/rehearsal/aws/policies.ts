@@ -61,3 +61,8 @@ function matches(pattern: string, value: string): boolean {
     .replaceAll('?', '.');
   return new RegExp(`^${source}$`).test(value);
 }
+
+/** A resource's tags, as condition keys. */
+export function resourceTags(tags: Readonly<Record<string, string>>): Access['context'] {
+  return Object.fromEntries(Object.entries(tags).map(([key, value]) => [`aws:ResourceTag/${key}`, value]));
+}

@@ -14,7 +14,7 @@ export interface Wait {
   readonly counts?: (uniqueId: string) => boolean;
 }
 
-/** The part of CloudFormation that nodes talk to. Resources are named `STACK_ID/LOGICAL_ID`. */
+/** The part of CloudFormation that nodes and functions talk to. A resource is named `STACK_ID/LOGICAL_ID`. */
 export class Signals {
   readonly statuses = new Map<string, string>();
   /** The signals that something was waiting for. */
@@ -48,6 +48,11 @@ export class Signals {
       const ResourceStatus = this.statuses.get(this.resourceOf(call, 'DescribeStackResource'));
       if (!ResourceStatus) throw new AwsError('ValidationError', 'The resource does not exist for the stack');
       return { StackResourceDetail: { ResourceStatus } };
+    },
+
+    DescribeStacks: ({ caller, parameters: { StackName = '' } }) => {
+      this.iam.require(caller, 'cloudformation:DescribeStacks', StackName);
+      return { Stacks: { member: { StackStatus: this.statuses.get(StackName) } } };
     },
 
     SignalResource: (call) => {

@@ -17,6 +17,8 @@ export interface GuestSettings {
   readonly vpcCidr: string;
 }
 
+/** SIGRTMIN+4, on which systemd powers off. */
+const POWER_OFF_SIGNAL = 38;
 const PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 /** A whole Linux system, from systemd up, in namespaces of its own. */
@@ -88,9 +90,14 @@ export class Guest {
 
   /** Shuts down as an operator or EC2 would. */
   async shutDown(): Promise<void> {
-    await this.run('systemctl', '--no-block', 'poweroff');
+    process.kill(this.init, POWER_OFF_SIGNAL);
     if (this.process) await exited(this.process);
     this.pid = undefined;
+  }
+
+  /** Pulls the network cable. */
+  disconnect(): Promise<void> {
+    return this.settings.network.disconnect(this.init);
   }
 
   async attach(path: string, device: string): Promise<void> {

@@ -60,6 +60,10 @@ export class Network {
     const routes = [vpcCidr, SERVICE_RANGE].map((range) => `route add ${range} dev eth0`);
     await batch([...inside, ...routes], 'nsenter', '--target', String(pid), '--net');
   }
+
+  async disconnect(pid: number): Promise<void> {
+    await batch([`link set guest${pid} nomaster`]);
+  }
 }
 
 /** An address keeps its MAC from one instance to the next, as a network interface does. */

@@ -29,11 +29,14 @@ const RUNTIME = `
     .then((event) => require(file)[name](event, { getRemainingTimeInMillis: () => deadline - Date.now() }))
     .then(() => process.exit());`;
 
-/** Lambda, for custom resources: each call is a process of its own, with nothing but its role's credentials. */
+/** Lambda: each call is a process of its own, with nothing but its role's credentials. */
 export class Functions {
   readonly deployed = new Map<string, LambdaFunction>();
+  /** The folder of each directory asset, by its key in the asset bucket. */
+  readonly code = new Map<string, string>();
   /** All that the functions have printed and answered. */
   output = '';
+  private readonly schedules = new Map<string, NodeJS.Timeout>();
   private readonly responses = new Map<string, CustomResourceResponse>();
 
   constructor(
@@ -41,10 +44,29 @@ export class Functions {
     private readonly folder: string,
   ) {}
 
+  /** Sends a custom resource's request, and gives back the response that the function uploaded. */
   async invoke(arn: string, request: object): Promise<CustomResourceResponse> {
+    const RequestId = randomUUID();
+    await this.call(arn, { ...request, RequestId, ResponseURL: `https://${RESPONSES_HOST}/${RequestId}` });
+    const response = this.responses.get(RequestId);
+    if (!response) throw new Error(`The function did not respond: ${this.output.slice(-1000)}`);
+    this.output += JSON.stringify(response);
+    return response;
+  }
+
+  schedule(arn: string, event: object, minutes: number): void {
+    clearInterval(this.schedules.get(arn));
+    const tick = () => void this.call(arn, event).catch((error: unknown) => (this.output += String(error)));
+    this.schedules.set(arn, setInterval(tick, minutes * 60_000));
+  }
+
+  stop(): void {
+    for (const timer of this.schedules.values()) clearInterval(timer);
+  }
+
+  private async call(arn: string, event: object): Promise<void> {
     const lambda = this.deployed.get(arn);
     if (!lambda) throw new Error(`There is no function ${arn}`);
-    const RequestId = randomUUID();
     const { accessKeyId, secretAccessKey, sessionToken } = this.iam.assumeRole(lambda.roleArn, 'lambda');
     const env = {
       AWS_REGION: REGION,
@@ -58,15 +80,9 @@ export class Functions {
     };
 
     const [file = '', name = ''] = lambda.handler.split('.');
-    const input = JSON.stringify({ ...request, RequestId, ResponseURL: `https://${RESPONSES_HOST}/${RequestId}` });
-    const printed = await run(
-      [process.execPath, '-e', RUNTIME, join(lambda.code, file), name, String(lambda.timeoutSeconds)],
-      { env, input },
-    );
-    const response = this.responses.get(RequestId);
-    if (!response) throw new Error(`The function did not respond: ${printed}`);
-    this.output += printed + JSON.stringify(response);
-    return response;
+    const command = [process.execPath, '-e', RUNTIME, join(lambda.code, file), name, String(lambda.timeoutSeconds)];
+    const printed = await run(command, { env, input: JSON.stringify(event) });
+    this.output += printed;
   }
 
   async takeResponse({ request, response, url }: Exchange): Promise<void> {

@@ -1,15 +1,17 @@
 import { isMapping } from '../../spec/data';
 import { REGION } from '../site';
 
-/** What `Ref` and `Fn::GetAtt` can name. */
+/** What a template can refer to. */
 export interface Scope {
   ref(name: string): unknown;
   attribute(name: string, attribute: string): unknown;
+  imported(name: string): unknown;
 }
 
 const FUNCTIONS: Partial<Record<string, (argument: never, scope: Scope) => unknown>> = {
   Ref: (name: string, scope) => scope.ref(name),
   'Fn::GetAtt': ([name, attribute]: [string, string], scope) => scope.attribute(name, attribute),
+  'Fn::ImportValue': (name: string, scope) => scope.imported(name),
   'Fn::Join': ([separator, parts]: [string, string[]]) => parts.join(separator),
   'Fn::Split': ([separator, text]: [string, string]) => text.split(separator),
   'Fn::Base64': (text: string) => Buffer.from(text).toString('base64'),

@@ -1,26 +1,35 @@
-/** What creating each type of resource does. A type that is not here is an error. */
+/** What each type of resource does. A type that is not here is an error, and so is an update that is not. */
 import { randomBytes } from 'node:crypto';
-import { parseDuration } from '../../spec/values';
 import { newId } from '../aws/ec2';
 import type { TargetGroup } from '../aws/load-balancers';
 import type { Statement } from '../aws/policies';
-import type { Wait } from '../aws/signals';
 import { ACCOUNT, REGION } from '../site';
-import { Group, type GroupProperties, placeIn } from './auto-scaling';
-import type { Definition, Stack } from './stack';
+import type { Definition } from './assembly';
+import { customResource } from './custom-resource';
+import { placeIn } from './launch';
+import type { Resource, Stack } from './stack';
+import { autoScalingGroup, waitCondition } from './waiting-resources';
 
 export interface Created {
   readonly ref: string;
   readonly attributes?: Readonly<Record<string, unknown>>;
 }
 
-interface Context {
+export interface Context {
   readonly stack: Stack;
   readonly logicalId: string;
   readonly definition: Definition;
+  /** Absent at creation. */
+  readonly previous?: Resource;
 }
 
-type Provider = (properties: never, context: Context) => Created | Promise<Created>;
+type Change = (properties: never, context: Context) => Created | Promise<Created>;
+
+export interface Provider {
+  readonly create: Change;
+  readonly update?: Change;
+  readonly delete?: (properties: never, context: Context) => unknown;
+}
 
 interface PolicyProperties {
   readonly PolicyDocument: { readonly Statement: Statement[] };
@@ -41,51 +50,27 @@ function named(service: string, prefix: string) {
 /** Routes and firewalls have no counterpart here: every guest reaches every other. */
 const WITHOUT_EFFECT = [
   ...['VPC', 'Subnet', 'RouteTable', 'SubnetRouteTableAssociation', 'Route', 'InternetGateway', 'VPCGatewayAttachment'],
-  ...[
-    'EIP',
-    'NatGateway',
-    'VPCEndpoint',
-    'SecurityGroup',
-    'SecurityGroupIngress',
-    'SecurityGroupEgress',
-    'LaunchTemplate',
-  ],
+  ...['EIP', 'NatGateway', 'VPCEndpoint', 'SecurityGroup', 'SecurityGroupIngress', 'SecurityGroupEgress'],
 ];
 
 function withoutEffect(_: unknown, { definition }: Context): Created {
   const ref = newId(definition.Type.replace(/.*:/, '').toLowerCase());
-  return { ref, attributes: { GroupId: ref, AllocationId: ref, LatestVersionNumber: '1' } };
+  return { ref, attributes: { GroupId: ref, AllocationId: ref } };
 }
 
-const PROVIDERS: Partial<Record<string, Provider>> = {
+/** Types that are only ever created. */
+const CREATORS: Partial<Record<string, Change>> = {
   ...Object.fromEntries(WITHOUT_EFFECT.map((type) => [`AWS::EC2::${type}`, withoutEffect])),
-  'AWS::CDK::Metadata': withoutEffect,
+  'AWS::Lambda::Permission': withoutEffect,
   'AWS::KMS::Key': named('kms', 'key/'),
   'AWS::Logs::LogGroup': named('logs', 'log-group:'),
   'AWS::IAM::Role': named('iam', 'role/'),
   'AWS::IAM::InstanceProfile': named('iam', 'instance-profile/'),
 
-  'AWS::IAM::Policy': ({ PolicyDocument, Roles }: PolicyProperties & { Roles: string[] }, { stack, logicalId }) => {
-    stack.rehearsal.iam.setPolicy(
-      logicalId,
-      Roles.map((role) => arn('iam', `role/${role}`)),
-      PolicyDocument.Statement,
-    );
-    return { ref: logicalId };
-  },
-
   'AWS::S3::Bucket': async (properties: object, { stack }) => {
     const ref = `bucket-${suffix()}`;
     await stack.rehearsal.s3.createBucket(ref, /"KMSMasterKeyID":"(.*?)"/.exec(JSON.stringify(properties))?.[1]);
     return { ref, attributes: { Arn: `arn:aws:s3:::${ref}` } };
-  },
-
-  'AWS::S3::BucketPolicy': (
-    { PolicyDocument, Bucket }: PolicyProperties & { Bucket: string },
-    { stack, logicalId },
-  ) => {
-    stack.rehearsal.iam.setPolicy(logicalId, [`arn:aws:s3:::${Bucket}`], PolicyDocument.Statement);
-    return { ref: logicalId };
   },
 
   'AWS::Lambda::Function': (
@@ -94,13 +79,13 @@ const PROVIDERS: Partial<Record<string, Provider>> = {
   ) => {
     const { Code, Handler: handler, Role: roleArn, Timeout: timeoutSeconds } = properties;
     const created = named('lambda', 'function:')(properties, context);
-    const code = context.stack.code.get(Code.S3Key) ?? '';
+    const code = context.stack.rehearsal.functions.code.get(Code.S3Key) ?? '';
     context.stack.rehearsal.functions.deployed.set(created.attributes.Arn, { code, handler, roleArn, timeoutSeconds });
     return created;
   },
 
   'AWS::EC2::NetworkInterface': ({ SubnetId }: { SubnetId: string }, { stack }) => {
-    const placement = placeIn(stack, SubnetId);
+    const placement = placeIn(stack.rehearsal, SubnetId);
     return { ref: newId('eni'), attributes: { PrimaryPrivateIpAddress: placement.address, placement } };
   },
 
@@ -125,8 +110,8 @@ const PROVIDERS: Partial<Record<string, Provider>> = {
     listener: { LoadBalancerArn: string; Port: number; DefaultActions: [{ TargetGroupArn: string }] },
     { stack },
   ) => {
-    const address = stack.find('AWS::ElasticLoadBalancingV2::LoadBalancer', listener.LoadBalancerArn).attributes
-      ?.address;
+    const address = stack.rehearsal.find('AWS::ElasticLoadBalancingV2::LoadBalancer', listener.LoadBalancerArn)
+      .attributes?.address;
     await stack.rehearsal.loadBalancers.listen(
       String(address),
       listener.Port,
@@ -134,47 +119,54 @@ const PROVIDERS: Partial<Record<string, Provider>> = {
     );
     return { ref: arn('elasticloadbalancing', `listener/net/${suffix()}`) };
   },
+};
 
-  'AWS::AutoScaling::AutoScalingGroup': async (properties: GroupProperties, context) => {
-    const group = new Group(context.stack, context.logicalId, properties);
-    context.stack.groups.push(group);
-    const launch = async () => {
-      while (group.instances.length < Number(properties.MinSize)) await group.launch();
-    };
-    await Promise.all([creationSignals(context, (id) => group.instances.some((one) => one.id === id)), launch()]);
-    return { ref: `${context.logicalId}-${suffix()}` };
+/** Types for which an update is the same as creating them again. */
+const SETTERS: Partial<Record<string, Change>> = {
+  'AWS::CDK::Metadata': withoutEffect,
+
+  'AWS::IAM::Policy': (
+    { PolicyDocument, Roles, PolicyName }: PolicyProperties & { Roles: string[]; PolicyName: string },
+    { stack },
+  ) => {
+    // As in IAM, a second inline policy of one name replaces the first.
+    for (const role of Roles)
+      stack.rehearsal.iam.setPolicy(`${role}/${PolicyName}`, [arn('iam', `role/${role}`)], PolicyDocument.Statement);
+    return { ref: PolicyName };
   },
 
-  'AWS::CloudFormation::WaitCondition': async (_, context) => {
-    await creationSignals(context);
-    return { ref: context.logicalId };
+  'AWS::S3::BucketPolicy': ({ PolicyDocument, Bucket }: PolicyProperties & { Bucket: string }, { stack }) => {
+    stack.rehearsal.iam.setPolicy(Bucket, [`arn:aws:s3:::${Bucket}`], PolicyDocument.Statement);
+    return { ref: Bucket };
+  },
+
+  'AWS::EC2::LaunchTemplate': ({ LaunchTemplateData }: { LaunchTemplateData: object }, { previous }) => {
+    const versions = [...((previous?.attributes?.versions as object[] | undefined) ?? []), LaunchTemplateData];
+    return {
+      ref: previous?.ref ?? newId('lt'),
+      attributes: { versions, LatestVersionNumber: String(versions.length) },
+    };
+  },
+
+  'AWS::Events::Rule': (
+    {
+      ScheduleExpression,
+      Targets: [target],
+    }: { ScheduleExpression: string; Targets: [{ Arn: string; Input: string }] },
+    { stack, logicalId },
+  ) => {
+    const minutes = Number(/^rate\((\d+) minutes?\)$/.exec(ScheduleExpression)?.[1]);
+    if (!minutes) throw new Error(`The rehearsal does not know the schedule ${ScheduleExpression}`);
+    stack.rehearsal.functions.schedule(target.Arn, JSON.parse(target.Input) as object, minutes);
+    return { ref: logicalId, attributes: { Arn: arn('events', `rule/${logicalId}`) } };
   },
 };
 
-async function creationSignals({ stack, logicalId, definition }: Context, counts?: Wait['counts']): Promise<void> {
-  const { Count: count = 0, Timeout = 'PT5M' } = definition.CreationPolicy?.ResourceSignal ?? {};
-  const seconds = parseDuration(Timeout.slice('PT'.length).toLowerCase()) ?? 0;
-  await stack.rehearsal.signals.wait(`${stack.id}/${logicalId}`, { count, seconds, counts });
-}
-
-async function customResource(properties: { ServiceToken: string }, { stack, logicalId, definition }: Context) {
-  // CloudFormation hands every scalar over as a string.
-  const asStrings = JSON.stringify(properties, (_, value: unknown) =>
-    typeof value === 'number' || typeof value === 'boolean' ? String(value) : value,
-  );
-  const { Status, Reason, PhysicalResourceId, Data } = await stack.rehearsal.functions.invoke(properties.ServiceToken, {
-    RequestType: 'Create',
-    ResourceType: definition.Type,
-    StackId: stack.id,
-    LogicalResourceId: logicalId,
-    ResourceProperties: JSON.parse(asStrings) as unknown,
-  });
-  if (Status !== 'SUCCESS') throw new Error(Reason);
-  return { ref: PhysicalResourceId, attributes: Data };
-}
-
 export function providerOf(type: string): Provider {
-  const provider = type.startsWith('Custom::') ? customResource : PROVIDERS[type];
-  if (!provider) throw new Error(`The rehearsal does not know the resource type ${type}`);
-  return provider;
+  if (type.startsWith('Custom::')) return customResource;
+  if (type === 'AWS::AutoScaling::AutoScalingGroup') return autoScalingGroup;
+  if (type === 'AWS::CloudFormation::WaitCondition') return waitCondition;
+  const create = SETTERS[type] ?? CREATORS[type];
+  if (!create) throw new Error(`The rehearsal does not know the resource type ${type}`);
+  return { create, update: SETTERS[type] };
 }

@@ -1,73 +1,60 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Mapping, selectMappings, selectStrings } from '../../spec/data';
+import { isDeepStrictEqual } from 'node:util';
+import type { Mapping } from '../../spec/data';
 import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
-import type { Group } from './auto-scaling';
+import type { Definition, Template } from './assembly';
 import { evaluate, referencesIn, type Scope } from './intrinsics';
 import { type Created, providerOf } from './providers';
-
-export interface Definition {
-  readonly Type: string;
-  readonly Properties?: Mapping;
-  readonly DependsOn?: string[];
-  readonly CreationPolicy?: { readonly ResourceSignal: { readonly Count: number; readonly Timeout: string } };
-}
-
-interface Template {
-  readonly Resources: Record<string, Definition>;
-  readonly Outputs?: Record<string, { Value: unknown }>;
-}
 
 export interface Resource extends Created {
   readonly type: string;
   readonly properties: Mapping;
 }
 
-/** CloudFormation, for the one stack of a cloud assembly. */
+/** CloudFormation, for one stack. */
 export class Stack implements Scope {
   readonly id: string;
   readonly resources = new Map<string, Resource>();
-  readonly groups: Group[] = [];
-  /** The folder of each directory asset, by its key in the asset bucket. */
-  readonly code = new Map<string, string>();
-  private readonly name: string;
-  private readonly template: Template;
+  private template?: Template;
 
   constructor(
     readonly rehearsal: Rehearsal,
-    private readonly assembly: string,
+    private readonly name: string,
   ) {
-    const artifacts = Object.entries(this.read('manifest.json').artifacts as Record<string, Mapping>);
-    const [[name, artifact] = [], another] = artifacts.filter(([, { type }]) => type === 'aws:cloudformation:stack');
-    if (!name || another) throw new Error(`${assembly} must hold exactly one stack`);
-    this.name = name;
     this.id = `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${name}/${randomUUID()}`;
-    this.template = this.read(selectStrings(artifact, 'properties.templateFile').join()) as unknown as Template;
   }
 
-  /** Creates every resource as soon as those that it depends on exist. It fails with the first one that does. */
-  async create(): Promise<void> {
-    await this.publishAssets();
-    const started = new Map<string, Promise<void>>();
-    const create = (id: string, trail: string[]): Promise<void> => {
-      const definition = this.template.Resources[id];
-      if (!definition) throw new Error(`Nothing in the template is called ${id}`);
-      if (trail.includes(id)) throw new Error(`Circular dependency: ${[...trail, id].join(' -> ')}`);
-      const needs = [...(definition.DependsOn ?? []), ...referencesIn(definition.Properties)];
-      const creation =
-        started.get(id) ??
-        Promise.all(needs.map((one) => create(one, [...trail, id]))).then(() => this.createResource(id, definition));
-      started.set(id, creation);
-      return creation;
-    };
-    await Promise.all(Object.keys(this.template.Resources).map((id) => create(id, [])));
+  /** Creates or updates the stack. A failed update is rolled back; a failed creation is left standing to be looked at. */
+  async deploy(template: Template): Promise<void> {
+    const previous = this.template;
+    const before = new Map(this.resources);
+    const touched = new Set<string>();
+    const operation = previous ? 'UPDATE' : 'CREATE';
+
+    this.setStatus(`${operation}_IN_PROGRESS`);
+    const steps = this.converge(template, touched);
+    try {
+      await Promise.all(steps);
+    } catch (error) {
+      this.setStatus(previous ? 'UPDATE_ROLLBACK_IN_PROGRESS' : 'CREATE_FAILED');
+      if (!previous) throw error;
+      await Promise.allSettled(steps);
+      // It goes in forward order, over what the update had reached.
+      const reached = new Map(this.resources);
+      await Promise.all(this.converge(previous, new Set(), touched));
+      await this.cleanUp(previous, reached);
+      this.setStatus('UPDATE_ROLLBACK_COMPLETE');
+      throw error;
+    }
+    this.template = template;
+    await this.cleanUp(template, before);
+    this.setStatus(`${operation}_COMPLETE`);
   }
 
   /** The value of the output whose logical ID holds these words. */
   output(words: string): string {
-    const [, output] = Object.entries(this.template.Outputs ?? {}).find(([id]) => id.includes(words)) ?? [];
+    const [, output] = Object.entries(this.template?.Outputs ?? {}).find(([id]) => id.includes(words)) ?? [];
     if (!output) throw new Error(`The stack has no output ${words}`);
     return String(evaluate(output.Value, this));
   }
@@ -88,13 +75,12 @@ export class Stack implements Scope {
     return value;
   }
 
-  /** The resource of a type that has this ID, name or ARN. */
-  find(type: string, id: unknown): Resource {
-    const found = [...this.resources.values()].find(
-      (one) => one.type === type && (one.ref === id || one.attributes?.Arn === id),
-    );
-    if (!found) throw new Error(`There is no ${type} ${String(id)}`);
-    return found;
+  imported(name: string): unknown {
+    for (const stack of this.rehearsal.stacks.values()) {
+      const output = Object.values(stack.template?.Outputs ?? {}).find(({ Export }) => Export?.Name === name);
+      if (output) return evaluate(output.Value, stack);
+    }
+    throw new Error(`No export named ${name} found`);
   }
 
   private resource(name: string): Resource {
@@ -103,36 +89,74 @@ export class Stack implements Scope {
     return resource;
   }
 
-  private async createResource(logicalId: string, definition: Definition): Promise<void> {
-    const { statuses } = this.rehearsal.signals;
-    const path = `${this.id}/${logicalId}`;
-    statuses.set(path, 'CREATE_IN_PROGRESS');
+  /** Brings each resource, or each of `only`, to its definition as soon as those that it depends on are done. */
+  private converge({ Resources }: Template, touched: Set<string>, only?: Set<string>): Promise<void>[] {
+    const started = new Map<string, Promise<void>>();
+    let failed = false;
+    const apply = async (id: string, definition: Definition) => {
+      if (failed) throw new Error(`${id} was cancelled`);
+      if (only && !only.has(id)) return;
+      await this.apply(id, definition, touched, only !== undefined).catch((error: unknown) => {
+        failed = true;
+        throw new Error(`${id}: ${(error as Error).message}`, { cause: error });
+      });
+    };
+    const start = (id: string, trail: string[]): Promise<void> => {
+      const definition = Resources[id];
+      if (!definition) throw new Error(`Nothing in the template is called ${id}`);
+      if (trail.includes(id)) throw new Error(`Circular dependency: ${[...trail, id].join(' -> ')}`);
+      const needs = [...(definition.DependsOn ?? []), ...referencesIn(definition.Properties)];
+      const step =
+        started.get(id) ??
+        Promise.all(needs.map((one) => start(one, [...trail, id]))).then(() => apply(id, definition));
+      started.set(id, step);
+      return step;
+    };
+    return Object.keys(Resources).map((id) => start(id, []));
+  }
+
+  private async apply(
+    logicalId: string,
+    definition: Definition,
+    touched: Set<string>,
+    isRollback: boolean,
+  ): Promise<void> {
+    const properties = evaluate(definition.Properties ?? {}, this) as Mapping;
+    const previous = this.resources.get(logicalId);
+    if (previous && !isRollback && isDeepStrictEqual(previous.properties, properties)) return;
+
+    const provider = providerOf(definition.Type);
+    const [operation, change] = previous ? ['UPDATE', provider.update] : ['CREATE', provider.create];
+    if (!change) throw new Error(`The rehearsal cannot update a ${definition.Type}`);
+    touched.add(logicalId);
+    this.setStatus(`${operation}_IN_PROGRESS`, logicalId);
     try {
-      const properties = evaluate(definition.Properties ?? {}, this) as Mapping;
-      const created = await providerOf(definition.Type)(properties as never, { stack: this, logicalId, definition });
+      const created = await change(properties as never, { stack: this, logicalId, definition, previous });
       this.resources.set(logicalId, { ...created, type: definition.Type, properties });
-      statuses.set(path, 'CREATE_COMPLETE');
+      this.setStatus(`${operation}_COMPLETE`, logicalId);
     } catch (error) {
-      statuses.set(path, 'CREATE_FAILED');
-      throw new Error(`${logicalId}: ${(error as Error).message}`, { cause: error });
+      // A rollback starts from the properties that failed.
+      if (previous) this.resources.set(logicalId, { ...previous, properties });
+      this.setStatus(`${operation}_FAILED`, logicalId);
+      throw error;
     }
   }
 
-  /** What the CDK CLI does before a deploy. */
-  private async publishAssets(): Promise<void> {
-    const { s3 } = this.rehearsal;
-    for (const asset of Object.values(this.read(`${this.name}.assets.json`).files as Mapping)) {
-      const { source, destinations } = asset as { source: { path: string; packaging: string }; destinations: Mapping };
-      for (const { bucketName, objectKey } of selectMappings(Object.values(destinations), '*')) {
-        const [bucket, path] = [String(evaluate({ 'Fn::Sub': bucketName }, this)), join(this.assembly, source.path)];
-        await s3.createBucket(bucket);
-        if (source.packaging === 'zip') this.code.set(String(objectKey), path);
-        else await s3.put(bucket, String(objectKey), readFileSync(path));
-      }
+  /** Deletes what has left the template, and what was replaced. */
+  private async cleanUp({ Resources }: Template, earlier: Map<string, Resource>): Promise<void> {
+    for (const [logicalId, previous] of earlier) {
+      if (!Resources[logicalId]) this.resources.delete(logicalId);
+      if (this.resources.get(logicalId)?.ref === previous.ref) continue;
+      await providerOf(previous.type).delete?.(previous.properties as never, {
+        stack: this,
+        logicalId,
+        definition: { Type: previous.type },
+        previous,
+      });
     }
   }
 
-  private read(file: string): Mapping {
-    return JSON.parse(readFileSync(join(this.assembly, file), 'utf8')) as Mapping;
+  private setStatus(status: string, logicalId?: string): void {
+    this.rehearsal.signals.statuses.set(logicalId ? `${this.id}/${logicalId}` : this.id, status);
   }
 }

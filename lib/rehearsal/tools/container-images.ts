@@ -37,7 +37,10 @@ async function writeImage(storage: string, { name, files, entrypoint }: ImageRec
   const platform = { architecture: 'amd64', os: 'linux' };
   const config = blob('application/vnd.oci.image.config.v1+json', {
     ...platform,
-    config: { Entrypoint: entrypoint, Env: ['PATH=/usr/local/bin:/usr/bin', 'AWS_EC2_METADATA_DISABLED=true'] },
+    config: {
+      Entrypoint: entrypoint,
+      Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin', 'AWS_EC2_METADATA_DISABLED=true'],
+    },
     rootfs: { type: 'layers', diff_ids: [`sha256:${await sha256OfFile(layer)}`] },
   });
   const layers = [blob('application/vnd.oci.image.layer.v1.tar', readFileSync(layer))];

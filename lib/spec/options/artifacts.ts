@@ -31,6 +31,8 @@ export interface ArtifactOptions {
   readonly runc?: ArtifactOverride;
   /** @default - the pinned release archive */
   readonly cniPlugins?: ArtifactOverride;
+  /** @default - the pinned binary */
+  readonly ecrCredentialProvider?: ArtifactOverride;
 
   /**
    * The Node.js archive that runs the agent.

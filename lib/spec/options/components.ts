@@ -168,6 +168,12 @@ export interface EncryptionOptions {
    * @default - none
    */
   readonly kmsSockets?: string[];
+
+  /**
+   * Names of keys that nothing in etcd is encrypted with any more. A deploy may drop only these.
+   * @default - none
+   */
+  readonly retiredKeys?: string[];
 }
 
 export interface ServiceAccountOptions {

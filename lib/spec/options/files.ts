@@ -46,7 +46,7 @@ export interface FileOptions {
   readonly owner?: string;
 
   /**
-   * Which nodes get it: `masters` or `apiServers`.
+   * Which nodes get it: `masters`, `apiServers`, `workers` or a worker group's name.
    * @default - every node that runs an API server
    */
   readonly nodes?: string[];
@@ -76,7 +76,7 @@ export interface UnitOptions {
   readonly start?: boolean;
 
   /**
-   * Which nodes get it: `masters` or `apiServers`.
+   * Which nodes get it: `masters`, `apiServers`, `workers` or a worker group's name.
    * @default - every node that runs an API server
    */
   readonly nodes?: string[];

@@ -1,4 +1,5 @@
 /** The option types. They are also the source of `assets/cluster.schema.json`: run `npm run schema` after a change. */
+import type { AddonOptions } from './addons';
 import type { ArtifactOptions } from './artifacts';
 import type { AuthenticationOptions } from './authentication';
 import type {
@@ -12,9 +13,10 @@ import type {
   ServiceAccountOptions,
 } from './components';
 import type { FileOptions, UnitOptions } from './files';
-import type { ApiServerGroupOptions, MasterOptions } from './machines';
+import type { GroupOptions, MasterOptions, WorkerOptions } from './machines';
 import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
 
+export * from './addons';
 export * from './artifacts';
 export * from './authentication';
 export * from './components';
@@ -37,8 +39,13 @@ export interface ClusterOptions {
   readonly endpoint?: EndpointOptions;
   /** @default - three m7i.large with Ubuntu 24.04 */
   readonly masters?: MasterOptions;
-  /** @default - none */
-  readonly apiServers?: ApiServerGroupOptions;
+  /**
+   * Nodes that run only an API server, behind the same load balancer, on the masters' etcd.
+   * @default - none
+   */
+  readonly apiServers?: GroupOptions;
+  /** @default - kube-proxy, Flannel and CoreDNS */
+  readonly addons?: AddonOptions;
   /** @default - IAM login for the admin role */
   readonly authentication?: AuthenticationOptions;
   /** @default - a log on each node that runs an API server */
@@ -107,7 +114,13 @@ export interface ClusterOptions {
 /** A cdk-kubeseed cluster. File names are relative to this file. */
 export interface ClusterFile extends ClusterOptions {
   /**
-   * How long a node has to become ready before it reports failure, such as `90s` or `20m`.
+   * Groups of workers. The app puts them in a second stack.
+   * @default - none
+   */
+  readonly workers?: WorkerOptions[];
+
+  /**
+   * How long a node has to become ready, and how long a master may be unhealthy, such as `90s` or `20m`.
    * @default 15m
    */
   readonly bootTimeout?: string;

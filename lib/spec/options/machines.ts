@@ -1,3 +1,5 @@
+import type { Download } from './artifacts';
+
 export interface MachineOptions {
   /**
    * The EC2 instance type. It decides between amd64 and arm64.
@@ -43,10 +45,16 @@ export interface MasterOptions extends MachineOptions {
    * @default 20
    */
   readonly etcdVolumeGiB?: number;
+
+  /**
+   * Lets a deploy roll the masters although one is down. It can cost quorum, so set it only for a repair.
+   * @default false
+   */
+  readonly allowDegradedRoll?: boolean;
 }
 
-/** Nodes that run only an API server, behind the same load balancer, on the masters' etcd. */
-export interface ApiServerGroupOptions extends MachineOptions {
+/** An Auto Scaling group of like nodes. */
+export interface GroupOptions extends MachineOptions {
   /**
    * The group's smallest size.
    * @asType integer
@@ -62,4 +70,40 @@ export interface ApiServerGroupOptions extends MachineOptions {
    * @default - `min`, or 1
    */
   readonly max?: number;
+}
+
+/** A group of workers. */
+export interface WorkerOptions extends GroupOptions {
+  /** The group's name, by which `files` and `units` can choose it. */
+  readonly name: string;
+
+  /**
+   * The kubelet's release. It may be up to three minors behind the masters', and never ahead.
+   * @default - the cluster's
+   */
+  readonly kubernetesVersion?: string;
+
+  /**
+   * The kubelet download for this group's `kubernetesVersion`.
+   * @default - the pinned one
+   */
+  readonly kubelet?: Download;
+
+  /**
+   * Labels of its Nodes.
+   * @default - none
+   */
+  readonly labels?: { [name: string]: string };
+
+  /**
+   * Taints of its Nodes, each as `key=value:Effect` or `key:Effect`.
+   * @default - none
+   */
+  readonly taints?: string[];
+
+  /**
+   * Runs on spot capacity.
+   * @default false
+   */
+  readonly spot?: boolean;
 }

@@ -1,0 +1,56 @@
+const js = require('@eslint/js');
+const { defineConfig } = require('eslint/config');
+const globals = require('globals');
+const typescript = require('typescript-eslint');
+
+/** What each folder of lib/ may import from the others. */
+const LAYERS = {
+  store: [],
+  pki: [],
+  spec: [],
+  plan: ['store', 'pki', 'spec'],
+  checks: ['spec', 'plan'],
+  constructs: ['store', 'spec', 'plan', 'checks'],
+  deploy: ['store', 'pki', 'spec', 'plan', 'checks'],
+  agent: ['store', 'pki', 'plan'],
+  cli: ['spec', 'plan', 'checks'],
+  rehearsal: ['store', 'pki', 'spec', 'plan'],
+};
+const USES_CDK = ['constructs'];
+const USES_SDK = ['deploy', 'agent', 'rehearsal'];
+
+const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
+  const others = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${others.join('|')})(/|$)`,
+      message: `${layer}/ may import only: ${allowed.join(', ') || 'itself'}.`,
+    },
+    ...(USES_CDK.includes(layer)
+      ? []
+      : [{ regex: '^(aws-cdk-lib|constructs$)', message: 'Only constructs/ uses the CDK.' }]),
+    ...(USES_SDK.includes(layer) ? [] : [{ regex: '^@aws-sdk/', message: `${layer}/ must work without AWS.` }]),
+  ];
+  return { files: [`lib/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+module.exports = defineConfig(
+  { ignores: ['dist', 'cdk.out'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['{bin,lib,scripts}/**/*.ts'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { project: 'tsconfig.check.json' } },
+    rules: {
+      '@typescript-eslint/restrict-template-expressions': [
+        'error',
+        { allowNumber: true, allowBoolean: true, allowNullish: true },
+      ],
+      '@typescript-eslint/no-confusing-void-expression': 'off',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+    },
+  },
+  layering,
+);

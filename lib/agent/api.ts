@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import { endpointOf, instanceCredentials } from './aws';
+import { call, mutualTls } from './http';
+import { iamToken } from './iam-token';
+import { fact } from './node';
+
+/** EC2 replaces an instance's credentials at least five minutes before they expire, and a token dies with them. */
+const TOKEN_LIFETIME_MS = 4 * 60_000;
+
+/** One request to the Kubernetes API. A PATCH is a merge patch. */
+export async function kubernetes<Answer>(
+  access: ApiAccess,
+  path: string,
+  method = 'GET',
+  body?: object,
+): Promise<Answer> {
+  const headers: Record<string, string> = method === 'PATCH' ? { 'content-type': 'application/merge-patch+json' } : {};
+  if ('clusterId' in access) headers.authorization = `Bearer ${await instanceToken(access.clusterId)}`;
+  const tls = 'clusterId' in access ? { ca: readFileSync(access.authority) } : mutualTls(access);
+  const answer = await call(access.server + path, { ...tls, method, headers }, body);
+  return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
+}
+
+export function ownNode(): string {
+  return `/api/v1/nodes/${fact('INSTANCE_ID')}`;
+}
+
+/** kubelet's exec plugin on a worker that joins with its role. */
+export async function printCredential({ api }: AgentConfig): Promise<void> {
+  if (!('clusterId' in api)) throw new Error('This node does not log in with IAM');
+  const status = {
+    token: await instanceToken(api.clusterId),
+    expirationTimestamp: new Date(Date.now() + TOKEN_LIFETIME_MS),
+  };
+  console.log(JSON.stringify({ apiVersion: 'client.authentication.k8s.io/v1', kind: 'ExecCredential', status }));
+}
+
+async function instanceToken(clusterId: string): Promise<string> {
+  return iamToken(clusterId, { endpoint: endpointOf('sts'), region: fact('REGION') }, await instanceCredentials()());
+}

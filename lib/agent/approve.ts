@@ -1,0 +1,80 @@
+import { DescribeInstancesCommand, EC2Client } from '@aws-sdk/client-ec2';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import { WORKER_TAG } from '../plan/conventions';
+import { kubernetes } from './api';
+import { clientSettings } from './aws';
+import { HttpError } from './http';
+import { type Evidence, isOursToJudge, objectionTo, type SigningRequest } from './signing-requests';
+
+const REQUESTS = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
+const INTERVAL_MS = 5000;
+
+/** Approves or denies kubelets' certificate requests, for as long as the master runs. */
+export async function approve({ api, approves }: AgentConfig): Promise<void> {
+  for (let last = ''; approves; await sleep(INTERVAL_MS)) {
+    const failure = await judgePending(api, approves.clusterTag).then(() => '', String);
+    if (failure && failure !== last) console.log(`kubeseed: certificate requests are waiting: ${failure}`);
+    last = failure;
+  }
+}
+
+async function judgePending(api: ApiAccess, clusterTag: string): Promise<void> {
+  const { items } = await kubernetes<{ items: SigningRequest[] }>(api, `${REQUESTS}?resourceVersion=0`);
+  const evidence: Evidence = {
+    instance: (id) => describeInstance(id, clusterTag),
+    isRegistered: (id) => isRegistered(api, id),
+  };
+
+  for (const request of items.filter(isOursToJudge)) {
+    const objection = await objectionTo(request, evidence);
+    const verdict = { type: objection ? 'Denied' : 'Approved', status: 'True', reason: 'Kubeseed', message: objection };
+    // Every master does this. The resource version lets only the first one's verdict in.
+    await kubernetes(api, `${REQUESTS}/${request.metadata.name}/approval`, 'PUT', {
+      ...request,
+      status: { conditions: [verdict] },
+    }).then(
+      () => console.log(`kubeseed: ${request.metadata.name} is ${objection ? `denied: ${objection}` : 'approved'}`),
+      unless(409),
+    );
+  }
+}
+
+function isRegistered(api: ApiAccess, id: string): Promise<boolean> {
+  return kubernetes(api, `/api/v1/nodes/${id}`).catch(unless(404)).then(Boolean);
+}
+
+function unless(status: number) {
+  return (error: unknown): undefined => {
+    if (!(error instanceof HttpError && error.status === status)) throw error;
+  };
+}
+
+async function describeInstance(instanceId: string, clusterTag: string): ReturnType<Evidence['instance']> {
+  const Filters = [
+    { Name: 'instance-id', Values: [instanceId] },
+    { Name: 'instance-state-name', Values: ['running'] },
+    { Name: 'tag-key', Values: [clusterTag] },
+  ];
+  const { Reservations } = await new EC2Client(clientSettings('ec2')).send(new DescribeInstancesCommand({ Filters }));
+  const instance = Reservations?.[0]?.Instances?.[0];
+  if (!instance) return undefined;
+
+  const {
+    PrivateIpAddress,
+    PrivateDnsName,
+    PublicIpAddress,
+    PublicDnsName,
+    NetworkInterfaces = [],
+    Tags = [],
+  } = instance;
+  const secondary = NetworkInterfaces.flatMap(({ PrivateIpAddresses = [] }) =>
+    PrivateIpAddresses.map((one) => one.PrivateIpAddress),
+  );
+  return {
+    names: [instanceId, PrivateIpAddress, PrivateDnsName, PublicIpAddress, PublicDnsName, ...secondary].flatMap(
+      (name) => name || [],
+    ),
+    isWorker: Tags.some(({ Key }) => Key === WORKER_TAG),
+  };
+}

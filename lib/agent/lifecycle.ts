@@ -1,0 +1,83 @@
+import {
+  AutoScalingClient,
+  CompleteLifecycleActionCommand,
+  DescribeAutoScalingInstancesCommand,
+} from '@aws-sdk/client-auto-scaling';
+import { MetadataService } from '@aws-sdk/ec2-metadata-service';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import { DRAIN_HOOK } from '../plan/conventions';
+import { kubernetes, ownNode } from './api';
+import { clientSettings } from './aws';
+import { fact } from './node';
+import { step } from './steps';
+
+const INTERVAL_MS = 3000;
+
+interface Pod {
+  readonly metadata: {
+    name: string;
+    namespace: string;
+    deletionTimestamp?: string;
+    ownerReferences?: { kind: string }[];
+  };
+  readonly status: { phase: string };
+}
+
+/** Waits until this worker is to go, drains it, and lets it go. If that takes too long, the hook times out. */
+export async function lifecycle({ api }: AgentConfig): Promise<void> {
+  const metadata = new MetadataService({ ec2MetadataV1Disabled: true });
+  const read = (path: string) => metadata.request(`/latest/meta-data/${path}`, {}).catch(() => '');
+  const isTerminating = async () => (await read('autoscaling/target-lifecycle-state')) === 'Terminated';
+
+  while (!(await isTerminating()) && !(await read('spot/instance-action'))) await sleep(INTERVAL_MS);
+  await step('drain', () => drainNode(api));
+  while (!(await isTerminating())) await sleep(INTERVAL_MS);
+  await step('release', completeHook);
+}
+
+/** It throws until the node is empty. A kubelet's identity may cordon its own Node and evict its own pods. */
+async function drainNode(api: ApiAccess): Promise<void> {
+  const { items } = await kubernetes<{ items: Pod[] }>(
+    api,
+    `/api/v1/pods?fieldSelector=spec.nodeName=${fact('INSTANCE_ID')}`,
+  );
+  // A static pod's mirror is owned by the Node.
+  const stays = ({ metadata, status }: Pod) =>
+    ['Succeeded', 'Failed'].includes(status.phase) ||
+    metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node');
+  const pods = items.filter((pod) => !stays(pod));
+  if (pods.length === 0) return;
+
+  await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } });
+  // An eviction, unlike a deletion, is refused while it would break a disruption budget.
+  const evictions = pods
+    .filter(({ metadata }) => !metadata.deletionTimestamp)
+    .map(({ metadata: { name, namespace } }) =>
+      kubernetes(api, `/api/v1/namespaces/${namespace}/pods/${name}/eviction`, 'POST', {
+        apiVersion: 'policy/v1',
+        kind: 'Eviction',
+        metadata: { name, namespace },
+      }),
+    );
+  const refusal = (await Promise.allSettled(evictions)).find((result) => result.status === 'rejected');
+  await sleep(1000);
+  throw new Error(refusal ? String(refusal.reason) : `${pods.length} pods are stopping`);
+}
+
+async function completeHook(): Promise<void> {
+  const client = new AutoScalingClient(clientSettings('autoscaling'));
+  const InstanceId = fact('INSTANCE_ID');
+  const { AutoScalingInstances } = await client.send(
+    new DescribeAutoScalingInstancesCommand({ InstanceIds: [InstanceId] }),
+  );
+  const { AutoScalingGroupName } = AutoScalingInstances?.[0] ?? {};
+  await client.send(
+    new CompleteLifecycleActionCommand({
+      AutoScalingGroupName,
+      InstanceId,
+      LifecycleHookName: DRAIN_HOOK,
+      LifecycleActionResult: 'CONTINUE',
+    }),
+  );
+}

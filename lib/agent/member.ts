@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AgentConfig, EtcdMember } from '../plan/agent-config';
+import { PATHS } from '../plan/conventions';
+import { Etcd } from './etcd';
+import { RUN_FOLDER } from './node';
+import { creationStatus } from './signal';
+import { step } from './steps';
+import { mountVolume } from './volume';
+
+const PATIENCE_MS = 3000;
+const LOG = `${PATHS.etcdVolume}/data/member/wal`;
+
+/** How etcd is to start. It ignores both once it has data. */
+export interface Start {
+  readonly state: 'new' | 'existing';
+  readonly members: readonly EtcdMember[];
+}
+
+/** Runs before etcd: mounts its volume, and settles whether it starts a cluster or joins one. */
+export async function prepareMember({ member, etcd }: AgentConfig): Promise<void> {
+  if (!member || !etcd) throw new Error('This node runs no etcd');
+  await mountVolume(member.volumeId);
+
+  await step('member', async () => {
+    const hasData = existsSync(LOG) && readdirSync(LOG).some((file) => file.endsWith('.wal'));
+    const peers = member.all
+      .filter(({ name }) => name !== member.name)
+      .map(({ clientUrl }) => new Etcd(clientUrl, etcd));
+    const { state, members } = hasData
+      ? { state: 'existing', members: member.all }
+      : await startBlank(member.name, member.all, peers, isForming);
+    const cluster = members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
+    writeFileSync(`${RUN_FOLDER}/etcd.env`, `ETCD_INITIAL_CLUSTER=${cluster}\nETCD_INITIAL_CLUSTER_STATE=${state}\n`);
+  });
+}
+
+/** Once the stack's first creation has succeeded, the cluster has existed, whatever its volumes hold today. */
+async function isForming(): Promise<boolean> {
+  return /^CREATE_(IN_PROGRESS|FAILED)$/.test(await creationStatus());
+}
+
+type Peer = Pick<Etcd, 'members' | 'remove' | 'add'>;
+
+/** Settles how a member with a blank volume starts. It throws for as long as there is no safe way. */
+export async function startBlank(
+  name: string,
+  all: readonly EtcdMember[],
+  peers: Peer[],
+  forming: () => Promise<boolean>,
+): Promise<Start> {
+  const ownUrl = all.find((one) => one.name === name)?.peerUrl ?? '';
+  // Listing is linearizable, so a peer that answers has quorum. A master that is not launched yet does not answer at all.
+  const listings = Promise.any(peers.map(async (peer) => ({ peer, members: await peer.members() })));
+  const cluster = await Promise.race([listings, sleep(PATIENCE_MS, undefined, { ref: false })]).catch(() => undefined);
+  const own = cluster?.members.find(({ peerURLs }) => peerURLs.includes(ownUrl));
+
+  if (!cluster) {
+    if (await forming()) return { state: 'new', members: all };
+    throw new Error(
+      'its volume is blank and no other member has quorum. It will not start an empty cluster; see the operations guide',
+    );
+  }
+  // A member that has forgotten its votes must not come back as itself. One that never started has none to forget.
+  const hasRun = Boolean(own?.clientURLs?.length);
+  if (own && hasRun) await cluster.peer.remove(own);
+  const members = own && !hasRun ? cluster.members : await cluster.peer.add(ownUrl);
+  return {
+    state: 'existing',
+    members: all.filter(({ peerUrl }) => members.some(({ peerURLs }) => peerURLs.includes(peerUrl))),
+  };
+}

@@ -1,0 +1,59 @@
+import { companionRefusals, encryptionRefusals, isEtcdUpgrade, shapeChanges } from '../checks/changes';
+import { compareGroups, type GroupDifference } from '../checks/differences';
+import { documentOf } from '../plan/content';
+import { PATHS } from '../plan/conventions';
+import { type ClusterPlan, groupsOf } from '../plan/plan-cluster';
+import { shapeOf } from '../plan/shape';
+import { Failure } from './failure';
+import { loadPlan } from './load';
+
+/** It names files and never shows what is in them. It exits 1 if a deploy would refuse the change. */
+export function diff(beforeFile: string, afterFile: string): void {
+  const [before, after] = [loadPlan(beforeFile), loadPlan(afterFile)];
+  const [old, next] = [groupsOf(before), groupsOf(after)];
+  const lines = [...new Set([...old, ...next].map(({ name }) => name))].flatMap((name) => {
+    const [from, to] = [old, next].map((groups) => groups.find((group) => group.name === name));
+    return from && to ? describe(name, compareGroups(from, to)) : [`${name}: ${to ? 'created' : 'removed'}`];
+  });
+
+  const { refused, irreversible } = judge(before, after);
+  const section = (title: string, items: string[]) =>
+    items.length > 0 ? ['', title, ...items.map((item) => `  ${item}`)] : [];
+  console.log(
+    [...lines, ...section('Cannot be undone', irreversible), ...section('A deploy would refuse this', refused)].join(
+      '\n',
+    ),
+  );
+  if (refused.length > 0) throw new Failure();
+}
+
+function describe(name: string, { rolls, settings, files, flags }: GroupDifference): string[] {
+  const changes = [
+    ...settings,
+    ...files.map(({ sign, path, live }) => `${sign} ${path}${live ? ' (live)' : ''}`),
+    ...flags,
+  ];
+  const verdict = rolls ? 'will roll, one at a time' : changes.length > 0 ? 'will not roll' : 'no change';
+  return [`${name}: ${verdict}`, ...changes.map((change) => `  ${change}`)];
+}
+
+function judge(before: ClusterPlan, after: ClusterPlan) {
+  const [from, to] = [shapeOf(before.spec), shapeOf(after.spec)];
+  const { refused, irreversible } = shapeChanges(from, to);
+  const { files, settings } = compareGroups(before.masters, after.masters);
+  if (isEtcdUpgrade(from.EtcdVersion, to.EtcdVersion)) {
+    refused.push(...companionRefusals([...settings, ...files.filter(({ live }) => !live).map(({ path }) => path)]));
+  }
+
+  const [old, next] = [before, after]
+    .map(({ masters }) => masters.files.find(({ path }) => path === PATHS.encryption)?.content)
+    .map((content) => content && documentOf(content));
+  if (old && next) {
+    refused.push(...encryptionRefusals(old, next, after.spec.encryption?.retiredKeys));
+  } else if (files.some(({ path }) => path === PATHS.encryption)) {
+    irreversible.push(
+      'The encryption keys change. They are in Secrets Manager, so only the deploy can tell whether one is dropped.',
+    );
+  }
+  return { refused, irreversible };
+}

@@ -1,0 +1,24 @@
+import { Tags } from 'aws-cdk-lib';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import type { Construct } from 'constructs';
+import { clusterTag, PORTS } from '../plan/conventions';
+import { API_PORT } from './endpoint';
+
+/** One group for the nodes that run an API server, and one for all workers. */
+export function securityGroups(scope: Construct, vpc: ec2.IVpc, clusterName: string) {
+  const [servers, workers] = [
+    new ec2.SecurityGroup(scope, 'NodeSecurityGroup', { vpc }),
+    new ec2.SecurityGroup(scope, 'WorkerSecurityGroup', { vpc }),
+  ];
+  servers.addIngressRule(servers, ec2.Port.tcpRange(PORTS.etcdClient, PORTS.etcdPeer), 'etcd');
+  for (const group of [servers, workers]) {
+    // The API's ClusterIP leads straight to the API servers.
+    servers.addIngressRule(group, API_PORT, 'Kubernetes API');
+    servers.addIngressRule(group, ec2.Port.tcp(PORTS.kubelet), 'kubelet');
+    servers.addIngressRule(group, ec2.Port.udp(PORTS.vxlan), 'Pod network');
+    workers.addIngressRule(group, ec2.Port.allTraffic(), 'The cluster');
+    // The cloud controller wants exactly one such group on each instance.
+    Tags.of(group).add(clusterTag(clusterName), 'owned');
+  }
+  return { servers, workers };
+}

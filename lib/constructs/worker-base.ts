@@ -1,0 +1,28 @@
+import type { Construct, IDependable } from 'constructs';
+import type { Surroundings } from '../checks';
+import type { ClusterOptions } from '../spec/options';
+import type { Cluster } from './machines';
+import type { NodeRole } from './node-role';
+
+/** What a `WorkerGroup` reads from its `ControlPlane`. It is kept here so that it is no part of the public API. */
+export interface WorkerBase {
+  /** With the workers' security group. */
+  readonly cluster: Cluster;
+  readonly identity: NodeRole;
+  /** The control plane's options, with their CDK tokens. */
+  readonly options: ClusterOptions;
+  readonly surroundings: Surroundings;
+  readonly endpoint: string;
+  /** Workers are created, and rolled, only after these. */
+  readonly masters: IDependable[];
+  /** The names of the groups so far. */
+  readonly groups: Set<string>;
+}
+
+export const workerBases = new WeakMap<Construct, WorkerBase>();
+
+/** The names in the options' `nodes` that can only be worker groups. */
+export function groupsNamedIn({ files = [], units = [] }: ClusterOptions): string[] {
+  const names = [...files, ...units].flatMap(({ nodes = [] }) => nodes);
+  return [...new Set(names)].filter((name) => !['masters', 'apiServers', 'workers'].includes(name));
+}

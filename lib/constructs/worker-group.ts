@@ -1,0 +1,95 @@
+import { Duration, Stack } from 'aws-cdk-lib';
+import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import type * as iam from 'aws-cdk-lib/aws-iam';
+import { Construct } from 'constructs';
+import { checkCluster } from '../checks';
+import { clusterTag, DRAIN_HOOK, WORKER_TAG } from '../plan/conventions';
+import { labelsOf } from '../plan/features/worker-group';
+import type { WorkerSpec } from '../spec/cluster-spec';
+import type { WorkerOptions } from '../spec/options';
+import type { ControlPlane } from './control-plane';
+import { acceptedPlan } from './findings';
+import { Machines } from './machines';
+import { allow } from './policy';
+import { scalingGroup } from './scaling-group';
+import { UserTokens } from './user-tokens';
+import { workerBases } from './worker-base';
+
+export interface WorkerGroupProps extends WorkerOptions {
+  /** The cluster to join. It may be in another stack, which keeps a failed worker from rolling the masters back. */
+  readonly controlPlane: ControlPlane;
+}
+
+/** How long a terminating worker waits for disruption budgets. */
+const DRAIN_TIMEOUT = Duration.minutes(15);
+
+/** An Auto Scaling group of workers, seeded and gated as the masters are. */
+export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGrantable {
+  readonly autoScalingGroupName: string;
+  /** The security group and the role are those of all the cluster's workers. */
+  readonly connections: ec2.Connections;
+  readonly grantPrincipal: iam.IPrincipal;
+
+  constructor(scope: Construct, id: string, { controlPlane, ...options }: WorkerGroupProps) {
+    super(scope, id);
+    const base = workerBases.get(controlPlane);
+    if (!base) throw new Error(`${this.node.path} needs a ControlPlane as controlPlane.`);
+    if (base.groups.has(options.name))
+      throw new Error(`${controlPlane.node.path} already has workers called ${options.name}.`);
+    base.groups.add(options.name);
+
+    const tokens = new UserTokens();
+    const { plan: cluster, findings } = checkCluster(
+      tokens.extract({ ...base.options, workers: [options] }),
+      base.surroundings,
+    );
+    // The control plane has said the rest already.
+    const own = findings.filter(({ severity, key }) => severity === 'error' || key[0] === 'workers');
+    const plan = acceptedPlan(this, { plan: cluster?.workers[0], findings: own });
+    const group = tokens.restore(plan.machine) as WorkerSpec;
+
+    const shared = { ...base.cluster, tokens };
+    const machines = new Machines(this, 'Machines', { cluster: shared, machine: group, plan, identity: base.identity });
+    const scaling = scalingGroup(this, {
+      cluster: shared,
+      machines,
+      size: group,
+      slot: group.name,
+      values: { endpoint: base.endpoint },
+      spot: group.spot,
+    });
+    scaling.node.addDependency(...base.masters);
+    this.addTags(scaling, group, shared.spec.name);
+
+    scaling.lifecycleHookSpecificationList = [
+      {
+        lifecycleHookName: DRAIN_HOOK,
+        lifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING',
+        heartbeatTimeout: DRAIN_TIMEOUT.toSeconds(),
+        defaultResult: 'CONTINUE',
+      },
+    ];
+    const anyGroup = Stack.of(this).formatArn({ service: 'autoscaling', resource: 'autoScalingGroup:*' });
+    const ofThisCluster = { StringEquals: { [`aws:ResourceTag/${clusterTag(shared.spec.name)}`]: 'owned' } };
+    allow(machines.nodePolicy, ['autoscaling:CompleteLifecycleAction'], [anyGroup], ofThisCluster);
+    allow(machines.nodePolicy, ['autoscaling:DescribeAutoScalingInstances'], ['*']);
+
+    this.autoScalingGroupName = scaling.ref;
+    this.connections = new ec2.Connections({ securityGroups: [shared.securityGroup] });
+    this.grantPrincipal = base.identity.role;
+  }
+
+  /** With these, cluster-autoscaler finds the group, and knows what its nodes will be like while it has none. */
+  private addTags({ tags }: autoscaling.CfnAutoScalingGroup, group: WorkerSpec, clusterName: string): void {
+    tags.setTag(WORKER_TAG, group.name, 200, true);
+    const taints = (group.taints ?? []).map((taint) => /^([^=:]+)=?(.*)$/.exec(taint) ?? []);
+    const autoscaler = [
+      ['enabled', 'true'],
+      [clusterName, 'owned'],
+      ...Object.entries(labelsOf(group)).map(([name, value]) => [`node-template/label/${name}`, value]),
+      ...taints.map(([, name, rest]) => [`node-template/taint/${name}`, rest]),
+    ];
+    for (const [name, value = ''] of autoscaler) tags.setTag(`k8s.io/cluster-autoscaler/${name}`, value, 200, false);
+  }
+}

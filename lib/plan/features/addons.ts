@@ -1,0 +1,87 @@
+import { readAsset } from '../../spec/assets';
+import { addressAt } from '../../spec/cidr';
+import { type Mapping, selectMappings } from '../../spec/data';
+import { keyed } from '../../spec/findings';
+import { PodNetwork } from '../../spec/options';
+import { mapStrings } from '../../spec/placeholders';
+import { parseYaml } from '../../spec/yaml';
+import { yaml } from '../content';
+import { value } from '../conventions';
+import { Flags, formatFlag } from '../flags';
+import type { Feature, NodeBuilder } from '../node-builder';
+
+/** Each of ours reaches the API through the load balancer, so none waits for a ClusterIP. */
+export const addons: Feature = (node) => {
+  if (!node.isMaster) return;
+  const objects = [...kubeProxy(node), ...flannel(node), ...coreDns(node), ...usersObjects(node)];
+  // By version, so that only a master that is already upgraded applies the new kube-proxy.
+  const path = `/etc/kubeseed/addons/${node.spec.version.text}.yaml`;
+  const key = node.spec.addons.manifests && ['addons', 'manifests'];
+  node.agent.addons = node.addFile(path, yaml(...objects), { live: 'addons', key });
+};
+
+/** The objects of `assets/manifests/NAME.yaml`, with each `@WORD@` filled in. */
+function manifest(name: string, words: Record<string, string>): Mapping[] {
+  const all: Record<string, string> = { ENDPOINT: value('endpoint'), ...words };
+  const objects = selectMappings(parseYaml(readAsset(`manifests/${name}.yaml`)).values, '*');
+  return mapStrings(objects, (text) => text.replace(/@(\w+)@/g, (_, word: string) => all[word] ?? ''));
+}
+
+function kubeProxy(node: NodeBuilder): Mapping[] {
+  const { addons, network, version } = node.spec;
+  const {
+    enabled = true,
+    image = node.image(`registry.k8s.io/kube-proxy:v${version.text}`),
+    flags,
+  } = addons.kubeProxy ?? {};
+  if (!enabled) return [];
+  const args = new Flags('kube-proxy', node)
+    .accept(flags, ['addons', 'kubeProxy', 'flags'])
+    .fix({ 'cluster-cidr': network.podCidr, 'hostname-override': '$(NODE_NAME)' })
+    .resolve();
+  const objects = manifest('kube-proxy', { IMAGE: image });
+  for (const container of selectMappings(objects, '*.spec.template.spec.containers.*'))
+    container.args = args.map(formatFlag);
+  return objects;
+}
+
+function flannel(node: NodeBuilder): Mapping[] {
+  if (node.spec.addons.podNetwork !== PodNetwork.FLANNEL) return [];
+  return manifest('flannel', {
+    IMAGE: node.image('ghcr.io/flannel-io/flannel:v0.28.9'),
+    PLUGIN_IMAGE: node.image('ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3'),
+    POD_CIDR: node.spec.network.podCidr,
+  });
+}
+
+function coreDns(node: NodeBuilder): Mapping[] {
+  const { addons, network } = node.spec;
+  const {
+    enabled = true,
+    image = node.image('registry.k8s.io/coredns/coredns:v1.14.2'),
+    replicas = 2,
+  } = addons.coreDns ?? {};
+  if (!enabled) return [];
+  const objects = manifest('coredns', {
+    IMAGE: image,
+    CLUSTER_DOMAIN: network.clusterDomain,
+    DNS_ADDRESS: addressAt(network.serviceCidr, 10),
+  });
+  return objects.map((object) =>
+    object.kind === 'Deployment' ? { ...object, spec: { replicas, ...(object.spec as object) } } : object,
+  );
+}
+
+function usersObjects({ spec, local, findings }: NodeBuilder): unknown[] {
+  return keyed(spec.addons.manifests, 'addons', 'manifests').flatMap(([name, key]) => {
+    const documents = local.yaml(name, key)?.values ?? [];
+    if (selectMappings(documents, '*').filter(({ apiVersion, kind }) => apiVersion && kind).length < documents.length) {
+      findings.report(
+        'value-invalid',
+        key,
+        `${name} has a document without apiVersion and kind. Give only Kubernetes objects.`,
+      );
+    }
+    return documents;
+  });
+}

@@ -1,0 +1,26 @@
+import { yaml } from '../content';
+import { addBinary } from '../downloads';
+import type { Feature } from '../node-builder';
+
+const FOLDER = '/opt/kubeseed/credential-providers';
+const NAME = 'ecr-credential-provider';
+
+/** Lets kubelet pull from private ECR registries with the instance's role. */
+export const ecr: Feature = (node) => {
+  addBinary(node, 'ecrCredentialProvider', '1.31.7', `${FOLDER}/${NAME}`);
+  const provider = {
+    name: NAME,
+    apiVersion: 'credentialprovider.kubelet.k8s.io/v1',
+    matchImages: ['*.dkr.ecr.*.amazonaws.com', '*.dkr.ecr.*.amazonaws.com.cn', '*.dkr.ecr-fips.*.amazonaws.com'],
+    defaultCacheDuration: '6h',
+  };
+  const config = yaml({
+    apiVersion: 'kubelet.config.k8s.io/v1',
+    kind: 'CredentialProviderConfig',
+    providers: [provider],
+  });
+  node.kubelet.flags.suggest({
+    'image-credential-provider-bin-dir': FOLDER,
+    'image-credential-provider-config': node.addFile('/etc/kubernetes/credential-providers.yaml', config),
+  });
+};

@@ -1,0 +1,57 @@
+/** Both ends of how a worker's kubelet proves who it is. The masters' end of `iam` is a mapping, in IAM login. */
+import { PodNetwork, WorkerJoin } from '../../spec/options';
+import { placeholder } from '../../spec/placeholders';
+import { PATHS, PORTS, value } from '../conventions';
+import { kubeconfig } from '../kubeconfig';
+import type { Feature } from '../node-builder';
+import { bindClusterRole, CSR_ROLES } from '../rbac';
+
+const TOKEN_ID = 'worker';
+const TOKEN_SECRET = placeholder('token-secret', 'worker-join');
+const GROUP = 'system:bootstrappers:workers';
+
+export const admitWorkers: Feature = (node) => {
+  if (node.spec.authentication.workerJoin !== WorkerJoin.TOKEN) return;
+  node.apiServer.flags.fix({ 'enable-bootstrap-token-auth': true });
+  node.objects.push(
+    {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: `bootstrap-token-${TOKEN_ID}`, namespace: 'kube-system' },
+      type: 'bootstrap.kubernetes.io/token',
+      stringData: {
+        'token-id': TOKEN_ID,
+        'token-secret': TOKEN_SECRET,
+        'usage-bootstrap-authentication': 'true',
+        'auth-extra-groups': GROUP,
+      },
+    },
+    // It may only ask. The agent approves, since Kubernetes would approve any node name at all.
+    bindClusterRole('workers-request-certificates', CSR_ROLES.request, { kind: 'Group', name: GROUP }),
+  );
+};
+
+export const joinAsWorker: Feature = (node) => {
+  const { spec, kubelet } = node;
+  const [server, authority] = [`https://${value('endpoint')}:${PORTS.apiServer}`, node.authority('cluster')];
+  const addKubeconfig = (name: string, user: object) =>
+    node.addFile(`/etc/kubernetes/${name}.conf`, kubeconfig({ server, 'certificate-authority': authority }, user));
+
+  if (spec.authentication.workerJoin === WorkerJoin.TOKEN) {
+    const bootstrap = addKubeconfig('bootstrap-kubelet', { token: `${TOKEN_ID}.${TOKEN_SECRET}` });
+    kubelet.flags.fix({ 'bootstrap-kubeconfig': bootstrap, kubeconfig: PATHS.kubeletKubeconfig });
+    const current = '/var/lib/kubelet/pki/kubelet-client-current.pem';
+    node.agent.api = { server, authority, certificate: current, key: current };
+  } else {
+    const exec = {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      command: PATHS.agentRuntime,
+      args: [PATHS.agentScript, 'token'],
+      interactiveMode: 'Never',
+    };
+    kubelet.flags.fix({ kubeconfig: addKubeconfig('kubelet-iam', { exec }) });
+    node.agent.api = { server, authority, clusterId: spec.name };
+  }
+  // A network of the user's own may be installed only after the deploy has ended.
+  node.agent.awaitsNetwork = spec.addons.podNetwork !== PodNetwork.NONE;
+};

@@ -1,0 +1,21 @@
+import type { ClusterSpec } from '../spec/cluster-spec';
+import { etcdVersion } from './components/etcd';
+import type { Shape } from './resources';
+
+/** `placement` says where the masters are, if the caller knows better than the options do. */
+export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, placement?: string): Shape {
+  const subnets = network.subnets?.filter(({ zone }) => masters.zones?.includes(zone) ?? true).map(({ id }) => id);
+  return {
+    Name: name,
+    MasterCount: String(masters.count),
+    Placement:
+      placement ??
+      subnets?.slice(0, masters.count).join(', ') ??
+      `${network.vpcCidr} in ${masters.zones?.join(', ') ?? 'the first three zones'}`,
+    ServiceCidr: network.serviceCidr,
+    PodCidr: network.podCidr,
+    KubernetesVersion: version.text,
+    EtcdVersion: etcdVersion(etcd?.version),
+    EtcdVolumeGiB: String(masters.etcdVolumeGiB),
+  };
+}

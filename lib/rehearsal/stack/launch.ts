@@ -1,0 +1,71 @@
+/** From a group's properties to what EC2 is asked to launch. */
+import { addressAt } from '../../spec/cidr';
+import { type LaunchRequest, type Placement, ROOT_DEVICE } from '../aws/ec2';
+import type { Rehearsal } from '../rehearsal';
+
+export interface GroupProperties {
+  readonly MinSize: string;
+  readonly AvailabilityZones?: string[];
+  readonly VPCZoneIdentifier?: string[];
+  readonly LaunchTemplate: { readonly LaunchTemplateId: string; readonly Version: string };
+  readonly LifecycleHookSpecificationList?: { LifecycleHookName: string; HeartbeatTimeout: number }[];
+  readonly Tags?: { Key: string; Value: string; PropagateAtLaunch: boolean }[];
+}
+
+interface LaunchData {
+  readonly ImageId: string;
+  readonly UserData: string;
+  readonly IamInstanceProfile: { readonly Arn: string };
+  readonly NetworkInterfaces?: { NetworkInterfaceId?: string; Groups?: string[]; DeleteOnTermination?: boolean }[];
+  readonly BlockDeviceMappings?: { DeviceName: string }[];
+}
+
+const taken = new WeakMap<object, number>();
+
+/** The next free address of a subnet. AWS keeps the first four. */
+export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
+  const subnet = rehearsal.find('AWS::EC2::Subnet', subnetId);
+  const { CidrBlock, AvailabilityZone, VpcId } = subnet.properties;
+  const offset = taken.get(subnet) ?? 4;
+  taken.set(subnet, offset + 1);
+  const vpcCidr = String(rehearsal.find('AWS::EC2::VPC', VpcId).properties.CidrBlock);
+  return { zone: String(AvailabilityZone), address: addressAt(String(CidrBlock), offset), vpcCidr };
+}
+
+export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): LaunchRequest {
+  const { LaunchTemplateId, Version } = group.LaunchTemplate;
+  const versions = rehearsal.find('AWS::EC2::LaunchTemplate', LaunchTemplateId).attributes?.versions as LaunchData[];
+  const data = versions[Number(Version) - 1];
+  if (!data) throw new Error(`${LaunchTemplateId} has no version ${Version}`);
+  if (data.BlockDeviceMappings?.every(({ DeviceName }) => DeviceName !== ROOT_DEVICE)) {
+    throw new Error("The launch template's volume is not the image's root volume");
+  }
+
+  const [role] = rehearsal.find('AWS::IAM::InstanceProfile', data.IamInstanceProfile.Arn).properties.Roles as string[];
+  const tags = (group.Tags ?? []).filter((tag) => tag.PropagateAtLaunch).map(({ Key, Value }) => [Key, Value] as const);
+  return {
+    ...placement(rehearsal, group, data),
+    imageId: data.ImageId,
+    roleArn: String(rehearsal.find('AWS::IAM::Role', role).attributes?.Arn),
+    userData: Buffer.from(data.UserData, 'base64').toString(),
+    tags: Object.fromEntries(tags),
+  };
+}
+
+function placement(
+  rehearsal: Rehearsal,
+  group: GroupProperties,
+  { NetworkInterfaces: [primary] = [] }: LaunchData,
+): Placement {
+  const { VPCZoneIdentifier: [subnet] = [], AvailabilityZones: zones = [] } = group;
+  if (!primary?.NetworkInterfaceId) return placeIn(rehearsal, subnet ?? '');
+
+  const fixed = rehearsal.find('AWS::EC2::NetworkInterface', primary.NetworkInterfaceId).attributes
+    ?.placement as Placement;
+  if (subnet || zones.join() !== fixed.zone || primary.Groups || primary.DeleteOnTermination !== false) {
+    throw new Error(
+      "A group on an existing interface takes that interface's zone, no subnet or security group, and keeps it",
+    );
+  }
+  return fixed;
+}

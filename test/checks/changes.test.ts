@@ -1,0 +1,66 @@
+import { encryptionRefusals, shapeChanges } from '../../lib/checks/changes';
+
+const SHAPE = {
+  Name: 'demo',
+  MasterCount: '3',
+  Placement: 'subnet-a',
+  ServiceCidr: '100.64.0.0/13',
+  PodCidr: '100.96.0.0/11',
+  KubernetesVersion: '1.35.7',
+  EtcdVersion: '3.6.14',
+  EtcdVolumeGiB: '20',
+};
+
+test.each([
+  [{ Name: 'other' }, 'name cannot change'],
+  [{ MasterCount: '5' }, 'masters.count cannot change'],
+  [{ Placement: 'subnet-b' }, 'zones cannot change'],
+  [{ ServiceCidr: '100.72.0.0/13' }, 'serviceCidr cannot change'],
+  [{ KubernetesVersion: '1.37.1' }, 'skips a minor'],
+  [{ KubernetesVersion: '1.34.10' }, 'is a downgrade'],
+  [{ EtcdVersion: '3.5.26' }, 'is a downgrade'],
+  [{ EtcdVolumeGiB: '9' }, 'cannot shrink'],
+])('%j is refused', (change, message) => {
+  expect(shapeChanges(SHAPE, { ...SHAPE, ...change }).refused).toEqual([expect.stringContaining(message)]);
+});
+
+test('a patch may go either way', () => {
+  expect(shapeChanges(SHAPE, { ...SHAPE, KubernetesVersion: '1.35.2', EtcdVersion: '3.6.15' })).toEqual({
+    refused: [],
+    irreversible: [],
+  });
+});
+
+test('the next minor is accepted, and said to be for good', () => {
+  expect(shapeChanges(SHAPE, { ...SHAPE, KubernetesVersion: '1.36.3' })).toEqual({
+    refused: [],
+    irreversible: [expect.stringContaining('no way back')],
+  });
+});
+
+test('etcd 3.7 needs 3.6.11 first', () => {
+  const to37 = (EtcdVersion) => shapeChanges({ ...SHAPE, EtcdVersion }, { ...SHAPE, EtcdVersion: '3.7.0' }).refused;
+  expect([to37('3.6.10'), to37('3.6.11')]).toEqual([[expect.stringContaining('needs 3.6.11')], []]);
+});
+
+describe('encryption keys', () => {
+  const having = (...keys) => ({
+    resources: [{ providers: [{ aesgcm: { keys: keys.map(([name, secret = name]) => ({ name, secret })) } }] }],
+  });
+
+  test('rotate in three deploys', () => {
+    expect(encryptionRefusals(having('a'), having('a', 'b'))).toEqual([]);
+    expect(encryptionRefusals(having('a', 'b'), having('b', 'a'))).toEqual([]);
+    expect(encryptionRefusals(having('b', 'a'), having('b'), ['a'])).toEqual([]);
+  });
+
+  test('may not be dropped, changed, or write at once', () => {
+    expect(encryptionRefusals(having('b', 'a'), having('b'))).toEqual([expect.stringContaining('a is dropped')]);
+    expect(encryptionRefusals(having('b', 'a'), having('b', ['a', 'other']))).toEqual([
+      expect.stringContaining('a is dropped or changed'),
+    ]);
+    expect(encryptionRefusals(having('a'), having('b', 'a'))).toEqual([
+      expect.stringContaining('b would write before'),
+    ]);
+  });
+});

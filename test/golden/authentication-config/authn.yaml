@@ -1,0 +1,6 @@
+apiVersion: apiserver.config.k8s.io/v1
+kind: AuthenticationConfiguration
+jwt:
+  - issuer: { url: 'https://id.example.com', audiences: [kubernetes] }
+    claimMappings:
+      username: { claim: email, prefix: '' }

@@ -1,0 +1,3 @@
+name: demo
+kubernetesVersion: 1.36.3
+authentication: { configFile: authn.yaml }

@@ -1,0 +1,2 @@
+name: demo
+kubernetesVersion: 1.36.3
