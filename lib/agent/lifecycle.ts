@@ -27,7 +27,7 @@ interface Pod {
 /** Waits until this worker is to go, drains it, and lets it go. If that takes too long, the hook times out. */
 export async function lifecycle({ api }: AgentConfig): Promise<void> {
   const metadata = new MetadataService({ ec2MetadataV1Disabled: true });
-  const read = (path: string) => metadata.request(`/latest/meta-data/${path}`, {}).catch(() => '');
+  const read = (path: string) => metadata.request(`latest/meta-data/${path}`, {}).catch(() => '');
   const isTerminating = async () => (await read('autoscaling/target-lifecycle-state')) === 'Terminated';
 
   while (!(await isTerminating()) && !(await read('spot/instance-action'))) await sleep(INTERVAL_MS);

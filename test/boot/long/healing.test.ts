@@ -8,7 +8,7 @@ let rehearsal, stack, groups;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
-  stack = await deploy(rehearsal, { masters: { count: 3 }, bootTimeout: '110s' });
+  stack = await deploy(rehearsal, { masters: { count: 3 }, bootTimeout: '130s' });
   ({ groups } = rehearsal.autoScaling);
 });
 

@@ -1,0 +1,16 @@
+clusterID: demo
+server:
+  partition: <kubeseed:value:partition>
+  mapRoles:
+    - roleARN: <kubeseed:value:admin-role>
+      username: kubeseed:admin:{{SessionName}}
+      groups:
+        - kubeseed:admins
+    - roleARN: <kubeseed:value:api-server-role>
+      username: kubeseed:node:{{SessionName}}
+      groups: []
+    - roleARN: <kubeseed:value:worker-role>
+      username: system:node:{{SessionName}}
+      groups:
+        - system:nodes
+  mapUsers: []

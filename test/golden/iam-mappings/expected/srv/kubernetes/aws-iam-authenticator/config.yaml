@@ -1,0 +1,28 @@
+clusterID: demo
+server:
+  partition: <kubeseed:value:partition>
+  mapRoles:
+    - roleARN: <kubeseed:value:admin-role>
+      username: kubeseed:admin:{{SessionName}}
+      groups:
+        - kubeseed:admins
+    - roleARN: <kubeseed:value:master-role>
+      username: kubeseed:node:{{SessionName}}
+      groups: []
+    - roleARN: <kubeseed:value:worker-role>
+      username: system:node:{{SessionName}}
+      groups:
+        - system:nodes
+    - roleARN: arn:aws:iam::111122223333:role/Ops
+      username: ops:{{SessionName}}
+      groups:
+        - viewers
+    - roleARN: arn:aws:iam::111122223333:role/Platform
+      username: platform
+      groups:
+        - system:masters
+  mapUsers:
+    - userARN: arn:aws:iam::111122223333:user/ci
+      username: ci
+      groups:
+        - deployers

@@ -1,0 +1,23 @@
+apiVersion: apiserver.config.k8s.io/v1
+kind: AuthenticationConfiguration
+jwt:
+  - issuer:
+      url: https://id.example.com
+      audiences:
+        - kubernetes
+    claimMappings:
+      username:
+        claim: preferred_username
+        prefix: "oidc:"
+      groups:
+        claim: groups
+        prefix: "oidc:"
+    claimValidationRules:
+      - claim: tier
+        requiredValue: staff
+anonymous:
+  enabled: true
+  conditions:
+    - path: /healthz
+    - path: /livez
+    - path: /readyz

@@ -1,0 +1,21 @@
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+staticPodPath: /etc/kubernetes/manifests
+cgroupDriver: systemd
+port: 10250
+authentication:
+  anonymous:
+    enabled: false
+  webhook:
+    enabled: true
+  x509:
+    clientCAFile: /etc/kubernetes/pki/ca.crt
+authorization:
+  mode: Webhook
+rotateCertificates: false
+serverTLSBootstrap: true
+clusterDNS:
+  - 100.64.0.10
+clusterDomain: cluster.local
+resolvConf: /run/systemd/resolve/resolv.conf
+readOnlyPort: 0
