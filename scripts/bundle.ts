@@ -1,4 +1,10 @@
-import { buildSync } from 'esbuild';
+import Ajv from 'ajv';
+import standaloneCode from 'ajv/dist/standalone';
+import { buildSync, transformSync } from 'esbuild';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { readAsset } from '../lib/spec/assets';
+import { clusterSchema } from '../lib/spec/schema';
+import { parseYaml } from '../lib/spec/yaml';
 
 // The handler and the agent carry their own AWS SDK, so synth needs neither Docker nor a bundler.
 // The CLI is bundled because one file loads several times faster than its modules do.
@@ -17,3 +23,14 @@ buildSync({
   mainFields: ['module', 'main'],
   external: ['cdk-kubeseed/package.json'],
 });
+
+// Compiling the schema and parsing our own manifests would take half of every `kubeseed check`.
+const ajv = new Ajv({ allErrors: true, verbose: true, inlineRefs: false, code: { source: true } });
+const validator = standaloneCode(ajv, ajv.compile(clusterSchema));
+writeFileSync('dist/bundles/validate.js', transformSync(validator, { minify: true }).code);
+
+const manifests = readdirSync('assets/manifests').map((file) => [
+  file.replace('.yaml', ''),
+  parseYaml(readAsset(`manifests/${file}`)).values,
+]);
+writeFileSync('dist/bundles/manifests.json', JSON.stringify(Object.fromEntries(manifests)));

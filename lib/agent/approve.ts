@@ -4,7 +4,7 @@ import type { AgentConfig, ApiAccess } from '../plan/agent-config';
 import { WORKER_TAG } from '../plan/conventions';
 import { kubernetes } from './api';
 import { clientSettings } from './aws';
-import { HttpError } from './http';
+import { unless } from './http';
 import { type Evidence, isOursToJudge, objectionTo, type SigningRequest } from './signing-requests';
 
 const REQUESTS = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
@@ -42,12 +42,6 @@ async function judgePending(api: ApiAccess, clusterTag: string): Promise<void> {
 
 function isRegistered(api: ApiAccess, id: string): Promise<boolean> {
   return kubernetes(api, `/api/v1/nodes/${id}`).catch(unless(404)).then(Boolean);
-}
-
-function unless(status: number) {
-  return (error: unknown): undefined => {
-    if (!(error instanceof HttpError && error.status === status)) throw error;
-  };
 }
 
 async function describeInstance(instanceId: string, clusterTag: string): ReturnType<Evidence['instance']> {

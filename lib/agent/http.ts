@@ -3,13 +3,20 @@ import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { ClientFiles } from '../plan/agent-config';
 
-export class HttpError extends Error {
+class HttpError extends Error {
   constructor(
     message: string,
     readonly status: number,
   ) {
     super(message);
   }
+}
+
+/** A handler for `catch` that lets one status pass. */
+export function unless(status: number) {
+  return (error: unknown): undefined => {
+    if (!(error instanceof HttpError && error.status === status)) throw error;
+  };
 }
 
 export function mutualTls({ authority, certificate, key }: ClientFiles): RequestOptions {

@@ -11,6 +11,7 @@ import { kubernetes, ownNode } from './api';
 import { clientSettings } from './aws';
 import { fact } from './node';
 import { step } from './steps';
+import { unless } from './http';
 
 const INTERVAL_MS = 3000;
 
@@ -38,6 +39,7 @@ export async function lifecycle({ api }: AgentConfig): Promise<void> {
 
 /** It throws until the node is empty. A kubelet's identity may cordon its own Node and evict its own pods. */
 async function drainNode(api: ApiAccess): Promise<void> {
+  await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } }).catch(unless(404));
   const { items } = await kubernetes<{ items: Pod[] }>(
     api,
     `/api/v1/pods?fieldSelector=spec.nodeName=${fact('INSTANCE_ID')}`,
@@ -49,7 +51,6 @@ async function drainNode(api: ApiAccess): Promise<void> {
   const pods = items.filter((pod) => !stays(pod));
   if (pods.length === 0) return;
 
-  await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } });
   // An eviction, unlike a deletion, is refused while it would break a disruption budget.
   const evictions = pods
     .filter(({ metadata }) => !metadata.deletionTimestamp)

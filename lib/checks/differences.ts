@@ -74,11 +74,11 @@ function launchSettingsOf({ machine, spec, units }: GroupPlan): Map<string, stri
     instanceType,
     image,
     rootVolumeGiB,
-    spot: 'spot' in machine && machine.spot,
+    spot: 'spot' in machine && machine.spot === true,
     bootTimeout: `${spec.bootSeconds}s`,
   };
   return new Map([
-    ...Object.entries(settings).map(([name, value]) => [name, String(value ?? false)] as const),
+    ...Object.entries(settings).map(([name, value]) => [name, String(value)] as const),
     ...units.map((unit) => [unit, 'started'] as const),
   ]);
 }

@@ -76,6 +76,10 @@ export function valueFault(
   const [test, expected] = TYPES[name === 'feature-gates' ? 'switches' : type];
   if (!test(value)) return `takes ${expected}, not ${JSON.stringify(value)}`;
 
+  const prefixed = name === 'feature-gates' ? splitList(value).map((gate) => gate.startsWith('kube:')) : [];
+  if (prefixed.includes(true) && (prefixed.includes(false) || program === 'kubelet'))
+    return 'cannot have kube: before these gates. Leave it out';
+
   const [min, max] = RANGES[name] ?? [-Infinity, Infinity];
   if (Number(value) < min || Number(value) > max)
     return `takes ${max === Infinity ? `${min} or more` : `${min} to ${max}`}, not ${value}`;

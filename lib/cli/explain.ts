@@ -27,7 +27,7 @@ function bootOrder({ kind, files, units }: GroupPlan, { pods }: NodeView): strin
     `the seeder fetches, verifies and installs ${files.length} files, then opens the gate`,
     `systemd starts ${units.toSorted().join(', ')}`,
     kind === 'masters' && 'the agent attaches and mounts the volume, and etcd starts',
-    `the agent imports ${images} images${isWorker ? '' : ' and waits for quorum'}`,
+    `the agent imports ${images} image${images === 1 ? '' : 's'}${isWorker ? '' : ' and waits for quorum'}`,
     `kubelet starts${pods.length > 0 ? `, and runs ${pods.map(({ name }) => name).join(', ')}` : ''}`,
     `the agent waits for ${isWorker ? 'the Node' : '/readyz, login, the Node and the load balancer'}, then signals CloudFormation`,
   ];

@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
-import { readManifest } from '../spec/assets';
+import { readPackageJson } from '../spec/assets';
 import { check } from './check';
 import { Failure } from './failure';
 import { render } from './render';
@@ -15,7 +15,7 @@ const NODES = ['--nodes <name>', "masters, apiServers or a worker group's name",
 export function main(args: string[]): number {
   const program = new Command('kubeseed')
     .description('Looks at a cdk-kubeseed cluster before it is deployed. It needs no AWS access.')
-    .version(readManifest().version)
+    .version(readPackageJson().version)
     .showHelpAfterError('Run kubeseed --help for the usage.')
     .exitOverride();
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readManifest } from '../spec/assets';
+import { packagePath, readPackageJson } from '../spec/assets';
 import { Findings } from '../spec/findings';
 import { checkFormats } from '../spec/formats';
 import { stringifyYaml } from '../spec/yaml';
@@ -28,10 +28,15 @@ export function init(folder: string, { name }: { name: string }): void {
 }
 
 function starterProject(name: string): Record<string, string> {
-  const { version, peerDependencies, devDependencies } = readManifest();
+  const { version, peerDependencies, devDependencies } = readPackageJson();
   const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+  const isInstalled = packagePath().includes('node_modules');
   // An upgrade of the library rolls the masters, so it should never come by itself.
-  const dependencies = { 'aws-cdk': devDependencies['aws-cdk'], 'cdk-kubeseed': version, ...peerDependencies };
+  const dependencies = {
+    'aws-cdk': devDependencies['aws-cdk'],
+    'cdk-kubeseed': isInstalled ? version : `file:${packagePath()}`,
+    ...peerDependencies,
+  };
   return {
     'cluster.yaml':
       SCHEMA + stringifyYaml([{ name, kubernetesVersion: VERSION, workers: [{ name: 'general', min: 1, max: 5 }] }]),

@@ -91,14 +91,14 @@ export class Machines extends Construct {
     }
   }
 
-  /** Has a group launch these machines. */
+  /** Has a group launch these machines. Its revision and launch template go into `scope`. */
   launchIn(
+    scope: Construct,
     group: autoscaling.CfnAutoScalingGroup,
     { slot, values, networkInterface, creationWait = '', spot }: Launch,
   ): Launched {
     const { cluster, machine, identity } = this.props;
     const { spec, network } = cluster;
-    const scope = group.node.scope ?? this;
     const seed = this.seed.publish(scope, slot, values);
     // The first revision does the mirroring, and the later ones find it done.
     if (this.previousRevision) seed.revision.node.addDependency(this.previousRevision);

@@ -100,9 +100,10 @@ export class Masters extends Construct {
 
   /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
   launch(values: Values, targetGroupArn: string): void {
-    const launched = this.slots.map(({ group, networkInterface, volume }, index) => {
+    const launched = this.slots.map((scope, index) => {
+      const { group, networkInterface, volume } = scope;
       const slot = slotName(index);
-      const launch = this.machines.launchIn(group, {
+      const launch = this.machines.launchIn(scope, group, {
         slot,
         values: {
           ...values,

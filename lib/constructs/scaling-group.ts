@@ -26,10 +26,9 @@ export function scalingGroup(
     capacityRebalance: launch.spot,
   });
   const networkInterface = { groups: [cluster.securityGroup.securityGroupId], associatePublicIpAddress: false };
-  machines.launchIn(group, { ...launch, networkInterface });
-  group.cfnOptions.creationPolicy = {
-    resourceSignal: { count: size.min, timeout: machines.signalTimeout.toIsoString() },
-  };
+  machines.launchIn(scope, group, { ...launch, networkInterface });
+  const resourceSignal = { count: size.min, timeout: machines.signalTimeout.toIsoString() };
+  if (size.min > 0) group.cfnOptions.creationPolicy = { resourceSignal };
   group.cfnOptions.updatePolicy = {
     autoScalingRollingUpdate: machines.rollingUpdate(Math.min(size.min, size.max - 1)),
   };

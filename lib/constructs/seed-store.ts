@@ -13,7 +13,7 @@ import {
   type SeedProperties,
   type Shape,
 } from '../plan/resources';
-import { packagePath } from '../spec/assets';
+import { builtPath } from '../spec/assets';
 import { FORMAT, keys, readableBy } from '../store/keys';
 import { allow } from './policy';
 
@@ -69,7 +69,7 @@ export class SeedStore extends Construct {
   addFunction(scope: Construct, id: string, props: lambda.FunctionOptions & { handler: string }): lambda.Function {
     const created = new lambda.Function(scope, id, {
       runtime: lambda.Runtime.NODEJS_24_X,
-      code: lambda.Code.fromAsset(packagePath('dist', 'bundles', 'deploy')),
+      code: lambda.Code.fromAsset(builtPath('deploy')),
       role: new iam.Role(scope, `${id}Role`, { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') }),
       logGroup: this.logGroup,
       ...props,

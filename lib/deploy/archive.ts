@@ -1,7 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { Readable, type Writable } from 'node:stream';
+import { type Duplex, Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
@@ -29,7 +29,7 @@ async function decompress(archive: string): Promise<Readable> {
   const source = createReadStream(archive);
   switch (buffer.toString('hex')) {
     case '1f8b':
-      return source.compose(createGunzip());
+      return source.compose<Duplex>(createGunzip());
     case 'fd37':
       return Readable.fromWeb(new XzReadableStream(Readable.toWeb(source) as ReadableStream<Uint8Array>));
     default:

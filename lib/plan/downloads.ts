@@ -27,7 +27,7 @@ const UPSTREAM = {
 
 type Name = keyof typeof UPSTREAM;
 
-export function pinnedVersions(name: Name): string[] {
+function pinnedVersions(name: Name): string[] {
   return Object.keys(pins[name] ?? {});
 }
 

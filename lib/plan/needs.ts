@@ -83,6 +83,8 @@ function namedByFlag(flag: PlannedFlag, bootstraps: boolean): Need[] {
 }
 
 function namedInFile(file: PlannedFile): Pick<Need, 'path' | 'use' | 'field'>[] {
+  // Text of ours is a key, a certificate or TOML. What we generate as a document has the kind yaml.
+  if (file.content.kind === 'text' && file.origin.key.length === 0) return [];
   const document = documentOf(file.content);
   return (['file', 'socket'] as const).flatMap((use) =>
     FIELDS[use].flatMap((field) =>

@@ -46,7 +46,8 @@ export class StaticPod extends Program<CorePodOptions> {
   }
 
   render(flags: readonly PlannedFlag[], fileAt: (path: string) => PlannedFile | undefined): Content {
-    const { user } = this.definition;
+    // Said outright, so that whether a file is readable does not depend on the image.
+    const { user = 0 } = this.definition;
     const mounts = fewestMounts([
       ...needsOf(flags, fileAt).map((need) => mountFor(need, fileAt(need.path))),
       ...this.mounts,
@@ -64,7 +65,8 @@ export class StaticPod extends Program<CorePodOptions> {
         priority: 2_000_001_000,
         priorityClassName: 'system-node-critical',
         securityContext: {
-          ...(user !== undefined && { runAsUser: user, runAsGroup: user }),
+          runAsUser: user,
+          runAsGroup: user,
           seLinuxOptions: this.options?.seLinux ?? { type: 'spc_t', level: 's0' },
           seccompProfile: { type: 'RuntimeDefault' },
         },

@@ -15,15 +15,7 @@ export const RESPONSES_HOST = 'responses.rehearsal.test';
 /** The authenticator that can be had here accepts tokens for no other host. */
 export const STS_URL = 'https://sts.amazonaws.com';
 
-export const AWS_SERVICES = [
-  's3',
-  'ec2',
-  'autoscaling',
-  'cloudformation',
-  'ssm',
-  'secretsmanager',
-  'elasticloadbalancing',
-];
+const AWS_SERVICES = ['s3', 'ec2', 'autoscaling', 'cloudformation', 'ssm', 'secretsmanager', 'elasticloadbalancing'];
 export const SERVICE_NAMES = [
   ...AWS_SERVICES.map((service) => `${service}.${REGION}.amazonaws.com`),
   new URL(STS_URL).host,

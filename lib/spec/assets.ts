@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Mapping } from './data';
 
 // The package's own name finds its root from the sources, from dist/ and from inside a bundle alike.
 const root = dirname(require.resolve('cdk-kubeseed/package.json'));
@@ -12,7 +13,20 @@ export function readAsset(name: string): string {
   return readFileSync(packagePath('assets', name), 'utf8');
 }
 
-export function readManifest() {
+/** The path of a file that `scripts/bundle.ts` builds. */
+export function builtPath(name: string): string {
+  return packagePath('dist', 'bundles', name);
+}
+
+/** A fresh copy of the documents of `assets/manifests/NAME.yaml`. */
+export function readDocuments(name: string): Mapping[] {
+  const all = JSON.parse(readFileSync(builtPath('manifests.json'), 'utf8')) as Partial<Record<string, Mapping[]>>;
+  const documents = all[name];
+  if (!documents) throw new Error(`The build has no manifest ${name}`);
+  return documents;
+}
+
+export function readPackageJson() {
   return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
     version: string;
     peerDependencies: Record<string, string>;

@@ -28,7 +28,7 @@ const BOOLEANS = new Map([
 
 function loosenEntries(mapping: Record<string, unknown>, schema: Schema): [string, unknown][] {
   return Object.entries(mapping).flatMap(([name, value]): [string, unknown][] => {
-    if (schema.additionalProperties) return [[name, isStringList(value) ? value.join(',') : value]];
+    if (schema.additionalProperties) return [[name, asText(value)]];
 
     const property = schema.properties && Object.hasOwn(schema.properties, name) && schema.properties[name];
     // An x- key is a place to keep anchors.
@@ -37,6 +37,13 @@ function loosenEntries(mapping: Record<string, unknown>, schema: Schema): [strin
   });
 }
 
-function isStringList(value: unknown): value is string[] {
-  return Array.isArray(value) && value.every((item) => typeof item === 'string');
+/** A flag that takes `a,b` or `a=1,b=2` is often written as a list or a mapping. */
+function asText(value: unknown): unknown {
+  const pairs = isMapping(value)
+    ? Object.entries(value)
+    : Array.isArray(value)
+      ? value.map((item: unknown) => [item])
+      : [];
+  const isFlat = pairs.length > 0 && pairs.flat().every((part) => typeof part === 'string');
+  return isFlat ? pairs.map((pair) => pair.join('=')).join(',') : value;
 }

@@ -11,7 +11,10 @@ export interface Schema {
   readonly definitions?: Record<string, Schema>;
 }
 
-export const clusterSchema = JSON.parse(readAsset('cluster.schema.json')) as Schema;
+/** The file lets editors take any scalar for text. Once the YAML is read, text is text. */
+export const clusterSchema = JSON.parse(readAsset('cluster.schema.json'), (key, value: unknown) =>
+  key === 'type' && Array.isArray(value) ? 'string' : value,
+) as Schema;
 
 export function dereference(schema: Schema): Schema {
   return clusterSchema.definitions?.[schema.$ref?.split('/').pop() ?? ''] ?? schema;

@@ -1,8 +1,10 @@
-import Ajv, { type ErrorObject, type ValidateFunction } from 'ajv';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { createRequire } from 'node:module';
+import { builtPath } from './assets';
 import type { Mapping } from './data';
 import { closestTo, type Findings, formatKey, type Key } from './findings';
 import type { ClusterFile } from './options';
-import { clusterSchema, type Schema } from './schema';
+import type { Schema } from './schema';
 
 const TYPES: Partial<Record<string, string>> = {
   object: 'a mapping of keys to values',
@@ -12,28 +14,18 @@ const TYPES: Partial<Record<string, string>> = {
   boolean: 'true or false',
 };
 
-let compiled: ValidateFunction<ClusterFile> | undefined;
-
 /**
  * Holds options against the schema. Wrong keys are reported and then left out, so that the checks can still judge
  * the rest. Undefined if that is not enough, as when a list's item lacks a key that it needs.
  */
 export function checkStructure(input: unknown, findings: Findings): ClusterFile | undefined {
-  compiled ??= new Ajv({
-    allErrors: true,
-    verbose: true,
-    meta: false,
-    validateSchema: false,
-    inlineRefs: false,
-    code: { optimize: false },
-  }).compile<ClusterFile>(clusterSchema);
-
+  const isValid = createRequire(__filename)(builtPath('validate.js')) as ValidateFunction<ClusterFile>;
   const options: unknown = structuredClone(input);
-  if (compiled(options)) return options;
+  if (isValid(options)) return options;
 
-  const broken = (compiled.errors ?? []).map((error) => report(error, keyOf(error, options), findings));
+  const broken = (isValid.errors ?? []).map((error) => report(error, keyOf(error, options), findings));
   for (const key of broken) remove(options, key);
-  return compiled(options) ? options : undefined;
+  return isValid(options) ? options : undefined;
 }
 
 /** Reports an error, and returns the key that has to go because of it. */

@@ -50,11 +50,7 @@ export function parseYaml(text: string, dialect: keyof typeof DIALECTS = 'kubern
 
   const [error] = parsed.flatMap((document) => document.errors);
   if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep();
-  if (error) {
-    const cause =
-      HINTS[error.code] ?? `${error.code.toLowerCase().replaceAll('_', ' ')}. Quote a value with : # { [ or *`;
-    throw new YamlError(`is not valid YAML: ${cause}.`, position(error.pos[0]));
-  }
+  if (error) throw new YamlError(`is not valid YAML: ${causeOf(error.code, text)}.`, position(error.pos[0]));
 
   const filled = parsed
     .map((document) => ({ document, value: toValue(document) }))
@@ -66,6 +62,13 @@ export function parseYaml(text: string, dialect: keyof typeof DIALECTS = 'kubern
 export function stringifyYaml(documents: readonly unknown[]): string {
   const options = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } as const;
   return documents.map((document) => stringify(document, options)).join('---\n');
+}
+
+function causeOf(code: string, text: string): string {
+  if (/^```/m.test(text)) return 'it has a Markdown fence. Remove the lines of backticks';
+  if (/(^ *|:)\u00a0/m.test(text))
+    return 'it has a no-break space, as text copied from a web page does. Use a plain one';
+  return HINTS[code] ?? `${code.toLowerCase().replaceAll('_', ' ')}. Quote a value with : # { [ or *`;
 }
 
 function toValue(document: Document): unknown {

@@ -231,7 +231,7 @@ describe('a controller that finds in-cluster settings', () => {
     const { args } = parse(read(masters[0], '/etc/kubernetes/manifests/kube-controller-manager.yaml').toString()).spec
       .containers[0];
     const flags = [
-      ...args.filter((flag) => !without.test(flag)),
+      ...args.filter((flag) => !without.test(flag) && !flag.startsWith('--controllers')),
       `--secure-port=${port}`,
       '--leader-elect-resource-name=other',
       '--controllers=ttl',

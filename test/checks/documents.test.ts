@@ -108,7 +108,14 @@ describe("a user's AuthenticationConfiguration", () => {
   ]);
 });
 
+const scheduling = (fields) => [
+  { scheduler: { flags: { config: '/opt/a' } }, files: [{ path: '/opt/a', source: 'a' }] },
+  { a: { apiVersion: 'kubescheduler.config.k8s.io/v1', kind: 'KubeSchedulerConfiguration', ...fields } },
+];
+
 expectFindings([
+  ["the scheduler's configuration has to name its kubeconfig", ...scheduling({}), /ignore --kubeconfig/],
+  ['and is accepted if it does', ...scheduling({ clientConnection: { kubeconfig: '/etc/kubernetes/scheduler.conf' } })],
   [
     'a document from Secrets Manager is said to be unchecked',
     { encryption: { secretArn: 'arn:aws:secretsmanager:eu-west-1:111122223333:secret:a-AbCdEf' } },

@@ -121,6 +121,11 @@ describe('with only a name and a version', () => {
     expect(unconditional.filter((action) => !/:Describe|^ssm|^ecr:(Get|BatchGet)/.test(action))).toEqual([]);
   });
 
+  test('the private subnets reach S3 through a gateway endpoint', () => {
+    const [{ ServiceName, RouteTableIds }] = propertiesOf(cluster, 'AWS::EC2::VPCEndpoint');
+    expect([ServiceName['Fn::Join'][1].at(-1), RouteTableIds.length]).toEqual(['.s3', 3]);
+  });
+
   test('there is no warning', () => {
     Annotations.fromStack(Stack.of(cluster)).hasNoWarning('*', Match.anyValue());
   });

@@ -99,7 +99,7 @@ export const CASES = [
   flags('plugins and gates', {
     'admission-control': 'AlwaysPullImages',
     'disable-admission-plugins': 'DefaultStorageClass',
-    'feature-gates': 'kube:APIServerIdentity=false,SidecarContainers=true',
+    'feature-gates': 'APIServerIdentity=false,SidecarContainers=true',
   }),
   flags('a misspelled flag', { 'max-request-inflight': '800' }, /flag-unknown: .*Closest: --max-requests-inflight/),
   flags('a removed flag', { 'insecure-port': '0' }, /flag-removed: .*1\.34/),
@@ -119,6 +119,7 @@ export const CASES = [
   flags('an unknown gate', { 'feature-gates': 'APIServerIdentiy=true' }, /Closest: APIServerIdentity/),
   flags('a removed gate', { 'feature-gates': 'TTLAfterFinished=true' }, /flag-removed/),
   flags('a locked gate', { 'feature-gates': 'SidecarContainers=false' }, /locked to true/),
+  flags('gates with and without a component', { 'feature-gates': 'kube:AllBeta=true,AllAlpha=false' }, /Leave it out/),
   flags('a gate without a value', { 'feature-gates': 'APIServerIdentity' }, /Name=true/),
   flags(
     'a webhook mode without its file',

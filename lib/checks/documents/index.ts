@@ -10,15 +10,17 @@ import { type DocumentKind, Judge } from './judge';
 import { encryption } from './encryption';
 import { kubeconfig } from './kubeconfig';
 import { judgeCertificates, judgePair, judgeRoots } from './pem';
+import { schedulerConfiguration } from './scheduler';
 import { judgeTokens } from './tokens';
 
-/** What kind of document a flag or field leads to. */
+/** What kind of document a program's flag or field leads to. */
 const KINDS: [RegExp, DocumentKind][] = [
-  [/^audit-policy-file$/, auditPolicy],
-  [/^encryption-provider-config$/, encryption],
-  [/^authentication-config$/, authentication],
-  [/^admission-control-config-file$/, admission],
-  [/kubeconfig$|-webhook-config-file$|kubeConfigFile$/, kubeconfig],
+  [/^kube-apiserver audit-policy-file$/, auditPolicy],
+  [/^kube-apiserver encryption-provider-config$/, encryption],
+  [/^kube-apiserver authentication-config$/, authentication],
+  [/^kube-apiserver admission-control-config-file$/, admission],
+  [/^kube-scheduler config$/, schedulerConfiguration],
+  [/kubeconfig$|^kube-apiserver .*(-webhook-config-file|kubeConfigFile)$/, kubeconfig],
 ];
 const ROOTS = /ca-?file$|certificate-authority$|caBundle$/i;
 const CERTIFICATE = /cert-?file$|client-?cert(ificate)?$/i;
@@ -46,8 +48,7 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
   }
 
   const text = textOf(content) ?? '';
-  const [, kind] =
-    KINDS.find(([pattern]) => pattern.test(field) && (consumer.isOurs || /kubeconfig$/.test(field))) ?? [];
+  const [, kind] = KINDS.find(([pattern]) => pattern.test(`${consumer.name} ${field}`)) ?? [];
   if (kind) {
     judgeDocument(judge, kind);
   } else if (ROOTS.test(field)) {

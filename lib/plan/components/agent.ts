@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath, readAsset } from '../../spec/assets';
+import { builtPath, readAsset } from '../../spec/assets';
 import { bytes, text, yaml } from '../content';
 import { clusterTag, PATHS } from '../conventions';
 import { addArchive } from '../downloads';
@@ -8,7 +8,7 @@ import type { Feature } from '../node-builder';
 /** The agent and its units. It comes after every feature that has objects or live files for it. */
 export const agent: Feature = (node) => {
   addArchive(node, 'node', '24.15.0', [PATHS.agentRuntime]);
-  node.addFile(PATHS.agentScript, bytes(readFileSync(packagePath('dist', 'bundles', 'agent.js'))), { mode: '0644' });
+  node.addFile(PATHS.agentScript, bytes(readFileSync(builtPath('agent.js'))), { mode: '0644' });
   node.addAgentService('ready');
   node.start('kubeseed-ready.service');
 

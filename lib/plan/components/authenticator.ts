@@ -67,6 +67,7 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
   pod.env.AWS_REGION = value('region');
   pod.flags
     .fix({ config, 'state-dir': STATE, 'kubeconfig-pregenerated': true })
+    .forbid(['backend-mode'], 'The other backends need the API server, which needs the authenticator. Use mapRoles.')
     .forbid(
       ['cluster-id', 'port', 'address', 'bind'],
       'The API server and the tokens depend on it, so remove the flag.',

@@ -1,5 +1,4 @@
-import { readAsset } from '../../spec/assets';
-import { parseYaml } from '../../spec/yaml';
+import { readDocuments } from '../../spec/assets';
 import { PORTS, value } from '../conventions';
 import type { Feature } from '../node-builder';
 import { addController } from './controller';
@@ -33,5 +32,5 @@ export const cloudController: Feature = (node) => {
     .fix({ 'cloud-provider': 'aws', 'cluster-name': spec.name })
     .fix({ 'configure-cloud-routes': false }, 'The masters may not change route tables, so remove the flag.');
 
-  node.objects.push(...(parseYaml(readAsset('manifests/cloud-controller.yaml')).values as object[]));
+  node.objects.push(...readDocuments('cloud-controller'));
 };

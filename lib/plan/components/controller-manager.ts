@@ -33,6 +33,7 @@ export const controllerManager: Feature = (node) => {
       { 'cluster-cidr': spec.network.podCidr, 'service-cluster-ip-range': spec.network.serviceCidr },
       'Set network.podCidr and network.serviceCidr instead.',
     )
+    .list({ controllers: ['*'] })
     .suggest({
       'allocate-node-cidrs': true,
       'root-ca-file': node.authority('cluster'),

@@ -56,7 +56,7 @@ export const etcd: Feature = (node) => {
       ],
       'It can lose data or quorum when a master is replaced, so remove the flag.',
     )
-    .list({ 'listen-metrics-urls': [`http://127.0.0.1:${PORTS.etcdMetrics}`] });
+    .suggest({ 'listen-metrics-urls': `http://127.0.0.1:${PORTS.etcdMetrics}` });
 
   node.start('etcd.service');
   const all = masterSlots(spec.masters.count).map((slot) => ({

@@ -26,7 +26,15 @@ export const kubelet: Feature = (node) => {
       'provider-id': `aws:///${NODE.zone}/${NODE.instanceId}`,
     })
     .forbid(
-      ['pod-manifest-path', 'rotate-certificates', 'cgroup-driver', 'client-ca-file', 'register-node', 'port'],
+      [
+        'pod-manifest-path',
+        'rotate-certificates',
+        'cert-dir',
+        'cgroup-driver',
+        'client-ca-file',
+        'register-node',
+        'port',
+      ],
       'The boot depends on our setting, so remove the flag.',
     );
   if (spec.cloudController.enabled) flags.fix({ 'cloud-provider': 'external' });

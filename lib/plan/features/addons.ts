@@ -1,10 +1,9 @@
-import { readAsset } from '../../spec/assets';
+import { readDocuments } from '../../spec/assets';
 import { addressAt } from '../../spec/cidr';
 import { type Mapping, selectMappings } from '../../spec/data';
 import { keyed } from '../../spec/findings';
 import { PodNetwork } from '../../spec/options';
 import { mapStrings } from '../../spec/placeholders';
-import { parseYaml } from '../../spec/yaml';
 import { yaml } from '../content';
 import { value } from '../conventions';
 import { Flags, formatFlag } from '../flags';
@@ -23,8 +22,7 @@ export const addons: Feature = (node) => {
 /** The objects of `assets/manifests/NAME.yaml`, with each `@WORD@` filled in. */
 function manifest(name: string, words: Record<string, string>): Mapping[] {
   const all: Record<string, string> = { ENDPOINT: value('endpoint'), ...words };
-  const objects = selectMappings(parseYaml(readAsset(`manifests/${name}.yaml`)).values, '*');
-  return mapStrings(objects, (text) => text.replace(/@(\w+)@/g, (_, word: string) => all[word] ?? ''));
+  return mapStrings(readDocuments(name), (text) => text.replace(/@(\w+)@/g, (_, word: string) => all[word] ?? ''));
 }
 
 function kubeProxy(node: NodeBuilder): Mapping[] {

@@ -1,5 +1,5 @@
-import { readAsset } from '../../spec/assets';
-import { text } from '../content';
+import { readDocuments } from '../../spec/assets';
+import { yaml } from '../content';
 import { addWebhookKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
 
@@ -11,7 +11,7 @@ export const audit: Feature = (node) => {
 
   const policy = policyFile
     ? node.addDocument(POLICY, policyFile, ['audit', 'policyFile'])
-    : node.addFile(POLICY, text(readAsset('manifests/audit-policy.yaml')));
+    : node.addFile(POLICY, yaml(...readDocuments('audit-policy')));
   flags.suggest({ 'audit-log-maxage': 30, 'audit-log-maxbackup': 10, 'audit-log-maxsize': 100 });
   flags.option('audit-policy-file', policy, policyFile && ['audit', 'policyFile']);
   flags.option('audit-log-path', logPath ?? '/var/log/kubernetes/audit/audit.log', logPath && ['audit', 'logPath']);

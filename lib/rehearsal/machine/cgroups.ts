@@ -37,12 +37,15 @@ export function createCgroups(workspace: string, name: string): string[] {
 
 export async function removeCgroups(workspace: string): Promise<void> {
   // A killed process takes a moment to leave its cgroup.
-  await until('the guests to be gone', () => parents(workspace).filter(existsSync).every(removeTree), 30);
+  const removeAll = () => {
+    parents(workspace).filter(existsSync).forEach(removeTree);
+    return true;
+  };
+  await until('the guests to be gone', removeAll, 30);
 }
 
-function removeTree(folder: string): true {
+function removeTree(folder: string): void {
   for (const entry of readdirSync(folder, { withFileTypes: true }))
     if (entry.isDirectory()) removeTree(join(folder, entry.name));
   rmdirSync(folder);
-  return true;
 }

@@ -15,6 +15,7 @@ afterAll(() => rehearsal?.stop());
 
 async function expectSmoothRoll(change) {
   const before = masterIds(rehearsal);
+  const guests = rehearsal.ec2.instances.map(({ guest }) => guest);
   const stop = startTraffic(stack);
   options = { ...options, ...change };
   await deploy(rehearsal, options, files);
@@ -24,6 +25,7 @@ async function expectSmoothRoll(change) {
 
   expect(masterIds(rehearsal).filter((id) => before.includes(id))).toEqual([]);
   expect({ failures, lost, mostDown }).toEqual({ failures: [], lost: [], mostDown: 1 });
+  expect(guests.map((guest) => guest.console).join()).toContain('etcd has another leader');
   expect(requests).toBeGreaterThan(300);
   expect(shutdowns.map((seconds) => seconds < 30)).toEqual([true, true, true]);
 }
