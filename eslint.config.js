@@ -11,13 +11,15 @@ const LAYERS = {
   plan: ['store', 'pki', 'spec'],
   checks: ['spec', 'plan'],
   constructs: ['store', 'spec', 'plan', 'checks'],
-  deploy: ['store', 'pki', 'spec', 'plan', 'checks'],
-  agent: ['store', 'pki', 'plan'],
-  cli: ['spec', 'plan', 'checks'],
-  rehearsal: ['store', 'pki', 'spec', 'plan'],
+  testing: ['spec', 'plan', 'constructs'],
+  aws: ['store'],
+  deploy: ['store', 'pki', 'spec', 'plan', 'checks', 'aws'],
+  agent: ['store', 'pki', 'plan', 'aws'],
+  rehearsal: ['store', 'pki', 'spec', 'plan', 'aws'],
+  cli: ['store', 'pki', 'spec', 'plan', 'checks', 'aws', 'rehearsal'],
 };
-const USES_CDK = ['constructs'];
-const USES_SDK = ['deploy', 'agent', 'rehearsal'];
+const USES_CDK = ['constructs', 'testing'];
+const USES_SDK = ['aws', 'deploy', 'agent', 'rehearsal', 'cli'];
 
 const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
   const others = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
@@ -28,7 +30,7 @@ const layering = Object.entries(LAYERS).map(([layer, allowed]) => {
     },
     ...(USES_CDK.includes(layer)
       ? []
-      : [{ regex: '^(aws-cdk-lib|constructs$)', message: 'Only constructs/ uses the CDK.' }]),
+      : [{ regex: '^(aws-cdk-lib|constructs$)', message: 'Only constructs/ and testing/ use the CDK.' }]),
     ...(USES_SDK.includes(layer) ? [] : [{ regex: '^@aws-sdk/', message: `${layer}/ must work without AWS.` }]),
   ];
   return { files: [`lib/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
@@ -40,7 +42,7 @@ module.exports = defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
   {
-    files: ['{bin,lib,scripts}/**/*.ts'],
+    files: ['{bin,lib,scripts,examples}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: 'tsconfig.check.json' } },
     rules: {

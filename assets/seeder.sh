@@ -6,7 +6,7 @@
 #   seed   try until everything is installed, then open the gate
 #   try    one attempt at it
 #   sync   fetch and install the live sets again
-#   report tell CloudFormation that the seed has missed its deadline
+#   report tell the store and CloudFormation that the seed has missed its deadline
 #
 # Lines that hold only a comment are dropped on the way into user data.
 set -euo pipefail
@@ -101,12 +101,11 @@ aws() {
 
 # download KEY FILE [KEY FILE]...
 download() {
-  local base=https://$BUCKET.s3.$REGION.$URL_SUFFIX config='' file files=() results code n message
-  [[ ! ${AWS_ENDPOINT_URL:-} ]] || base=${AWS_ENDPOINT_URL%/}/$BUCKET
+  local config='' file files=() results code n message
   while (($#)); do
     files+=("$2")
     file=${2//\\/\\\\}
-    config+="url=\"$base/$1\""$'\n'"output=\"${file//\"/\\\"}\""$'\n'
+    config+="url=\"$store/$1\""$'\n'"output=\"${file//\"/\\\"}\""$'\n'
     shift 2
   done
   results=$(aws s3 "$config" --noproxy '*' -f --fail-early --parallel --parallel-max 8 --create-dirs \
@@ -210,7 +209,18 @@ describe_node() {
   address=$(metadata local-ipv4)
   printf 'KUBESEED_%s\n' "INSTANCE_ID=$id" "ZONE=$zone" "ADDRESS=$address" "REGION=$REGION" \
     "URL_SUFFIX=$URL_SUFFIX" "STACK=$STACK" "CREATION_WAIT=$CREATION_WAIT" "GROUP=$GROUP" \
+    "BUCKET=$BUCKET" "REVISION=${REVISION##*/}" "STARTED=$(<$run/started)" \
     "DEADLINE=$(($(<$run/started) + BOOT_SECONDS))" >$run/node.env
+}
+
+# The agent records every other boot, but it is part of the seed.
+record() {
+  local id=$1 started body key=${REVISION%/revisions/*}
+  started=$(<$run/started)
+  printf -v body '{"instance":"%s","revision":"%s","started":%s,"outcome":"failed","steps":[{"name":"seed","began":0}],"failure":{"step":"seed","reason":"%s","log":[]}}' \
+    "$id" "${REVISION##*/}" "$started" "${2//[\"\\[:cntrl:]]/}"
+  aws s3 '' --noproxy '*' -o /dev/null -X PUT --data-raw "$body" -H 'content-type: application/json' \
+    -H "x-amz-content-sha256: $(printf %s "$body" | hash_of)" "$store/${key/nodes/boots}/$started-$id.json"
 }
 
 # CloudFormation shows a signal's ID and nothing else, so the first signal's ID is the reason. A group only counts
@@ -218,6 +228,7 @@ describe_node() {
 report() {
   local id resource unique file=${1%% *}
   id=$(metadata instance-id)
+  [[ ! $STACK ]] || (record "$id" "$1") || true
   file=${file:${#file} > 38 ? -38 : 0}
   for resource in $CREATION_WAIT $GROUP; do
     for unique in "$id seed $file" "$id"; do
@@ -237,6 +248,8 @@ fi
 declare BUCKET REGION URL_SUFFIX REVISION GATED_UNITS BOOT_SECONDS STACK CREATION_WAIT GROUP PROXY
 # shellcheck source=/dev/null
 source /etc/kubeseed/seed.env
+store=https://$BUCKET.s3.$REGION.$URL_SUFFIX
+[[ ! ${AWS_ENDPOINT_URL:-} ]] || store=${AWS_ENDPOINT_URL%/}/$BUCKET
 cached=$state/cache/$BUCKET
 index=$cached/$REVISION
 

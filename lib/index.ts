@@ -38,6 +38,7 @@ export type {
   ProxyOptions,
   Quantities,
   ResourceOptions,
+  RestoreOptions,
   RoleMapping,
   RoleReference,
   SeedOptions,

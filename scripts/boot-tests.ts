@@ -2,8 +2,10 @@
 import { runSealed } from '../lib/rehearsal/seal';
 import { installTools } from '../lib/rehearsal/tools';
 import { olderSystem } from '../lib/rehearsal/tools/packages';
+import { prepareHost } from './host';
 
 async function main(): Promise<number> {
+  await prepareHost();
   await installTools();
   await olderSystem();
   const jest = [process.execPath, require.resolve('jest/bin/jest'), '--config', 'test/boot/jest.config.js'];

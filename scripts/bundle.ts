@@ -12,7 +12,11 @@ buildSync({
   entryPoints: {
     'deploy/index': 'lib/deploy/index.ts',
     agent: 'lib/agent/index.ts',
+    app: 'bin/app.ts',
     kubeseed: 'bin/kubeseed.ts',
+    operate: 'lib/cli/operate/index.ts',
+    rehearse: 'lib/cli/rehearse/index.ts',
+    'rehearse-sealed': 'lib/cli/rehearse/sealed.ts',
   },
   outdir: 'dist/bundles',
   bundle: true,
@@ -21,7 +25,7 @@ buildSync({
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  external: ['cdk-kubeseed/package.json'],
+  external: ['cdk-kubeseed/package.json', 'aws-cdk-lib', 'constructs'],
 });
 
 // Compiling the schema and parsing our own manifests would take half of every `kubeseed check`.

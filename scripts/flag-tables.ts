@@ -6,8 +6,9 @@ import type { FlagTable, FlagType } from '../lib/checks/flag-tables';
 import { run, stop, until } from '../lib/rehearsal/processes';
 import { runSealed } from '../lib/rehearsal/seal';
 import { KUBERNETES_VERSIONS } from '../lib/rehearsal/tools';
-import { guestSystem, kubernetesPrograms, prepareHost } from '../lib/rehearsal/tools/packages';
+import { guestSystem, kubernetesPrograms } from '../lib/rehearsal/tools/packages';
 import { FORMER_FLAGS, FORMER_GATES, FORMER_PLUGINS } from './former-names';
+import { prepareHost } from './host';
 
 const VERSIONS = KUBERNETES_VERSIONS.toReversed();
 const PROGRAMS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet'];

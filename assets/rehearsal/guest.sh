@@ -3,10 +3,13 @@
 set -euo pipefail
 
 if [[ $# == 0 ]]; then
-  for cgroup in $CGROUPS; do echo $$ >"$cgroup/cgroup.procs"; done
   # The kernel is the host's: a guest may not load a module into it, or set its clock.
-  exec unshare --mount --pid --net --uts --ipc --cgroup --fork --kill-child \
+  exec unshare --mount --pid --net --uts --ipc --fork --kill-child \
     setpriv --bounding-set=-sys_module,-sys_time,-sys_rawio bash "$0" "$(tty)"
+elif [[ $# == 1 ]]; then
+  # Only PID 1 goes in. In cgroup v2, a process that systemd cannot see or move would keep controllers from its units.
+  for cgroup in $CGROUPS; do echo 0 >"$cgroup/cgroup.procs"; done
+  exec unshare --cgroup bash "$0" "$1" inside
 fi
 
 console=$1

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig } from '../plan/agent-config';
-import { PORTS } from '../plan/conventions';
 import { Etcd } from './etcd';
-import { processesWith } from './node';
+import { serverProcesses } from './node';
 import { leaveTargetGroups } from './targets';
 
 const EXIT_PATIENCE_MS = 25_000;
@@ -12,13 +11,13 @@ const EXIT_PATIENCE_MS = 25_000;
  * Runs at shutdown, after kubelet has stopped and before etcd and the containers do. The authenticator is among
  * those, so it outlives the API server, whose clients would otherwise get 401.
  */
-export async function drain({ controllers = [], targets, etcd, member }: AgentConfig): Promise<void> {
+export async function drain(config: AgentConfig): Promise<void> {
+  const { targets, etcd, member } = config;
   const report = (error: unknown) => console.log(`kubeseed: while draining: ${String(error)}`);
   const leaving = targets && leaveTargetGroups(targets).catch(report);
 
   // From here the API server fails /readyz, and goes on serving for its shutdown delay.
-  const ports = [PORTS.apiServer, ...controllers.map(({ port }) => port)];
-  const pids = ports.flatMap((port) => processesWith(`--secure-port=${port}`));
+  const pids = serverProcesses(config);
   for (const pid of pids) process.kill(pid);
   const deadline = Date.now() + EXIT_PATIENCE_MS;
   while (pids.some((pid) => existsSync(`/proc/${pid}`)) && Date.now() < deadline) await sleep(100);

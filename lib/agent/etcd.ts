@@ -34,12 +34,10 @@ export class Etcd {
     return (await this.post<{ members: Member[] }>('cluster/member/add', { peerURLs: [peerUrl] })).members;
   }
 
-  async status(): Promise<{ id: string; leader: string }> {
-    const { header, leader } = await this.post<{ header: { member_id: string }; leader: string }>(
-      'maintenance/status',
-      {},
-    );
-    return { id: header.member_id, leader };
+  async status(): Promise<{ id: string; leader: string; version: string }> {
+    type Status = Record<'leader' | 'version', string> & { header: { member_id: string } };
+    const { header, leader, version } = await this.post<Status>('maintenance/status', {});
+    return { id: header.member_id, leader, version };
   }
 
   async moveLeader(targetID: string): Promise<void> {

@@ -30,6 +30,11 @@ export async function ensureFileSystem(device: string): Promise<void> {
   await run('mkfs.ext4', '-q', '-b', String(BLOCK_BYTES), '-L', LABEL, device);
 }
 
+/** It works on a mounted file system, and does nothing to one that fills its device. */
+export async function growFileSystem(device: string): Promise<void> {
+  await run('resize2fs', device);
+}
+
 async function hasSpareSuperblock(device: string): Promise<boolean> {
   const handle = await open(device);
   try {

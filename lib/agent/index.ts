@@ -2,28 +2,23 @@
 import { readFileSync } from 'node:fs';
 import type { AgentConfig } from '../plan/agent-config';
 import { PATHS } from '../plan/conventions';
-import { printCredential } from './api';
-import { approve } from './approve';
-import { drain } from './drain';
-import { lifecycle } from './lifecycle';
-import { prepareMember } from './member';
-import { prepare } from './prepare';
-import { ready } from './ready';
-import { sync } from './sync';
 
-const COMMANDS: Partial<Record<string, (config: AgentConfig) => Promise<void>>> = {
-  member: prepareMember,
-  prepare,
-  ready,
-  sync,
-  approve,
-  drain,
-  lifecycle,
-  token: printCredential,
+type Command = (config: AgentConfig) => Promise<void>;
+
+// Several start side by side at boot, so each loads only what it uses.
+const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
+  member: async () => (await import('./member.js')).prepareMember,
+  prepare: async () => (await import('./prepare.js')).prepare,
+  ready: async () => (await import('./ready.js')).ready,
+  sync: async () => (await import('./sync.js')).sync,
+  keeper: async () => (await import('./keeper/index.js')).keep,
+  drain: async () => (await import('./drain.js')).drain,
+  lifecycle: async () => (await import('./lifecycle.js')).lifecycle,
+  token: async () => (await import('./api.js')).printCredential,
 };
 
 async function main(name = ''): Promise<void> {
-  const command = COMMANDS[name];
+  const command = await COMMANDS[name]?.();
   if (!command) throw new Error(`usage: agent.js ${Object.keys(COMMANDS).join('|')}`);
   await command(JSON.parse(readFileSync(PATHS.agentConfig, 'utf8')) as AgentConfig);
 }

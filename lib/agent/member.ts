@@ -1,15 +1,17 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, EtcdMember } from '../plan/agent-config';
-import { PATHS } from '../plan/conventions';
+import type { AgentConfig, EtcdMember, MasterConfig } from '../plan/agent-config';
+import { keys } from '../store/keys';
+import type { RestoreOrder } from '../store/records';
+import { getJson } from '../store/store';
 import { Etcd } from './etcd';
+import { commitData, hasData, prepareData, takeCommittedData } from './etcd-data';
 import { RUN_FOLDER } from './node';
 import { creationStatus } from './signal';
 import { step } from './steps';
 import { mountVolume } from './volume';
 
 const PATIENCE_MS = 3000;
-const LOG = `${PATHS.etcdVolume}/data/member/wal`;
 
 /** How etcd is to start. It ignores both once it has data. */
 export interface Start {
@@ -23,16 +25,27 @@ export async function prepareMember({ member, etcd }: AgentConfig): Promise<void
   await mountVolume(member.volumeId);
 
   await step('member', async () => {
-    const hasData = existsSync(LOG) && readdirSync(LOG).some((file) => file.endsWith('.wal'));
+    takeCommittedData();
     const peers = member.all
       .filter(({ name }) => name !== member.name)
       .map(({ clientUrl }) => new Etcd(clientUrl, etcd));
-    const { state, members } = hasData
+    const { state, members } = hasData()
       ? { state: 'existing', members: member.all }
       : await startBlank(member.name, member.all, peers, isForming);
+    if (state === 'new') await inheritData(member);
     const cluster = members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
     writeFileSync(`${RUN_FOLDER}/etcd.env`, `ETCD_INITIAL_CLUSTER=${cluster}\nETCD_INITIAL_CLUSTER_STATE=${state}\n`);
   });
+}
+
+/** With `restoreFrom`, the founding members start from the old cluster's backup. */
+async function inheritData(member: MasterConfig['member']): Promise<void> {
+  const store = (await import('./store.js')).openStore();
+  const order = await getJson<RestoreOrder | null>(store, keys.restoreOrder);
+  if (order?.phase !== 'found') return;
+  await prepareData(member, store, order);
+  commitData(order.id);
+  takeCommittedData();
 }
 
 /** Once the stack's first creation has succeeded, the cluster has existed, whatever its volumes hold today. */
@@ -58,7 +71,7 @@ export async function startBlank(
   if (!cluster) {
     if (await forming()) return { state: 'new', members: all };
     throw new Error(
-      'its volume is blank and no other member has quorum. It will not start an empty cluster; see the operations guide',
+      'its volume is blank and no other member has quorum. It will not start an empty cluster; use kubeseed restore',
     );
   }
   // A member that has forgotten its votes must not come back as itself. One that never started has none to forget.

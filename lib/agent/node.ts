@@ -1,9 +1,22 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import type { AgentConfig } from '../plan/agent-config';
+import { PORTS } from '../plan/conventions';
 
 export const RUN_FOLDER = '/run/kubeseed';
 
-type Fact = 'INSTANCE_ID' | 'ADDRESS' | 'REGION' | 'URL_SUFFIX' | 'STACK' | 'CREATION_WAIT' | 'GROUP' | 'DEADLINE';
+type Fact =
+  | 'INSTANCE_ID'
+  | 'ADDRESS'
+  | 'REGION'
+  | 'URL_SUFFIX'
+  | 'BUCKET'
+  | 'REVISION'
+  | 'STACK'
+  | 'CREATION_WAIT'
+  | 'GROUP'
+  | 'STARTED'
+  | 'DEADLINE';
 
 /** What the seeder wrote to the node's environment file. */
 export function fact(name: Fact): string {
@@ -42,6 +55,12 @@ export function processesWith(argument: string): number[] {
       return false; // It has exited since.
     }
   });
+}
+
+/** The API server and the controllers. */
+export function serverProcesses({ controllers = [] }: AgentConfig): number[] {
+  const ports = [PORTS.apiServer, ...controllers.map(({ port }) => port)];
+  return ports.flatMap((port) => processesWith(`--secure-port=${port}`));
 }
 
 export function lastLine(text: string): string {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { PATHS } from '../plan/conventions';
 import { sha256OfFile } from '../store/digest';
 import { run, RUN_FOLDER } from './node';
@@ -24,4 +24,8 @@ export async function applyAddons(manifest: string): Promise<void> {
   await apply(manifest);
   writeFileSync(APPLIED, hash);
   console.log('kubeseed: the add-ons are applied');
+}
+
+export function forgetAddons(): void {
+  rmSync(APPLIED, { force: true });
 }

@@ -1,18 +1,37 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import type { AgentConfig, ApiAccess } from '../plan/agent-config';
 import { kubernetes, ownNode } from './api';
+import { recordBoot } from './boot-record';
 import { call } from './http';
-import { fact, run } from './node';
+import { fact, run, RUN_FOLDER } from './node';
 import { apply } from './objects';
 import { blame } from './pod-logs';
 import { signalFailure, signalSuccess } from './signal';
-import { blockingStep, step } from './steps';
+import { step, stepsSoFar } from './steps';
 import { expectTraffic, joinTargetGroups } from './targets';
+
+const BOOTED = `${RUN_FOLDER}/booted`;
 
 /** Finishes the boot and reports it. Past the deadline it reports failure, and keeps trying. */
 export async function ready(config: AgentConfig): Promise<void> {
-  const deadline = setTimeout(() => void reportFailure(), Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now()));
-  const { api, etcd, objects, addons, login, controllers, targets } = config;
+  // A restore runs it again, and that is no boot.
+  if (existsSync(BOOTED)) return settle(config);
+  const { kind } = config;
+  const timeLeft = Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now());
+  // For an instance that is gone before its boot has an outcome.
+  const interim = setTimeout(() => void recordBoot(kind, 'booting'), Math.min(timeLeft / 2, 10_000));
+  const deadline = setTimeout(() => void reportFailure(kind), timeLeft);
 
+  await settle(config);
+  clearTimeout(deadline);
+  clearTimeout(interim);
+  console.log('kubeseed: the node is ready');
+  await Promise.all([recordBoot(kind, 'ready'), step('signal', signalSuccess)]);
+  writeFileSync(BOOTED, '');
+}
+
+async function settle(config: AgentConfig): Promise<void> {
+  const { api, etcd, objects, addons, login, controllers, targets } = config;
   // /readyz includes this node's own etcd member, which answers only with quorum.
   if (etcd)
     await step('api-server', () =>
@@ -26,15 +45,13 @@ export async function ready(config: AgentConfig): Promise<void> {
   if (controllers) await step('controllers', () => Promise.all(controllers.map(expectHealthy)));
   await step('node', () => expectNode(config));
   if (targets) await step('target', () => joinTargetGroups(targets).then(() => expectTraffic(targets)));
-
-  clearTimeout(deadline);
-  console.log('kubeseed: the node is ready');
-  await step('signal', signalSuccess);
 }
 
-async function reportFailure(): Promise<void> {
-  const { name = 'boot', reason = 'it has not finished' } = blockingStep() ?? {};
+async function reportFailure(kind: string): Promise<void> {
+  const { name = 'node', reason = 'it has not finished' } = stepsSoFar().find(({ ended }) => !ended) ?? {};
   console.log(`kubeseed: BOOT FAILED at step ${name}: ${reason}`);
+  // First, because the signal starts the rollback that ends this instance.
+  await recordBoot(kind, 'failed', { step: name, reason });
   await signalFailure(name, reason);
 }
 

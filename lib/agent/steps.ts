@@ -1,5 +1,5 @@
 /** A boot's steps run in several processes. Each leaves its state in a file, so that one of them can tell the story. */
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RUN_FOLDER } from './node';
 
@@ -23,31 +23,44 @@ const FOLDER = `${RUN_FOLDER}/steps`;
 
 export type Step = (typeof STEPS)[number];
 
+interface Progress {
+  readonly name: Step;
+  /** In milliseconds since 1970. */
+  readonly began: number;
+  readonly ended?: number;
+  /** Why its last attempt failed. */
+  readonly reason: string;
+}
+
 /** Tries until it works: quickly at first, since most waits are short, and then gently. */
 export async function step(name: Step, attempt: () => Promise<unknown>): Promise<void> {
-  const file = `${FOLDER}/${name}`;
-  const started = Date.now();
-  let last = 'it has not finished';
-  mkdirSync(FOLDER, { recursive: true });
-  writeFileSync(file, last);
-
+  let progress = save({ name, began: Date.now(), reason: 'it has not finished' });
   for (;;) {
     try {
       await attempt();
       break;
     } catch (error) {
       const reason = (error as Error).message || String(error);
-      if (reason !== last) console.log(`kubeseed: step ${name} is waiting: ${reason}`);
-      writeFileSync(file, (last = reason));
-      await sleep(Math.min(5000, 100 + (Date.now() - started) / 20));
+      if (reason !== progress.reason) console.log(`kubeseed: step ${name} is waiting: ${reason}`);
+      progress = save({ ...progress, reason });
+      await sleep(Math.min(5000, 100 + (Date.now() - progress.began) / 20));
     }
   }
-  rmSync(file, { force: true });
+  save({ ...progress, ended: Date.now() });
   console.log(`kubeseed: step ${name} is done`);
 }
 
-/** The earliest step that is still being tried, which is what holds the later ones up. */
-export function blockingStep(): { name: Step; reason: string } | undefined {
-  const name = STEPS.find((one) => existsSync(`${FOLDER}/${one}`));
-  return name && { name, reason: readFileSync(`${FOLDER}/${name}`, 'utf8') };
+/** The first one that has not ended is what holds the later ones up. */
+export function stepsSoFar(): Progress[] {
+  const files = STEPS.map((name) => `${FOLDER}/${name}`).filter(existsSync);
+  return files.map((file) => JSON.parse(readFileSync(file, 'utf8')) as Progress);
+}
+
+function save(progress: Progress): Progress {
+  const file = `${FOLDER}/${progress.name}`;
+  mkdirSync(FOLDER, { recursive: true });
+  // Another process may be reading.
+  writeFileSync(`${file}.new`, JSON.stringify(progress));
+  renameSync(`${file}.new`, file);
+  return progress;
 }

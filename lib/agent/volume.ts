@@ -2,14 +2,14 @@ import { AttachVolumeCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { PATHS } from '../plan/conventions';
 import { clientSettings } from './aws';
-import { ensureFileSystem } from './file-system';
+import { ensureFileSystem, growFileSystem } from './file-system';
 import { fact, run } from './node';
 import { step } from './steps';
 
 /** Attaches and mounts the etcd volume. After a reboot it is still attached, so EC2 is not asked. */
 export async function mountVolume(volumeId: string): Promise<void> {
-  if (readFileSync('/proc/self/mounts', 'utf8').includes(` ${PATHS.etcdVolume} `)) return;
-  const device = `/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_${volumeId.replace('-', '')}`;
+  if (isMounted()) return;
+  const device = deviceOf(volumeId);
   let nextRequest = 0;
   let waitingFor = '';
 
@@ -24,6 +24,25 @@ export async function mountVolume(volumeId: string): Promise<void> {
     mkdirSync(PATHS.etcdVolume, { recursive: true });
     await run('mount', '-t', 'ext4', '-o', 'noatime,nodev,nosuid,noexec', device, PATHS.etcdVolume);
   });
+}
+
+export function isMounted(): boolean {
+  return readFileSync('/proc/self/mounts', 'utf8').includes(` ${PATHS.etcdVolume} `);
+}
+
+/** Gives back the job that makes the file system fill its volume, at boot and whenever the volume has grown. */
+export function volumeGrower(volumeId: string): () => Promise<void> {
+  let filled = '';
+  return async () => {
+    if (!isMounted()) return;
+    const size = await run('blockdev', '--getsize64', deviceOf(volumeId));
+    if (size !== filled) await growFileSystem(deviceOf(volumeId));
+    filled = size;
+  };
+}
+
+function deviceOf(volumeId: string): string {
+  return `/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_${volumeId.replace('-', '')}`;
 }
 
 /** Asks for the volume, and says what became of it. One that is in use is waited for, never taken by force. */

@@ -3,7 +3,7 @@ import { PATHS } from '../plan/conventions';
 import type { Shape } from '../plan/resources';
 import { selectMappings } from '../spec/data';
 import { isDeployTime } from '../spec/placeholders';
-import { parseVersion } from '../spec/values';
+import { minorOf } from '../spec/values';
 
 export interface Changes {
   /** What a deploy refuses, each with its way out. */
@@ -105,8 +105,4 @@ function keysOf(configuration: unknown): EncryptionKey[] {
       ),
     ),
   );
-}
-
-function minorOf(version: string): number {
-  return parseVersion(version)?.minor ?? 0;
 }

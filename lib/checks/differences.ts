@@ -75,7 +75,7 @@ function launchSettingsOf({ machine, spec, units }: GroupPlan): Map<string, stri
     image,
     rootVolumeGiB,
     spot: 'spot' in machine && machine.spot === true,
-    bootTimeout: `${spec.bootSeconds}s`,
+    bootTimeout: `${spec.seconds.bootTimeout}s`,
   };
   return new Map([
     ...Object.entries(settings).map(([name, value]) => [name, String(value)] as const),

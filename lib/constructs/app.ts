@@ -1,9 +1,13 @@
 import { App, Duration, Stack } from 'aws-cdk-lib';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { dirname } from 'node:path';
 import { checkClusterFile } from '../checks';
+import { stackNameOf } from '../plan/conventions';
+import { mapDurations } from '../spec/durations';
 import { formatFinding } from '../spec/findings';
 import { ControlPlane } from './control-plane';
 import { ConfigurationError } from './findings';
+import { allowSecondTry } from './second-try';
 import { WorkerGroup } from './worker-group';
 
 /** Adds the stacks that `cluster.yaml`, or the file in the `config` context, describes. */
@@ -13,24 +17,29 @@ export function addCluster(app: App): void {
   const { plan, findings } = checkClusterFile(file);
   if (!plan) throw new ConfigurationError(findings.map((one) => formatFinding(one, one.at)).join('\n'));
 
-  const { given, name, bootSeconds } = plan.spec;
-  const { workers = [], ...options } = given;
-  const id = `kubeseed-${name.replaceAll('.', '-')}`;
-  const stack = new Stack(app, id, { description: `The Kubernetes cluster ${name}` });
+  const { given, name, seconds } = plan.spec;
+  const { workers = [], alarmTopicArn, terminationProtection = true, ...options } = given;
+  const id = stackNameOf(name);
+  const stack = new Stack(app, id, { description: `The Kubernetes cluster ${name}`, terminationProtection });
   const controlPlane = new ControlPlane(stack, 'Cluster', {
     ...options,
-    bootTimeout: Duration.seconds(bootSeconds),
+    ...mapDurations((key) => Duration.seconds(seconds[key])),
+    alarmTopic: alarmTopicArn ? Topic.fromTopicArn(stack, 'Alarms', alarmTopicArn) : undefined,
     baseDirectory: dirname(file),
   });
+  allowSecondTry(stack, controlPlane);
   if (workers.length === 0) return;
 
   // In a stack of their own, workers that fail do not roll the masters back.
-  const second = new Stack(app, `${id}-workers`, { description: `The workers of the Kubernetes cluster ${name}` });
+  const description = `The workers of the Kubernetes cluster ${name}`;
+  const second = new Stack(app, `${id}-workers`, { description, terminationProtection });
   for (const group of workers) new WorkerGroup(second, group.name, { ...group, controlPlane });
+  allowSecondTry(second, controlPlane);
 }
 
 export function runApp(): void {
-  const app = new App();
+  // Exports keep the control plane from being deleted under its workers.
+  const app = new App({ context: { '@aws-cdk/core:defaultCrossStackReferences': 'strong' } });
   try {
     addCluster(app);
   } catch (error) {

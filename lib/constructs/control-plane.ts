@@ -1,24 +1,32 @@
 import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
+import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
 import { PORTS } from '../plan/conventions';
+import { restorableShapeOf } from '../plan/shape';
+import { mapDurations } from '../spec/durations';
 import type { ClusterOptions } from '../spec/options';
 import { ApiServers } from './api-servers';
+import { BreakGlass } from './break-glass';
 import { API_PORT, Endpoint } from './endpoint';
 import { acceptedPlan } from './findings';
 import type { Cluster } from './machines';
 import { Masters } from './masters';
+import { Monitoring } from './monitoring';
 import { networkOfSpec, networkOfVpc } from './network';
+import { NodeRole } from './node-role';
+import { addOrigin } from './origin';
 import { addOutputs } from './outputs';
 import { withRoleArns } from './role-objects';
 import type { Values } from './seed-asset';
 import { SeedStore } from './seed-store';
+import { Upkeep } from './upkeep';
 import { UserTokens } from './user-tokens';
-import { NodeRole } from './node-role';
 import { securityGroups } from './security-groups';
 import { groupsNamedIn, workerBases } from './worker-base';
 
@@ -46,6 +54,30 @@ export interface ControlPlaneProps extends ClusterOptions {
    * @default Duration.minutes(15)
    */
   readonly bootTimeout?: Duration;
+
+  /**
+   * How long a leaf certificate lasts. It is renewed after a quarter of that.
+   * @default Duration.days(365)
+   */
+  readonly certificateLifetime?: Duration;
+
+  /**
+   * How often etcd is backed up.
+   * @default Duration.hours(1)
+   */
+  readonly backupInterval?: Duration;
+
+  /**
+   * How long a backup is kept. The three newest always are.
+   * @default Duration.days(7)
+   */
+  readonly backupRetention?: Duration;
+
+  /**
+   * Creates an alarm on each of the metrics, and sends them all here.
+   * @default - no alarms
+   */
+  readonly alarmTopic?: sns.ITopic;
 
   /**
    * What becomes of the store, its key and the etcd volumes when they leave the stack.
@@ -80,15 +112,18 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   /** The masters' role. */
   readonly grantPrincipal: iam.IPrincipal;
 
+  private readonly monitoring: Monitoring;
+  private readonly breakGlass: BreakGlass;
+
   constructor(scope: Construct, id: string, props: ControlPlaneProps) {
     super(scope, id);
-    const { vpc, vpcSubnets, encryptionKey, removalPolicy, bootTimeout, baseDirectory = '.', ...options } = props;
+    const { vpc, vpcSubnets, encryptionKey, removalPolicy, alarmTopic, baseDirectory = '.', ...options } = props;
     const tokens = new UserTokens();
     const given = vpc && networkOfVpc(vpc, vpcSubnets);
 
     const plain = {
       ...options,
-      bootTimeout: bootTimeout && `${bootTimeout.toSeconds()}s`,
+      ...mapDurations((name) => props[name] && `${props[name].toSeconds()}s`),
       network: vpc ? { ...options.network, vpcCidr: options.network?.vpcCidr ?? vpc.vpcCidrBlock } : options.network,
       authentication: options.authentication && withRoleArns(options.authentication),
     };
@@ -98,6 +133,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
 
     const network = given ?? networkOfSpec(this, spec);
     const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
+    addOrigin(this, store, spec);
     const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name);
     const cluster: Cluster = { spec, tokens, store, network, securityGroup };
     const masters = new Masters(this, 'Masters', cluster, plan.masters, removalPolicy);
@@ -173,6 +209,28 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     });
     this.grantPrincipal = masters.role;
 
+    new Upkeep(this, 'Upkeep', cluster).node.addDependency(masters.ready);
+    this.monitoring = new Monitoring(this, 'Monitoring', {
+      cluster,
+      groups: masters.groups,
+      targetGroup: internal.targetGroup,
+      alarmTopic,
+    });
+    this.monitoring.node.addDependency(masters.ready);
+    this.breakGlass = new BreakGlass(this, 'BreakGlass', cluster);
+    store.resource(this, 'Record', 'record', {
+      Record: {
+        name: spec.name,
+        ...restorableShapeOf(spec),
+        endpoint: this.endpoint,
+        publicEndpoint: this.publicEndpoint,
+        certificateAuthorityData: this.certificateAuthorityData,
+        adminRoleArn: this.adminRole?.roleArn,
+        breakGlassFunction: this.breakGlass.functionName,
+        targetGroupArn: internal.targetGroup.targetGroupArn,
+        masters: masters.records,
+      },
+    });
     addOutputs(this, {
       name: spec.name,
       server: this.publicEndpoint ?? this.endpoint,
@@ -181,6 +239,36 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       bucketName: store.bucket.bucketName,
       masterGroupName: masters.groups[0]?.ref ?? '',
     });
+  }
+
+  /** Lets someone use `kubeseed kubeconfig --break-glass`, and so be cluster-admin whatever the mappings say. */
+  grantBreakGlass(grantee: iam.IGrantable): void {
+    this.breakGlass.grant(grantee);
+  }
+
+  /** How many masters have no instance in service. */
+  metricEmptySlots(options?: cloudwatch.MathExpressionOptions): cloudwatch.MathExpression {
+    return this.monitoring.emptySlots(options);
+  }
+
+  /** How many API servers fail the internal load balancer's health check. */
+  metricUnhealthyTargets(options?: cloudwatch.MetricOptions): cloudwatch.Metric {
+    return this.monitoring.unhealthyTargets(options);
+  }
+
+  /** The seconds until the first of the certificates that the masters' API servers present expires. */
+  metricCertificateSecondsLeft(options?: cloudwatch.MetricOptions): cloudwatch.Metric {
+    return this.monitoring.own('CertificateSecondsLeft', options);
+  }
+
+  /** The seconds since the newest backup was taken. */
+  metricBackupAge(options?: cloudwatch.MetricOptions): cloudwatch.Metric {
+    return this.monitoring.own('BackupAgeSeconds', options);
+  }
+
+  /** How full the fullest etcd volume is, in per cent. */
+  metricEtcdVolumeUsage(options?: cloudwatch.MetricOptions): cloudwatch.Metric {
+    return this.monitoring.own('EtcdVolumeUsedPercent', options);
   }
 
   private createAdminRole(principals: string[] = []): iam.Role {

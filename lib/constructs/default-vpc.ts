@@ -3,6 +3,7 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct } from 'constructs';
 import { clusterTag } from '../plan/conventions';
 import { addressAt, parseCidr } from '../spec/cidr';
+import { acknowledge } from './acknowledgements';
 
 export interface DefaultVpcProps {
   readonly clusterName: string;
@@ -28,6 +29,7 @@ export class DefaultVpc extends Construct {
       enableDnsHostnames: true,
       enableDnsSupport: true,
     });
+    acknowledge(vpc, 'VPC7');
     const gateway = new ec2.CfnInternetGateway(this, 'Gateway');
     const attachment = new ec2.CfnVPCGatewayAttachment(this, 'Attachment', {
       vpcId: vpc.ref,

@@ -4,6 +4,7 @@ import * as elb from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { IpTarget } from 'aws-cdk-lib/aws-elasticloadbalancingv2-targets';
 import { Construct } from 'constructs';
 import { PORTS } from '../plan/conventions';
+import { acknowledge } from './acknowledgements';
 
 export const API_PORT = ec2.Port.tcp(PORTS.apiServer);
 
@@ -57,6 +58,7 @@ export class Endpoint extends Construct {
       crossZoneEnabled: true,
       securityGroups: [this.securityGroup],
     });
+    acknowledge(balancer, 'ELB2');
     balancer.addListener('Api', { port: PORTS.apiServer, defaultTargetGroups: [this.targetGroup] });
     this.dnsName = balancer.loadBalancerDnsName;
   }

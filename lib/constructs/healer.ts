@@ -18,7 +18,7 @@ export class Healer extends Construct {
       timeout: Duration.seconds(50),
       memorySize: 256,
     });
-    store.grantObjects(healer, keys.health);
+    store.grantObjects(healer, { write: [keys.health] });
     const groups = GroupNames.map((name) =>
       stack.formatArn({ service: 'autoscaling', resource: `autoScalingGroup:*:autoScalingGroupName/${name}` }),
     );
@@ -31,7 +31,7 @@ export class Healer extends Construct {
       GroupNames,
       Bucket: store.bucket.bucketName,
       StackId: stack.stackId,
-      PatienceSeconds: spec.bootSeconds,
+      PatienceSeconds: spec.seconds.bootTimeout,
     };
     new events.Rule(this, 'Schedule', {
       schedule: events.Schedule.rate(Duration.minutes(1)),

@@ -13,6 +13,7 @@ import { allow, attachPolicy } from './policy';
 import { SeedAsset, type Values } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
+import { acknowledge } from './acknowledgements';
 
 /** What every part of a control plane builds on. */
 export interface Cluster {
@@ -107,7 +108,7 @@ export class Machines extends Construct {
     const userData = boothook({
       ...seed.settings,
       gatedUnits: ['containerd.service', 'kubelet.service'],
-      bootSeconds: spec.bootSeconds,
+      bootSeconds: spec.seconds.bootTimeout,
       signal: { stack: Stack.of(this).stackId, creationWait, group: group.logicalId },
       proxy: spec.proxy?.url,
     });
@@ -135,6 +136,7 @@ export class Machines extends Construct {
       },
     });
 
+    acknowledge(group, 'AS3');
     group.launchTemplate = { launchTemplateId: template.ref, version: template.attrLatestVersionNumber };
     group.tags.setTag('Name', `${spec.name}-${slot}`, 200, true);
     group.tags.setTag(clusterTag(spec.name), 'owned', 200, true);
@@ -155,6 +157,6 @@ export class Machines extends Construct {
   }
 
   get signalTimeout(): Duration {
-    return Duration.seconds(this.props.cluster.spec.bootSeconds).plus(LAUNCH_ALLOWANCE);
+    return Duration.seconds(this.props.cluster.spec.seconds.bootTimeout).plus(LAUNCH_ALLOWANCE);
   }
 }

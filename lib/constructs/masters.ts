@@ -5,6 +5,7 @@ import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { clusterTag, slotName } from '../plan/conventions';
 import type { NodePlan } from '../plan/model';
+import type { ClusterRecord } from '../store/records';
 import { grantCloudController } from './cloud-controller-policy';
 import { type Cluster, type Launched, Machines } from './machines';
 import { allow } from './policy';
@@ -43,6 +44,7 @@ class Slot extends Construct {
       minSize: '1',
       maxSize: '1',
       availabilityZones: [subnet.availabilityZone],
+      metricsCollection: [{ granularity: '1Minute', metrics: ['GroupInServiceInstances'] }],
     });
   }
 }
@@ -96,6 +98,14 @@ export class Masters extends Construct {
 
   get groups(): autoscaling.CfnAutoScalingGroup[] {
     return this.slots.map((slot) => slot.group);
+  }
+
+  get records(): ClusterRecord['masters'] {
+    return this.slots.map(({ networkInterface, group }, index) => ({
+      slot: slotName(index),
+      address: networkInterface.attrPrimaryPrivateIpAddress,
+      group: group.ref,
+    }));
   }
 
   /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
@@ -179,7 +189,13 @@ export class Masters extends Construct {
       ...viaEc2,
       Bool: { 'kms:GrantIsForAWSResource': 'true' },
     });
-    const keyUse = ['kms:Decrypt', 'kms:DescribeKey', 'kms:GenerateDataKeyWithoutPlaintext', 'kms:ReEncrypt*'];
+    const keyUse = [
+      'kms:Decrypt',
+      'kms:DescribeKey',
+      'kms:GenerateDataKeyWithoutPlaintext',
+      'kms:ReEncryptFrom',
+      'kms:ReEncryptTo',
+    ];
     allow(this.role, keyUse, [store.key.keyArn], viaEc2);
   }
 }

@@ -1,5 +1,6 @@
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { writableBy } from '../store/keys';
 import { allow } from './policy';
 import type { SeedStore } from './seed-store';
 
@@ -12,7 +13,7 @@ export class NodeRole extends Construct {
     super(scope, id);
     this.role = new iam.Role(this, 'Role', { assumedBy: new iam.ServicePrincipal('ec2.amazonaws.com') });
     this.profileArn = new iam.CfnInstanceProfile(this, 'Profile', { roles: [this.role.roleName] }).attrArn;
-    store.grantBoot(this.role, kind);
+    store.grantBoot(this.role, kind, writableBy(kind));
 
     allow(this.role, ['ecr:GetAuthorizationToken', 'ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], ['*']);
     // Not AmazonSSMManagedInstanceCore, which can read every parameter in the account.

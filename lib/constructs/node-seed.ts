@@ -8,7 +8,7 @@ import { checkSeed } from '../checks';
 import { PATHS } from '../plan/conventions';
 import { SEED_KIND, type SeedRequest } from '../plan/plan-seed';
 import { boothook } from '../plan/user-data';
-import { DEFAULT_BOOT_SECONDS } from '../spec/cluster-spec';
+import { secondsOf } from '../spec/durations';
 import type { IamAuthenticatorOptions, SeedOptions } from '../spec/options';
 import { acceptedPlan } from './findings';
 import { withRoleArns } from './role-objects';
@@ -118,7 +118,7 @@ export class NodeSeed extends Construct {
     const seed = new SeedAsset(this, 'Seed', { store: this.store, plan, tokens }).publish(this, 'any', {});
 
     const { gatedUnits = ['kubelet.service'] } = this.request;
-    this.target.prepend(boothook({ ...seed.settings, gatedUnits, bootSeconds: DEFAULT_BOOT_SECONDS }));
+    this.target.prepend(boothook({ ...seed.settings, gatedUnits, bootSeconds: secondsOf('bootTimeout') }));
     this.target.resource.node.addDependency(...seed.dependencies);
   }
 }

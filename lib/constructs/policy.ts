@@ -1,6 +1,7 @@
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Names } from 'aws-cdk-lib';
-import type { Construct } from 'constructs';
+import { Construct } from 'constructs';
+import { acknowledgeWildcards } from './acknowledgements';
 
 export function allow(
   grantee: iam.IGrantable,
@@ -9,6 +10,8 @@ export function allow(
   conditions?: iam.Conditions,
 ): void {
   grantee.grantPrincipal.addToPrincipalPolicy(new iam.PolicyStatement({ actions, resources, conditions }));
+  const holder = [grantee.grantPrincipal, grantee].find((one) => Construct.isConstruct(one));
+  if (holder) acknowledgeWildcards(holder, actions, resources);
 }
 
 /** A policy on a role that may be in another stack, which it leaves as it is. */

@@ -39,7 +39,7 @@ export class SeedAsset extends Construct {
   constructor(
     scope: Construct,
     id: string,
-    private readonly props: SeedAssetProps,
+    readonly props: SeedAssetProps,
   ) {
     super(scope, id);
     const { kind, leaves, units, files } = props.plan;

@@ -8,14 +8,17 @@ import { Construct } from 'constructs';
 import {
   type AuthorityProperties,
   type MachineImageProperties,
+  type OriginProperties,
+  type RecordProperties,
   RESOURCE_TYPES,
   type RollGuardProperties,
   type SeedProperties,
   type Shape,
 } from '../plan/resources';
 import { builtPath } from '../spec/assets';
-import { FORMAT, keys, readableBy } from '../store/keys';
+import { folders, FORMAT, readableBy } from '../store/keys';
 import { allow } from './policy';
+import { acknowledge } from './acknowledgements';
 
 export interface SeedStoreProps {
   readonly encryptionKey?: kms.IKey;
@@ -29,7 +32,24 @@ interface Properties {
   liveFiles: SeedProperties;
   shapeGuard: Shape;
   rollGuard: RollGuardProperties;
+  origin: OriginProperties;
+  record: RecordProperties;
+  secondTry: object;
 }
+
+/** They create an authority that does not exist yet. */
+const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles'];
+
+/** How many days an object lasts, and how many more once it is deleted or overwritten. Keys are not among them. */
+const EXPIRY: [prefix: string, current: number | undefined, former: number][] = [
+  [folders.artifacts, undefined, 30],
+  [folders.nodes, undefined, 30],
+  [folders.backups, undefined, 7],
+  [folders.boots, 90, 1],
+  [folders.answers, 7, 1],
+  [folders.orders, undefined, 1],
+  [folders.status, undefined, 1],
+];
 
 /** The bucket that nodes boot from, and the function that fills it. */
 export class SeedStore extends Construct {
@@ -37,6 +57,7 @@ export class SeedStore extends Construct {
   readonly key: kms.IKey;
   readonly handler: lambda.Function;
   private readonly logGroup: logs.LogGroup;
+  private origin?: CustomResource;
 
   constructor(scope: Construct, id: string, { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: SeedStoreProps) {
     super(scope, id);
@@ -48,9 +69,15 @@ export class SeedStore extends Construct {
       enforceSSL: true,
       blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
       objectOwnership: s3.ObjectOwnership.BUCKET_OWNER_ENFORCED,
+      lifecycleRules: EXPIRY.map(([prefix, current, former]) => ({
+        prefix,
+        noncurrentVersionExpiration: Duration.days(former),
+        ...(current ? { expiration: Duration.days(current) } : { expiredObjectDeleteMarker: true }),
+      })),
       removalPolicy,
       autoDeleteObjects: removalPolicy === RemovalPolicy.DESTROY,
     });
+    acknowledge(this.bucket, 'S1');
 
     this.logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_YEAR, removalPolicy });
     this.handler = this.addFunction(this, 'Handler', {
@@ -61,8 +88,7 @@ export class SeedStore extends Construct {
       memorySize: 1769,
       ephemeralStorageSize: Size.gibibytes(10),
     });
-    this.grantObjects(this.handler, `${FORMAT}/*`);
-    allow(this.handler, ['s3:DeleteObject'], [this.bucket.arnForObjects(keys.retired('*'))]);
+    this.grantObjects(this.handler, { write: [`${FORMAT}/*`], remove: [`${folders.holders}*`] });
   }
 
   /** A function of the deploy bundle, whose role may do nothing yet but write its log. */
@@ -75,33 +101,42 @@ export class SeedStore extends Construct {
       ...props,
     });
     this.logGroup.grantWrite(created);
+    acknowledge(created, 'L1');
     return created;
   }
 
-  grantObjects(grantee: iam.IGrantable, pattern: string): void {
+  /** Each list holds key patterns. What may be written may also be read. */
+  grantObjects(
+    grantee: iam.IGrantable,
+    { read = [], write = [], remove = [] }: Partial<Record<'read' | 'write' | 'remove', string[]>>,
+  ): void {
+    const on = (action: string, patterns: string[]) =>
+      patterns.length > 0 && allow(grantee, [action], this.arns(patterns));
     // Without ListBucket, S3 answers 403 for a missing key.
     allow(grantee, ['s3:ListBucket'], [this.bucket.bucketArn]);
-    allow(grantee, ['s3:GetObject', 's3:PutObject'], [this.bucket.arnForObjects(pattern)]);
-    this.key.grant(grantee, 'kms:Decrypt', 'kms:GenerateDataKey');
+    on('s3:GetObject', [...read, ...write]);
+    on('s3:PutObject', write);
+    on('s3:DeleteObject', remove);
+    this.key.grant(grantee, 'kms:Decrypt', ...(write.length > 0 ? ['kms:GenerateDataKey'] : []));
   }
 
   /** A custom resource that the handler serves. */
   resource<Type extends keyof Properties>(scope: Construct, id: string, type: Type, properties: Properties[Type]) {
-    return new CustomResource(scope, id, {
+    const resource = new CustomResource(scope, id, {
       resourceType: RESOURCE_TYPES[type],
       serviceToken: this.handler.functionArn,
       serviceTimeout: Duration.minutes(20),
       properties: { Bucket: this.bucket.bucketName, ...properties },
     });
+    if (type === 'origin') this.origin = resource;
+    if (this.origin && AFTER_ORIGIN.includes(type)) resource.node.addDependency(this.origin);
+    return resource;
   }
 
   /** Lets a role read what one kind of node boots from, and keeps it from the rest whatever else it is granted. */
-  grantBoot(role: iam.IRole, kind: string): void {
-    const readable = readableBy(kind).map((pattern) => this.bucket.arnForObjects(pattern));
-    const { region } = Stack.of(this);
-    allow(role, ['s3:GetObject'], readable);
-    allow(role, ['kms:Decrypt'], [this.key.keyArn], { StringLike: { 'kms:ViaService': `s3.${region}.*` } });
-
+  grantBoot(role: iam.IRole, kind: string, writablePatterns: string[] = []): void {
+    const [readable, writable] = [this.arns(readableBy(kind)), this.arns(writablePatterns)];
+    const viaS3 = { StringLike: { 'kms:ViaService': `s3.${Stack.of(this).region}.*` } };
     const deny = (statement: iam.PolicyStatementProps) =>
       this.bucket.addToResourcePolicy(
         new iam.PolicyStatement({
@@ -111,7 +146,20 @@ export class SeedStore extends Construct {
           ...statement,
         }),
       );
-    deny({ actions: ['s3:*'], notResources: readable });
-    deny({ notActions: ['s3:GetObject'], resources: readable });
+
+    allow(role, ['s3:GetObject'], readable);
+    allow(role, ['kms:Decrypt'], [this.key.keyArn], viaS3);
+    deny({ actions: ['s3:GetObject'], notResources: readable });
+    const everything = [this.bucket.bucketArn, ...this.arns(['*'])];
+    deny({ notActions: ['s3:GetObject', ...(writable.length > 0 ? ['s3:PutObject'] : [])], resources: everything });
+    if (writable.length === 0) return;
+
+    allow(role, ['s3:PutObject'], writable);
+    allow(role, ['kms:GenerateDataKey'], [this.key.keyArn], viaS3);
+    deny({ actions: ['s3:PutObject'], notResources: writable });
+  }
+
+  private arns(patterns: string[]): string[] {
+    return patterns.map((pattern) => this.bucket.arnForObjects(pattern));
   }
 }

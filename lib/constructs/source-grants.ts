@@ -7,21 +7,17 @@ import { allow } from './policy';
 /** Lets the deploy handler read the user's objects, secrets and ECR images, and no others. */
 export function grantSources(handler: iam.Policy, sources: readonly Content[]): void {
   const { partition } = Stack.of(handler);
-  // The source's key is not known at synth, and its own policy still has its say.
-  const decryptVia = (service: string) => {
-    allow(handler, ['kms:Decrypt'], ['*'], { StringLike: { 'kms:ViaService': `${service}.*` } });
-  };
 
   const objects = sources.flatMap((source) => (source.kind === 's3' ? objectArn(partition, source.uri) : []));
   if (objects.length > 0) {
     allow(handler, ['s3:GetObject'], objects);
-    decryptVia('s3');
+    decryptVia(handler, 's3');
   }
 
   const secrets = sources.flatMap((source) => (source.kind === 'secret' ? [source.arn, `${source.arn}-??????`] : []));
   if (secrets.length > 0) {
     allow(handler, ['secretsmanager:GetSecretValue'], secrets);
-    decryptVia('secretsmanager');
+    decryptVia(handler, 'secretsmanager');
   }
 
   const repositories = sources.flatMap((source) =>
@@ -31,6 +27,11 @@ export function grantSources(handler: iam.Policy, sources: readonly Content[]): 
     allow(handler, ['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], repositories);
     allow(handler, ['ecr:GetAuthorizationToken'], ['*']);
   }
+}
+
+/** The source's key is not known at synth, and its own policy still has its say. */
+export function decryptVia(handler: iam.Policy, service: string): void {
+  allow(handler, ['kms:Decrypt'], ['*'], { StringLike: { 'kms:ViaService': `${service}.*` } });
 }
 
 function objectArn(partition: string, uri: string): string {

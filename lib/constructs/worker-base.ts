@@ -21,6 +21,12 @@ export interface WorkerBase {
 
 export const workerBases = new WeakMap<Construct, WorkerBase>();
 
+export function workerBaseOf(controlPlane: Construct): WorkerBase {
+  const base = workerBases.get(controlPlane);
+  if (!base) throw new Error('controlPlane has to be a ControlPlane.');
+  return base;
+}
+
 /** The names in the options' `nodes` that can only be worker groups. */
 export function groupsNamedIn({ files = [], units = [] }: ClusterOptions): string[] {
   const names = [...files, ...units].flatMap(({ nodes = [] }) => nodes);

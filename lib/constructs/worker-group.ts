@@ -14,7 +14,7 @@ import { Machines } from './machines';
 import { allow } from './policy';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
-import { workerBases } from './worker-base';
+import { workerBaseOf } from './worker-base';
 
 export interface WorkerGroupProps extends WorkerOptions {
   /** The cluster to join. It may be in another stack, which keeps a failed worker from rolling the masters back. */
@@ -33,8 +33,7 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
 
   constructor(scope: Construct, id: string, { controlPlane, ...options }: WorkerGroupProps) {
     super(scope, id);
-    const base = workerBases.get(controlPlane);
-    if (!base) throw new Error(`${this.node.path} needs a ControlPlane as controlPlane.`);
+    const base = workerBaseOf(controlPlane);
     if (base.groups.has(options.name))
       throw new Error(`${controlPlane.node.path} already has workers called ${options.name}.`);
     base.groups.add(options.name);

@@ -5,10 +5,10 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import type { Readable } from 'node:stream';
 import { parseS3Uri } from '../spec/values';
-import { whileRightsSettle } from './retry';
+import { whileRightsSettle } from '../aws/retry';
 import type { Sources } from './services';
 
-export function awsSources(s3: S3Client): Sources {
+export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
   return {
     s3Object: (uri) =>
       read(uri, async () => {

@@ -5,12 +5,18 @@ import type { Leaf } from '../plan/model';
 import { keys } from '../store/keys';
 import { jsonOnce, once, type Store } from '../store/store';
 
+const AUTHORITY_PREFIX = 'kubeseed-';
+
+export function authorityNameOf(commonName: string): string {
+  return commonName.slice(AUTHORITY_PREFIX.length);
+}
+
 /** A cluster's authorities, keys and secrets. Each is created the first time that anything asks for it. */
 export class Credentials {
   constructor(private readonly store: Store) {}
 
   authority(name: string): Promise<KeyPair> {
-    return jsonOnce(this.store, keys.authority(name), () => createAuthority(`kubeseed-${name}`));
+    return jsonOnce(this.store, keys.authority(name), () => createAuthority(AUTHORITY_PREFIX + name));
   }
 
   signingKey(name: string): Promise<string> {

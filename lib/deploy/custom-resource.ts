@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from '../aws/errors';
 
 export interface Request {
   readonly RequestType: 'Create' | 'Update' | 'Delete';
@@ -59,10 +60,4 @@ async function respond(url: string, body: string): Promise<void> {
     await sleep(attempt * 200);
   }
   throw new Error('CloudFormation did not take the response');
-}
-
-/** An error's message, followed by those of its causes. */
-export function describe(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  return error.cause ? `${error.message}: ${describe(error.cause)}` : error.message;
 }

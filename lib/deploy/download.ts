@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { sha256OfFile } from '../store/digest';
-import { retry } from './retry';
+import { retry } from '../aws/retry';
 
 /** An answer that asking again would not change. */
 export class Refusal extends Error {}

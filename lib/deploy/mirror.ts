@@ -1,12 +1,12 @@
 import { createWriteStream } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { RemoteContent, Seed } from '../plan/model';
 import { sha256OfFile } from '../store/digest';
 import type { StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
+import { inScratchFolder } from '../store/scratch';
 import { extractMembers } from './archive';
 import { download } from './download';
 import { type ArchivedImage, archiveImage } from './oci-archive';
@@ -79,10 +79,7 @@ export class Mirror {
 
   private remembered<T>(question: string[], work: (folder: string) => Promise<T>): Promise<T> {
     return this.once.run(JSON.stringify(question), () =>
-      remember(this.services.store, question, async () => {
-        const folder = await mkdtemp(join(tmpdir(), 'kubeseed-'));
-        return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
-      }),
+      remember(this.services.store, question, () => inScratchFolder(work)),
     );
   }
 

@@ -33,6 +33,7 @@ export class Publisher {
   /** Gives back the revision's digest. The index is written last, so a revision that exists is whole. */
   async publishRevision(): Promise<string> {
     const { kind, files, units } = this.seed;
+    await this.services.store.put(keys.published, Buffer.from(new Date().toISOString()));
     const limit = pLimit(FILES_AT_ONCE);
     const stored = files
       .filter((file) => !file.live)
@@ -45,7 +46,6 @@ export class Publisher {
 
     const digest = sha256(index);
     await this.services.store.create(keys.revision(kind, digest), Buffer.from(index));
-    await this.services.store.delete(keys.retired(digest));
     return digest;
   }
 

@@ -2,19 +2,28 @@ import type { Seed } from '../plan/model';
 import {
   type AuthorityProperties,
   type MachineImageProperties,
+  type OriginProperties,
+  type RecordProperties,
   RESOURCE_TYPES,
   type SeedProperties,
 } from '../plan/resources';
+import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
+import { putJson } from '../store/store';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
+import { guard } from './guards';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
+import { restoreFrom } from './restore-from';
 import type { Services } from './services';
-import { guard } from './guards';
 
 export async function handle(request: Request, services: Services): Promise<Outcome> {
-  if (request.RequestType === 'Delete') return retire(request, services);
+  if (request.RequestType === 'Delete') {
+    // A store that is already gone must not block a stack's deletion.
+    await remove(request, services).catch(console.warn);
+    return { PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED };
+  }
   const properties: unknown = request.ResourceProperties;
 
   switch (request.ResourceType) {
@@ -29,13 +38,23 @@ export async function handle(request: Request, services: Services): Promise<Outc
     }
     case RESOURCE_TYPES.revision: {
       const publisher = await publisherFor(properties as SeedProperties, services);
-      return { PhysicalResourceId: await publisher.publishRevision() };
+      const digest = await publisher.publishRevision();
+      await services.store.put(holderKey(digest, request), Buffer.from(request.LogicalResourceId));
+      return { PhysicalResourceId: digest };
     }
     case RESOURCE_TYPES.liveFiles: {
       const publisher = await publisherFor(properties as SeedProperties, services);
       await publisher.publishLiveSets();
       return { PhysicalResourceId: 'live-files' };
     }
+    case RESOURCE_TYPES.record:
+      await putJson(services.store, keys.cluster, (properties as RecordProperties).Record);
+      return { PhysicalResourceId: 'record' };
+    case RESOURCE_TYPES.origin:
+      await openOrders(properties as OriginProperties, services);
+      return { PhysicalResourceId: 'origin' };
+    case RESOURCE_TYPES.secondTry:
+      return { PhysicalResourceId: 'second-try' };
     case RESOURCE_TYPES.shapeGuard:
     case RESOURCE_TYPES.rollGuard:
       await guard(request, services);
@@ -50,11 +69,24 @@ async function publisherFor({ Seed: uri, Slot, Values }: SeedProperties, service
   return new Publisher(JSON.parse(Buffer.concat(chunks as Buffer[]).toString()) as Seed, Slot, Values, services);
 }
 
-/** Nothing is ever removed: a rollback, or a node that is still running, may need it. */
-async function retire({ ResourceType, PhysicalResourceId = NEVER_CREATED }: Request, { store }: Services) {
+/** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */
+async function openOrders({ RestoreFrom }: OriginProperties, services: Services): Promise<void> {
+  if (RestoreFrom) await restoreFrom(RestoreFrom, services);
+  for (const key of [keys.backupOrder, keys.restoreOrder]) await services.store.create(key, Buffer.from('null'));
+}
+
+async function remove(request: Request, { store, fleet }: Services): Promise<void> {
+  const { ResourceType, PhysicalResourceId = NEVER_CREATED, StackId } = request;
   if (ResourceType === RESOURCE_TYPES.revision && PhysicalResourceId !== NEVER_CREATED) {
-    // The mark is only a hint, and a store that is already gone must not block a stack's deletion.
-    await store.put(keys.retired(PhysicalResourceId), Buffer.from(new Date().toISOString())).catch(console.warn);
+    await store.put(keys.retired(PhysicalResourceId), Buffer.from(new Date().toISOString()));
+    await store.delete(holderKey(PhysicalResourceId, request));
   }
-  return { PhysicalResourceId };
+  // Only a first creation's rollback has this status.
+  if (ResourceType === RESOURCE_TYPES.secondTry && (await fleet.stackStatus(StackId)) === 'ROLLBACK_IN_PROGRESS')
+    await fleet.allowDeletion(StackId);
+}
+
+/** Two resources can have one revision, as when a construct is renamed. */
+function holderKey(digest: string, { StackId, LogicalResourceId }: Request): string {
+  return keys.holder(digest, sha256(`${StackId} ${LogicalResourceId}`));
 }

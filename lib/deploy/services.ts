@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { jsonOnce, type Store } from '../store/store';
+import type { Fleet } from '../aws/fleet';
 
 /** What the deploy reads from AWS, outside the store. */
 export interface Sources {
@@ -11,17 +12,8 @@ export interface Sources {
   machineImage(id: string): Promise<{ architecture: string; rootDevice: string }>;
   /** The `Authorization` header for a private ECR registry. */
   ecrLogin(region: string): Promise<string>;
-}
-
-/** The running cluster, as AWS sees it. */
-export interface Fleet {
-  stackStatus(stackId: string): Promise<string>;
-  /** The addresses in a target group that pass its health check. */
-  healthyTargets(targetGroupArn: string): Promise<string[]>;
-  /** The instance that is in service in a group of one. */
-  instanceOf(groupName: string): Promise<string | undefined>;
-  /** Has Auto Scaling terminate an instance and launch another. */
-  replace(instanceId: string): Promise<void>;
+  /** Another cluster's store. */
+  store(bucket: string): Store;
 }
 
 export interface Services {

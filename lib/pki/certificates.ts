@@ -40,7 +40,7 @@ export async function createAuthority(commonName: string): Promise<KeyPair> {
   return { certificate, key };
 }
 
-/** A certificate for the given private key. It never outlasts its authority. */
+/** A certificate for the given key, private or public. It never outlasts its authority. */
 export async function issueLeaf(authority: KeyPair, key: string, profile: LeafProfile): Promise<string> {
   const issuer = new x509.X509Certificate(authority.certificate);
   const wanted = Date.now() + (profile.lifetimeSeconds ?? Infinity) * 1000;
@@ -62,6 +62,24 @@ export async function issueLeaf(authority: KeyPair, key: string, profile: LeafPr
     await x509.AuthorityKeyIdentifierExtension.create(issuer.publicKey),
     ...(names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : []),
   ]);
+}
+
+/** The same leaf again, for as long as it was first issued for. */
+export function renewLeaf(authority: KeyPair, certificate: string): Promise<string> {
+  const { subjectName: subject, issuerName: issuer, publicKey, extensions } = new x509.X509Certificate(certificate);
+  const { issued, expires } = validityOf(certificate);
+  const notAfter = new Date(Math.min(Date.now() + expires - issued, validityOf(authority.certificate).expires));
+  return sign(authority.key, { subject, issuer, publicKey, notAfter }, extensions);
+}
+
+/** Of a certificate of ours, in milliseconds since 1970. */
+export function validityOf(certificate: string): { issued: number; expires: number } {
+  const { notBefore, notAfter } = new x509.X509Certificate(certificate);
+  return { issued: notBefore.getTime() + CLOCK_SKEW_MS, expires: notAfter.getTime() };
+}
+
+export function issuerOf(certificate: string): string {
+  return new x509.X509Certificate(certificate).issuerName.getField('CN').join();
 }
 
 type Identity = Pick<x509.X509CertificateCreateWithKeyParams, 'subject' | 'issuer' | 'publicKey' | 'notAfter'>;

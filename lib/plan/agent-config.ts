@@ -17,6 +17,7 @@ export interface EtcdMember {
 
 /** What the agent reads from its seeded configuration. What a node does not do is left out. */
 export interface AgentConfig {
+  kind: string;
   api: ApiAccess;
   /** `image` is the name and the digest of what the archive holds, with a space between them. */
   images: readonly { readonly archive: string; readonly image: string }[];
@@ -34,11 +35,20 @@ export interface AgentConfig {
   /** The manifest that the boot depends on, and the one of add-ons. */
   objects?: string;
   addons?: string;
-  /** The node approves certificates for instances that have the cluster's tag. */
-  approves?: { readonly clusterTag: string };
+  /** A master approves certificates for instances that have this tag. */
+  clusterTag?: string;
+  /** For the record of a backup. */
+  kubernetesVersion?: string;
 
   /** The label that tells the Node's role. A kubelet may not set it itself. */
   roleLabel?: string;
   /** The node has booted only once its Node is Ready. */
   awaitsNetwork?: boolean;
+}
+
+export type MasterConfig = AgentConfig &
+  Required<Pick<AgentConfig, 'etcd' | 'member' | 'clusterTag' | 'kubernetesVersion'>>;
+
+export function isMaster(config: AgentConfig): config is MasterConfig {
+  return config.kind === 'masters';
 }

@@ -12,6 +12,8 @@ export const PATHS = {
   encryption: '/etc/kubernetes/encryption.yaml',
   kubectl: '/usr/local/bin/kubectl',
   etcd: '/usr/local/bin/etcd',
+  etcdctl: '/usr/local/bin/etcdctl',
+  etcdutl: '/usr/local/bin/etcdutl',
   etcdVolume: '/var/lib/etcd',
   agentRuntime: '/opt/kubeseed/node',
   agentScript: '/opt/kubeseed/agent.js',
@@ -71,6 +73,11 @@ export function value(name: ValueName): string {
 /** The tag by which Kubernetes knows a cluster's AWS resources. */
 export function clusterTag(name: string): string {
   return `kubernetes.io/cluster/${name}`;
+}
+
+/** The app's stack for a cluster's control plane. */
+export function stackNameOf(clusterName: string): string {
+  return `kubeseed-${clusterName.replaceAll('.', '-')}`;
 }
 
 export function slotName(index: number): string {

@@ -18,8 +18,6 @@ const AUTHORITIES = {
 
 export type Authority = keyof typeof AUTHORITIES;
 
-const LEAF_SECONDS = 365 * 24 * 3600;
-
 /** A component or feature: one function that adds its files, flags and mounts to a node. */
 export type Feature = (node: NodeBuilder) => void;
 
@@ -87,7 +85,7 @@ export class NodeBuilder extends SeedBuilder {
   /** Adds `NAME.crt` and `NAME.key` below the PKI folder. */
   certificate(name: string, leaf: Leaf & { authority: Authority }, options?: { chain: boolean }): LeafFiles {
     const paths = { certificate: `${PATHS.pki}/${name}.crt`, key: `${PATHS.pki}/${name}.key` };
-    return this.addLeaf(name, paths, { lifetimeSeconds: LEAF_SECONDS, ...leaf }, options);
+    return this.addLeaf(name, paths, { lifetimeSeconds: this.spec.seconds.certificateLifetime, ...leaf }, options);
   }
 
   /** Seeds a YAML file of the user's, as UTF-8 with plain line ends. */

@@ -1,4 +1,5 @@
 /** The custom resources, as the constructs write them and the deploy handler reads them. */
+import type { ClusterRecord } from '../store/records';
 
 export const RESOURCE_TYPES = {
   authority: 'Custom::KubeseedAuthority',
@@ -7,6 +8,9 @@ export const RESOURCE_TYPES = {
   liveFiles: 'Custom::KubeseedLiveFiles',
   shapeGuard: 'Custom::KubeseedShapeGuard',
   rollGuard: 'Custom::KubeseedRollGuard',
+  origin: 'Custom::KubeseedOrigin',
+  record: 'Custom::KubeseedRecord',
+  secondTry: 'Custom::KubeseedSecondTry',
 } as const;
 
 export interface AuthorityProperties {
@@ -26,6 +30,21 @@ export interface SeedProperties {
   /** Masters share a seed, and differ in their slot and values. */
   readonly Slot: string;
   readonly Values: Readonly<Record<string, string>>;
+}
+
+/** Whether the cluster starts empty, or from another's backup. */
+export interface OriginProperties {
+  readonly RestoreFrom?: RestoreProperties;
+}
+
+export interface RestoreProperties {
+  readonly Source: string;
+  readonly Backup?: string;
+  readonly Shape: Pick<ClusterRecord, 'kubernetesVersion' | 'etcdVersion' | 'serviceCidr' | 'podCidr'>;
+}
+
+export interface RecordProperties {
+  readonly Record: ClusterRecord;
 }
 
 /** What a cluster cannot change freely once it exists. All of it is known before any master's resource is touched. */
@@ -65,4 +84,21 @@ export interface HealRequest extends MasterTargets {
   /** In the order of the addresses. */
   readonly GroupNames: readonly string[];
   readonly PatienceSeconds: number;
+}
+
+/** What the schedule hands to the function that renews, backs up, measures and prunes. */
+export interface UpkeepRequest {
+  readonly Bucket: string;
+  /** How often it runs. */
+  readonly PeriodSeconds: number;
+  readonly BackupSeconds: number;
+  readonly RetentionSeconds: number;
+}
+
+export const METRIC_NAMESPACE = 'Kubeseed';
+export type MetricName = 'CertificateSecondsLeft' | 'BackupAgeSeconds' | 'EtcdVolumeUsedPercent';
+
+/** The answer is a PEM certificate. */
+export interface BreakGlassRequest {
+  readonly publicKey: string;
 }

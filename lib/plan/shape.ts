@@ -1,6 +1,6 @@
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { etcdVersion } from './components/etcd';
-import type { Shape } from './resources';
+import type { RestoreProperties, Shape } from './resources';
 
 /** `placement` says where the masters are, if the caller knows better than the options do. */
 export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, placement?: string): Shape {
@@ -18,4 +18,10 @@ export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, 
     EtcdVersion: etcdVersion(etcd?.version),
     EtcdVolumeGiB: String(masters.etcdVolumeGiB),
   };
+}
+
+/** What has to suit a backup for the cluster to take it over. */
+export function restorableShapeOf({ version, etcd, network }: ClusterSpec): RestoreProperties['Shape'] {
+  const { serviceCidr, podCidr } = network;
+  return { kubernetesVersion: version.text, etcdVersion: etcdVersion(etcd?.version), serviceCidr, podCidr };
 }

@@ -1,6 +1,8 @@
 import { type ChildProcess, execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
+import { connect, type NetConnectOpts, type Socket } from 'node:net';
+import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Runs a command and gives back its output. Its failure carries what it printed. */
@@ -37,6 +39,11 @@ export async function exited(child: ChildProcess): Promise<void> {
 export function stop(child: ChildProcess): Promise<void> {
   child.kill('SIGKILL');
   return exited(child);
+}
+
+/** A server's listener that passes each connection on. */
+export function relay(to: NetConnectOpts): (socket: Socket) => void {
+  return (socket) => pipeline(socket, connect(to), socket, () => socket.destroy());
 }
 
 /** Polls until the probe gives something truthy without throwing, or the time is up. */

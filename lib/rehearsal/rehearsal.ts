@@ -14,17 +14,18 @@ import { metadataService } from './aws/metadata';
 import { AwsError, type Exchange, type Operations } from './aws/protocol';
 import { S3 } from './aws/s3';
 import { Signals } from './aws/signals';
+import { stackOperations } from './aws/stacks';
 import { sts } from './aws/sts';
 import { secretsManager, ssm } from './aws/values';
 import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
 import { Network } from './machine/network';
 import { sealedWorkspace } from './seal';
-import { DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE_ADDRESS, SERVICE_NAMES } from './site';
+import { ACCOUNT, DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE_ADDRESS, SERVICE_NAMES } from './site';
 import { Functions } from './stack/functions';
 import type { Tools } from './tools';
 import { Upstream } from './upstream';
 import { AutoScaling } from './aws/auto-scaling';
-import { deployAssembly } from './stack/assembly';
+import { readAssembly, type StackArtifact } from './stack/assembly';
 import { type Resource, Stack } from './stack/stack';
 
 /** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
@@ -69,7 +70,7 @@ export class Rehearsal {
       sts,
       ec2: this.ec2.operations,
       autoscaling: this.autoScaling.operations,
-      cloudformation: this.signals.operations,
+      cloudformation: { ...this.signals.operations, ...stackOperations(this.iam, this.stacks) },
       elasticloadbalancing: this.loadBalancers.operations,
       ssm: ssm(this.iam, this.parameters),
       secretsmanager: secretsManager(this.iam, this.secrets),
@@ -78,7 +79,25 @@ export class Rehearsal {
 
   /** Deploys every stack of a cloud assembly, for the first time or again. */
   deploy(assembly: string): Promise<void> {
-    return deployAssembly(this, assembly);
+    return this.deployStacks(readAssembly(assembly));
+  }
+
+  /** What `cdk deploy --all` does. */
+  async deployStacks(stacks: readonly StackArtifact[]): Promise<void> {
+    for (const { name, isProtected, template, assets } of stacks) {
+      for (const { bucket, key, path, bytes } of assets) {
+        const named = bucket.replace('${AWS::AccountId}', ACCOUNT).replace('${AWS::Region}', REGION);
+        await this.s3.createBucket(named);
+        if (bytes) await this.s3.store(named).put(key, bytes);
+        else this.functions.code.set(key, path);
+      }
+      if (this.stack(name).statusOf() === 'ROLLBACK_COMPLETE') {
+        if (this.stack(name).isProtected) throw new Error(`${name} cannot be deleted while it is protected`);
+        this.stacks.delete(name);
+      }
+      this.stack(name).isProtected = isProtected;
+      await this.stack(name).deploy(template);
+    }
   }
 
   stack(name: string): Stack {
@@ -88,9 +107,13 @@ export class Rehearsal {
   }
 
   /** The resource of a type that has this ID, name or ARN, in any stack. */
-  find(type: string, id: unknown): Resource {
+  lookUp(type: string, id: unknown): Resource | undefined {
     const resources = [...this.stacks.values()].flatMap((stack) => [...stack.resources.values()]);
-    const found = resources.find((one) => one.type === type && (one.ref === id || one.attributes?.Arn === id));
+    return resources.find((one) => one.type === type && (one.ref === id || one.attributes?.Arn === id));
+  }
+
+  find(type: string, id: unknown): Resource {
+    const found = this.lookUp(type, id);
     if (!found) throw new Error(`There is no ${type} ${String(id)}`);
     return found;
   }
@@ -123,6 +146,7 @@ export class Rehearsal {
     try {
       if (hostname === DOWNLOADS_HOST || hostname === REGISTRY_HOST) await this.upstream.serve(exchange);
       else if (hostname === RESPONSES_HOST) await this.functions.takeResponse(exchange);
+      else if (service === 'lambda') await this.functions.serve(exchange);
       else if (service === 's3') await this.s3.serve(exchange);
       else await serveApi(exchange, service, this.apis[service] ?? {}, this.iam);
     } catch (error) {

@@ -16,6 +16,7 @@ export async function runSealed(command: string[]): Promise<number> {
     ...Object.fromEntries(inherited),
     [WORKSPACE]: workspace,
     AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     CDK_DISABLE_CLI_TELEMETRY: 'true',
   };
   const child = spawn('unshare', ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc', ...command], {
@@ -23,7 +24,7 @@ export async function runSealed(command: string[]): Promise<number> {
     env,
   });
   const interrupt = () => child.kill('SIGKILL');
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
   await exited(child);
 
   // Loop devices and cgroups belong to no namespace.

@@ -15,7 +15,16 @@ export const RESPONSES_HOST = 'responses.rehearsal.test';
 /** The authenticator that can be had here accepts tokens for no other host. */
 export const STS_URL = 'https://sts.amazonaws.com';
 
-const AWS_SERVICES = ['s3', 'ec2', 'autoscaling', 'cloudformation', 'ssm', 'secretsmanager', 'elasticloadbalancing'];
+const AWS_SERVICES = [
+  's3',
+  'ec2',
+  'autoscaling',
+  'cloudformation',
+  'lambda',
+  'ssm',
+  'secretsmanager',
+  'elasticloadbalancing',
+];
 export const SERVICE_NAMES = [
   ...AWS_SERVICES.map((service) => `${service}.${REGION}.amazonaws.com`),
   new URL(STS_URL).host,

@@ -1,11 +1,11 @@
+import { mapDurations, secondsOf } from './durations';
 import type { Findings } from './findings';
 import { checkFormats } from './formats';
 import { type ClusterFile, type GroupOptions, type MachineOptions, PodNetwork, WorkerJoin } from './options';
 import { checkStructure } from './structure';
-import { type Architecture, architectureOf, parseDuration, parseVersion, type Version } from './values';
+import { type Architecture, architectureOf, parseVersion, type Version } from './values';
 
 export const OLDEST_MINOR = 33;
-export const DEFAULT_BOOT_SECONDS = 15 * 60;
 
 /** A cluster's options, with the defaults filled in. */
 export type ClusterSpec = ReturnType<typeof withDefaults>;
@@ -33,7 +33,7 @@ function withDefaults(options: ClusterFile, version: Version) {
   return {
     ...options,
     version,
-    bootSeconds: parseDuration(options.bootTimeout ?? '') ?? DEFAULT_BOOT_SECONDS,
+    seconds: mapDurations((name) => secondsOf(name, options[name])),
     network: {
       vpcCidr: '10.0.0.0/16',
       podCidr: '100.96.0.0/11',

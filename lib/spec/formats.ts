@@ -2,6 +2,7 @@
 import { isIP } from 'node:net';
 import { parseCidr } from './cidr';
 import { selectWithKeys } from './data';
+import { type DurationName, DURATIONS } from './durations';
 import { type Findings, formatKey } from './findings';
 import { parseImage } from './image-reference';
 import { isDeployTime } from './placeholders';
@@ -50,7 +51,10 @@ const FORMATS: [string[], Format][] = [
     ['workers.*.taints.*'],
     literal('a taint, such as gpu=true:NoSchedule', /^[\w./-]+(=[\w.-]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$/),
   ],
-  [['bootTimeout'], literal('a duration from 10s to 50m, such as 15m', isBootTimeout)],
+  ...Object.entries(DURATIONS).map(([name, range]): [string[], Format] => [[name], duration(range)]),
+  [['alarmTopicArn'], format("an SNS topic's ARN", /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/)],
+  [['restoreFrom.bucket'], format("a bucket's name", /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/)],
+  [['restoreFrom.backup'], format("a backup's ID, such as 20261225T070000Z", /^\d{8}T\d{6}Z$/)],
   [['network.vpcCidr', 'endpoint.allowedCidrs.*'], format('an IPv4 range, such as 10.0.0.0/16', parseCidr)],
   [['network.podCidr', 'network.serviceCidr'], literal('an IPv4 range, such as 100.64.0.0/13', parseCidr)],
   [['network.clusterDomain'], format('a DNS name, such as cluster.local', DNS_NAME)],
@@ -110,10 +114,12 @@ export function checkFormats(options: object, findings: Findings): void {
   }
 }
 
-/** CloudFormation waits an hour at most for a rolled node, and some of that goes before it boots. */
-function isBootTimeout(text: string): boolean {
-  const seconds = parseDuration(text) ?? 0;
-  return seconds >= 10 && seconds <= 3000;
+function duration({ least, most, usual }: (typeof DURATIONS)[DurationName]): Format {
+  const seconds = (text: string) => parseDuration(text) ?? NaN;
+  return literal(
+    `a duration from ${least} to ${most}, such as ${usual}`,
+    (text) => seconds(text) >= seconds(least) && seconds(text) <= seconds(most),
+  );
 }
 
 /** Kubernetes prints modes in decimal, and its 420 (0644) is also valid octal: it gives itself away by its rights. */

@@ -11,6 +11,10 @@ export function parseVersion(text: string): Version | undefined {
   return match?.[1] ? { text: match[1], minor: Number(match[2]) } : undefined;
 }
 
+export function minorOf(version: string): number {
+  return parseVersion(version)?.minor ?? 0;
+}
+
 /** `644`, `0644` or `0o644`, as four octal digits. */
 export function parseMode(text: string): string | undefined {
   return /^(?:0o?)?([0-7]{3,4})$/.exec(text.trim())?.[1]?.padStart(4, '0');
@@ -21,10 +25,11 @@ export function parseOwner(text: string): { uid: number; gid: number } | undefin
   return uid && gid ? { uid: Number(uid), gid: Number(gid) } : undefined;
 }
 
-/** `90s`, `20m` or `10m30s`, in seconds. */
+/** `90s`, `10m30s`, `12h` or `7d`, in seconds. */
 export function parseDuration(text: string): number | undefined {
-  const match = /^(?=.)(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text.replaceAll(' ', ''));
-  return match ? Number(match[1] ?? 0) * 3600 + Number(match[2] ?? 0) * 60 + Number(match[3] ?? 0) : undefined;
+  const match = /^(?=.)(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text.replaceAll(' ', ''));
+  if (!match) return undefined;
+  return [86_400, 3600, 60, 1].reduce((sum, unit, index) => sum + unit * Number(match[index + 1] ?? 0), 0);
 }
 
 export function parseS3Uri(uri: string): { bucket: string; key: string } | undefined {

@@ -14,6 +14,10 @@ export interface StoredObject {
   readonly sha256: string;
 }
 
+export interface LiveFile extends Placement {
+  readonly bytes: Buffer;
+}
+
 export interface Revision {
   readonly files: readonly (Placement & StoredObject)[];
   /** The keys of the live sets that lie beside the revision. */
@@ -38,12 +42,26 @@ export function parseRevision(index: string): Map<string, StoredObject> {
 }
 
 /** A live set holds its files inline, under a checksum of its own, so that one PUT replaces them together. */
-export function formatLiveSet(files: readonly (Placement & { readonly bytes: Buffer })[]): string {
+export function formatLiveSet(files: readonly LiveFile[]): string {
   const body = lines(
     // The prefix keeps an empty file from leaving a column out.
     byPath(files).map((file) => entry('inline', sha256(file.bytes), `base64:${file.bytes.toString('base64')}`, file)),
   );
   return `checksum ${sha256(body)}\n${body}`;
+}
+
+export function parseLiveSet(set: string): LiveFile[] {
+  const body = set.slice(set.indexOf('\n') + 1);
+  if (!set.startsWith(`checksum ${sha256(body)}\n`)) throw new Error('A live set does not match its checksum');
+  return [...body.matchAll(/^inline \S+ (\S+) (\d+):(\d+) base64:(\S*) (.*)$/gm)].map(
+    ([, mode = '', uid, gid, data = '', path = '']) => ({
+      path,
+      mode,
+      uid: Number(uid),
+      gid: Number(gid),
+      bytes: Buffer.from(data, 'base64'),
+    }),
+  );
 }
 
 function entry(type: string, hash: string, source: string, { mode, uid, gid, path }: Placement): string {

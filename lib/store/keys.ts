@@ -1,6 +1,7 @@
 /** Where everything lies in a cluster's bucket. Running nodes and later releases depend on these names. */
 
-export const FORMAT = 'v1';
+export const FORMAT_VERSION = 1;
+export const FORMAT = `v${FORMAT_VERSION}`;
 
 /** Authorities and signing keys are numbered, so that a second generation can one day lie beside the first. */
 const GENERATION = 1;
@@ -8,24 +9,65 @@ const GENERATION = 1;
 /** No node can read below this prefix. */
 const PRIVATE = `${FORMAT}/private`;
 
+export const folders = {
+  authorities: `${PRIVATE}/authorities/`,
+  signingKeys: `${PRIVATE}/signing-keys/`,
+  secrets: `${PRIVATE}/secrets/`,
+  memos: `${PRIVATE}/memos/`,
+  holders: `${PRIVATE}/holders/`,
+  retired: `${PRIVATE}/retired/`,
+  artifacts: `${FORMAT}/artifacts/`,
+  nodes: `${FORMAT}/nodes/`,
+  orders: `${FORMAT}/orders/`,
+  answers: `${FORMAT}/answers/`,
+  backups: `${FORMAT}/backups/`,
+  boots: `${FORMAT}/boots/`,
+  status: `${FORMAT}/status/`,
+};
+
 export const keys = {
-  authority: (name: string) => `${PRIVATE}/authorities/${name}/${GENERATION}.json`,
-  signingKey: (name: string) => `${PRIVATE}/signing-keys/${name}/${GENERATION}.pem`,
+  cluster: `${FORMAT}/cluster.json`,
+
+  authority: (name: string) => `${folders.authorities}${name}/${GENERATION}.json`,
+  signingKey: (name: string) => `${folders.signingKeys}${name}/${GENERATION}.pem`,
   leafKey: (kind: string, slot: string, name: string) => `${PRIVATE}/leaf-keys/${kind}/${slot}/${name}.pem`,
-  secret: (name: string) => `${PRIVATE}/secrets/${name}`,
+  secret: (name: string) => folders.secrets + name,
   /** The first answer to a look-up outside the store, such as the digest of a tag. */
-  memo: (question: string) => `${PRIVATE}/memos/${question}`,
+  memo: (question: string) => folders.memos + question,
   /** Since when each unhealthy master has been so. */
   health: `${PRIVATE}/health.json`,
-  retired: (digest: string) => `${PRIVATE}/retired/${digest}`,
+  /** A resource of some stack has this revision. */
+  holder: (digest: string, resource: string) => `${folders.holders}${digest}/${resource}`,
+  /** When a resource last let go of this revision. */
+  retired: (digest: string) => folders.retired + digest,
+  /** When a deploy last began to publish a revision. */
+  published: `${PRIVATE}/published`,
+  /** The store that this one's keys were copied from. */
+  origin: `${PRIVATE}/origin.json`,
 
-  artifact: (sha256: string) => `${FORMAT}/artifacts/${sha256}`,
-  object: (kind: string, sha256: string) => `${FORMAT}/nodes/${kind}/objects/${sha256}`,
-  revision: (kind: string, digest: string) => `${FORMAT}/nodes/${kind}/revisions/${digest}`,
-  liveSet: (kind: string, slot: string, set: string) => `${FORMAT}/nodes/${kind}/live/${slot}/${set}`,
+  artifact: (sha256: string) => folders.artifacts + sha256,
+  object: (kind: string, sha256: string) => `${folders.nodes}${kind}/objects/${sha256}`,
+  revision: (kind: string, digest: string) => `${folders.nodes}${kind}/revisions/${digest}`,
+  liveSet: (kind: string, slot: string, set: string) => `${folders.nodes}${kind}/live/${slot}/${set}`,
+
+  backupOrder: `${folders.orders}backup.json`,
+  restoreOrder: `${folders.orders}restore.json`,
+  answer: (order: string, slot: string) => `${folders.answers}${order}/${slot}.json`,
+  backup: (id: string) => `${folders.backups}${id}/backup.json`,
+  snapshot: (id: string) => `${folders.backups}${id}/snapshot.db.gz`,
+  /** `started` is in seconds since 1970. The seeder spells this key too. */
+  boot: (kind: string, started: string, instance: string) => `${folders.boots}${kind}/${started}-${instance}.json`,
+  status: (slot: string) => `${folders.status}${slot}.json`,
 };
 
 /** The key patterns that a kind of node may read. */
 export function readableBy(kind: string): string[] {
-  return [keys.artifact('*'), `${FORMAT}/nodes/${kind}/*`];
+  const masters = kind === 'masters' ? [folders.orders, folders.backups] : [];
+  return [folders.artifacts, `${folders.nodes}${kind}/`, ...masters].map((folder) => `${folder}*`);
+}
+
+/** The key patterns that a kind of node may write. Nothing that a node boots from is among them. */
+export function writableBy(kind: string): string[] {
+  const masters = kind === 'masters' ? [folders.answers, folders.backups, folders.status] : [];
+  return [`${folders.boots}${kind}/`, ...masters].map((folder) => `${folder}*`);
 }

@@ -1,4 +1,5 @@
-import { consoleSays, objectOf, startRehearsal, synthesize } from './lab';
+import { operator } from './operator';
+import { admin, consoleSays, deploy, objectOf, startRehearsal, synthesize } from './lab';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:encryption-AbCdEf';
 
@@ -24,14 +25,16 @@ test('a seed that misses its deadline names the file, on the console and to Clou
   const [{ guest }] = rehearsal.ec2.instances;
   await consoleSays(guest, /BOOT FAILED at step seed: \/etc\/kubernetes\/authn.config is corrupt/, 5);
 
+  expect((await operator(rehearsal).run('logs')).stdout).toMatch(/failed at step seed: \S+authn.config is corrupt/);
+
   rehearsal.s3.fault = undefined;
   await consoleSays(guest, /revision \w+ is installed/);
 });
 
-test('an API server that crashes is reported with its step and its own error', async () => {
+test('an API server that crashes is reported with its own error, also after the rollback, and a second try works', async () => {
   // Synth cannot see into a secret, so this is a mistake that only the boot can find.
   rehearsal.secrets.set(SECRET, 'kind: Nonsense\n');
-  const assembly = synthesize(rehearsal, { bootTimeout: '30s', encryption: { secretArn: SECRET } });
+  const assembly = synthesize(rehearsal, { bootTimeout: '50s', encryption: { secretArn: SECRET } });
 
   await expect(rehearsal.deploy(assembly)).rejects.toThrow(
     /FAILURE signal with UniqueId i-\w+ api-server .*encryption.yaml/,
@@ -41,6 +44,20 @@ test('an API server that crashes is reported with its step and its own error', a
     /BOOT FAILED at step api-server: kube-apiserver: .*encryption.yaml/,
     5,
   );
+
+  const failed = rehearsal.stack('kubeseed-demo');
+  expect(failed.isProtected).toBe(true);
+  await failed.rollBackCreation();
+  expect(rehearsal.ec2.instances).toEqual([]);
+  const kubeseed = operator(rehearsal);
+  const { boots, stackFailures } = await kubeseed.json('logs');
+  expect(boots).toMatchObject([{ kind: 'masters', outcome: 'failed', failure: { step: 'api-server' } }]);
+  expect(boots[0].failure.log.join()).toContain('Nonsense');
+  expect(stackFailures).toMatchObject([{ resource: expect.stringContaining('MastersReady') }]);
+  expect((await kubeseed.run('logs')).stdout).toMatch(/failed at step api-server: kube-apiserver: .*encryption.yaml/);
+
+  const stack = await deploy(rehearsal);
+  expect([stack.isProtected, await admin(stack, 'get', '--raw=/readyz')]).toEqual([true, 'ok']);
 });
 
 test('a download with the wrong hash stops the deploy before any instance is launched', async () => {
@@ -53,4 +70,7 @@ test('a download with the wrong hash stops the deploy before any instance is lau
     `/usr/local/sbin/runc: Cannot mirror ${artifacts.runc.url}: its SHA-256 is`,
   );
   expect(rehearsal.ec2.instances).toEqual([]);
+  expect((await operator(rehearsal).run('logs')).stdout).toMatch(
+    /^No boot is recorded[^]*deploy failed at .*Cannot mirror/,
+  );
 });

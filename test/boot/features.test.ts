@@ -41,7 +41,7 @@ beforeAll(async () => {
 
   rehearsal.secrets.set(SECRET, BINARY.subarray(0, 100));
   await rehearsal.s3.createBucket('shared-files');
-  await rehearsal.s3.put('shared-files', 'team/data.bin', BINARY);
+  await rehearsal.s3.store('shared-files').put('team/data.bin', BINARY);
 
   options = {
     masters: { count: 3 },
@@ -102,7 +102,7 @@ describe('logins', () => {
   });
 
   test('a static token from the store logs in', async () => {
-    const token = await rehearsal.s3.get(stack.output('StoreBucket'), 'v1/private/secrets/static-tokens/monitor');
+    const token = await rehearsal.s3.store(stack.output('StoreBucket')).get('v1/private/secrets/static-tokens/monitor');
     expect(await whoami(stack, token)).toMatchObject({
       username: 'monitor',
       groups: ['viewers', 'robots', 'system:authenticated'],

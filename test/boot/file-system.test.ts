@@ -1,6 +1,6 @@
 import { closeSync, mkdtempSync, openSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { ensureFileSystem } from '../../lib/agent/file-system';
+import { ensureFileSystem, growFileSystem } from '../../lib/agent/file-system';
 import { run } from '../../lib/rehearsal/processes';
 import { sealedWorkspace } from '../../lib/rehearsal/seal';
 import { sha256OfFile } from '../../lib/store/digest';
@@ -34,6 +34,13 @@ test('noise, as a new encrypted volume reads, counts as blank', async () => {
   overwrite(32_768 * 4096, Buffer.alloc(4096, 0x5a));
   await ensureFileSystem(device);
   expect(await property('TYPE')).toBe('ext4');
+});
+
+test('a file system grows to fill its volume', async () => {
+  await ensureFileSystem(device);
+  truncateSync(device, 400 << 20);
+  await growFileSystem(device);
+  expect(await run(['dumpe2fs', '-h', device])).toMatch(/^Block count: +102400$/m);
 });
 
 test.each([

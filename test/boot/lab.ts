@@ -122,6 +122,14 @@ export async function objectOf(rehearsal, path) {
   const { s3 } = rehearsal;
   const stack = rehearsal.stack('kubeseed-demo');
   const bucket = [...stack.resources.values()].find(({ type }) => type === 'AWS::S3::Bucket').ref;
-  const [revision] = await s3.list(bucket, 'v1/nodes/masters/revisions/');
-  return parseRevision((await s3.get(bucket, revision)).toString()).get(path).key;
+  const [revision] = await s3.store(bucket).list('v1/nodes/masters/revisions/');
+  return parseRevision((await s3.store(bucket).get(revision)).toString()).get(path).key;
+}
+
+/** Ends a master's instance, and erases its volume. */
+export async function killAndWipe(rehearsal, slot) {
+  const instance = rehearsal.autoScaling.groups[slot].instances.shift();
+  const { device } = [...rehearsal.ec2.volumes.values()].find(({ attachedTo }) => attachedTo === instance.id);
+  await rehearsal.ec2.terminate(instance);
+  await until('the volume to be let go', () => run(['blkdiscard', '--force', device]).then(() => true), 20);
 }

@@ -134,25 +134,26 @@ describe('one master, from an empty disk', () => {
     expect(Buffer.byteLength(master.userData)).toBeLessThan(8000);
   });
 
-  test('its role reads nothing private, even when it is granted all of S3', async () => {
+  test('its role reads nothing private and writes nothing that boots, even when it is granted all of S3', async () => {
     const bucket = stack.output('StoreBucket');
     const caller = { roleArn: master.roleArn, sessionName: master.id };
     rehearsal.iam.setPolicy('too broad', [master.roleArn], [{ Effect: 'Allow', Action: 's3:*', Resource: '*' }]);
-    const keys = await rehearsal.s3.list(bucket, 'v1/');
+    const keys = await rehearsal.s3.store(bucket).list('v1/');
     const allowed = (action) =>
       keys.filter((key) => rehearsal.iam.allows(caller, action, `arn:aws:s3:::${bucket}/${key}`));
 
     expect(keys).toContain('v1/private/authorities/etcd/1.json');
-    expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => /^v1\/(artifacts|nodes\/masters)\//.test(key)));
-    expect(allowed('s3:PutObject')).toEqual([]);
+    expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => /^v1\/(artifacts|nodes\/masters|orders)\//.test(key)));
+    expect(allowed('s3:PutObject')).toEqual(keys.filter((key) => /^v1\/(boots\/masters|status)\//.test(key)));
+    expect(allowed('s3:DeleteObject')).toEqual([]);
     rehearsal.iam.setPolicy('too broad', [], []);
   });
 
   test('no generated secret is in cdk.out, user data, a log or a command line, and two CA keys are on no node', async () => {
     const bucket = stack.output('StoreBucket');
     const secrets = new Map();
-    for (const key of await rehearsal.s3.list(bucket, 'v1/private/')) {
-      const text = (await rehearsal.s3.get(bucket, key)).toString().replaceAll('\\n', '\n');
+    for (const key of await rehearsal.s3.store(bucket).list('v1/private/')) {
+      const text = (await rehearsal.s3.store(bucket).get(key)).toString().replaceAll('\\n', '\n');
       // A PEM key's first line starts with a header that all keys share.
       const secret = key.includes('/secrets/') ? text : /PRIVATE KEY-----\n.*\n(.*)/.exec(text)?.[1];
       if (secret) secrets.set(key, secret);
@@ -184,7 +185,7 @@ describe('one master, from an empty disk', () => {
 });
 
 test('handlers that race to create an authority all end up with the same one', async () => {
-  const [handler] = rehearsal.functions.deployed.keys();
+  const [handler] = [...rehearsal.functions.deployed].find(([, lambda]) => lambda.handler === 'index.handler');
   const Bucket = stack.output('StoreBucket');
   const request = {
     RequestType: 'Create',

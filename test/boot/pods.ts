@@ -1,25 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
+import { bridgeNetwork } from '../../lib/rehearsal/stand-ins/seed';
 import { admin, until } from './lab';
 
-/** A pod network of one bridge for each worker. Pods reach ClusterIPs through it, but not each other across nodes. */
 export const BRIDGE = {
   path: '/etc/cni/net.d/10-bridge.conflist',
   nodes: ['workers'],
-  content: JSON.stringify({
-    cniVersion: '1.0.0',
-    name: 'bridge',
-    plugins: [
-      {
-        type: 'bridge',
-        bridge: 'cni0',
-        isDefaultGateway: true,
-        ipMasq: true,
-        ipam: { type: 'host-local', subnet: '100.96.200.0/24' },
-      },
-    ],
-  }),
+  content: JSON.stringify(bridgeNetwork('100.96.200.0/24')),
 };
 
 export function submit(stack, object, kubectl = (...args) => admin(stack, ...args)) {

@@ -67,7 +67,7 @@ describe('with workerJoin: iam', () => {
 
   test("its role can read nothing of the masters'", async () => {
     const bucket = stack.output('StoreBucket');
-    const keys = await rehearsal.s3.list(bucket, 'v1/');
+    const keys = await rehearsal.s3.store(bucket).list('v1/');
     const readable = keys.filter((key) =>
       rehearsal.iam.allows(worker, 's3:GetObject', `arn:aws:s3:::${bucket}/${key}`),
     );

@@ -7,7 +7,7 @@ const CLI = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.kubesee
 const kubeseed = (...args) => spawnSync(process.execPath, [CLI, ...args], { encoding: 'utf8' });
 const OPS = { roleArn: 'arn:aws:iam::111122223333:role/a/Ops', username: 'ops' };
 
-test('it holds neither the CDK nor an AWS client', () => {
+test('what it loads at start holds neither the CDK nor an AWS client', () => {
   expect(readFileSync(CLI, 'utf8')).not.toMatch(/aws-cdk-lib|@aws-sdk|@smithy/);
 });
 
@@ -20,6 +20,10 @@ test.each([
   [['explain', '--format=dot']],
   [['explain', '--nodes=none']],
   [['init', '--name=Bad Name']],
+  [['restore']],
+  [['tunnel', '--port=0']],
+  [['kubeconfig', '--break-glass', '--role-arn=none']],
+  [['rehearse', '--timeout=soon']],
 ])('the wrong call %j exits 2', (args) => {
   expect(kubeseed(...args)).toMatchObject({ status: 2, stdout: '' });
 });
@@ -169,5 +173,28 @@ describe('init', () => {
       stderr: expect.stringContaining('already has cluster.yaml'),
     });
     expect(readdirSync(folder)).toEqual(['cluster.yaml']);
+  });
+});
+
+describe('rehearse', () => {
+  test('refuses a file with its findings, and a folder that is no assembly of a cluster', () => {
+    expect(kubeseed('rehearse', clusterFile('masters: { count: 2 }')).stderr).toContain('masters-even');
+    expect(kubeseed('rehearse', project()).stderr).toContain('is not a cloud assembly');
+    expect(kubeseed('rehearse', project({ 'manifest.json': '{}' }))).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('has no ControlPlane'),
+    });
+  });
+
+  test('explains what a machine lacks', () => {
+    const { status, stderr } = spawnSync(process.execPath, [CLI, 'rehearse'], {
+      encoding: 'utf8',
+      env: { PATH: project() },
+    });
+    const lacking =
+      process.platform === 'linux' && process.arch === 'x64'
+        ? /apt-get install mmdebstrap[^]*micromamba/
+        : /Linux on amd64/;
+    expect([status, stderr]).toEqual([1, expect.stringMatching(lacking)]);
   });
 });

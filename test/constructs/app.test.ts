@@ -1,6 +1,8 @@
+import { App } from 'aws-cdk-lib';
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { addCluster } from '../../lib/constructs/app';
 import { sha256 } from '../../lib/store/digest';
 import { clusterFile, project } from '../support/projects';
 
@@ -31,6 +33,8 @@ test("a cluster with every kind of resource passes CDK's validation too", () => 
   const { status, stderr } = synthesize(
     clusterFile({
       masters: { count: 5 },
+      alarmTopicArn: 'arn:aws:sns:eu-west-1:111122223333:pager',
+      restoreFrom: { bucket: 'old-store' },
       apiServers: { min: 2, max: 4 },
       workers: [{ name: 'a', spot: true }],
       endpoint: { public: true, allowedCidrs: ['203.0.113.0/24'] },
@@ -38,6 +42,21 @@ test("a cluster with every kind of resource passes CDK's validation too", () => 
   );
   expect([status, stderr]).toEqual([0, '']);
 }, 180_000);
+
+test('both stacks are protected from deletion, until the file says otherwise', () => {
+  const protection = (options) => {
+    const app = new App({
+      outdir: project(),
+      context: { config: clusterFile({ workers: [{ name: 'a' }], ...options }) },
+    });
+    addCluster(app);
+    return app.synth().stacks.map((stack) => stack.terminationProtection);
+  };
+  expect([protection({}), protection({ terminationProtection: false })]).toEqual([
+    [true, true],
+    [false, false],
+  ]);
+});
 
 test('a refused file gives its findings by line and column, and no stack trace', () => {
   const file = clusterFile('masters: { count: 2 }');

@@ -2,6 +2,7 @@ import { App, CfnParameter, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Annotations, Match } from 'aws-cdk-lib/assertions';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
+import { Topic } from 'aws-cdk-lib/aws-sns';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WorkerGroup } from '../../lib';
@@ -114,7 +115,7 @@ describe('with only a name and a version', () => {
   test('a master may attach its own volumes and touch no other, and changes only load balancers with the tag', () => {
     const statements = statementsOf(cluster, 'MastersIdentity');
     expect(new Set(actionsOf(statements).filter((action) => /Volume|Snapshot|\*$/.test(action)))).toEqual(
-      new Set(['ec2:AttachVolume', 'kms:ReEncrypt*']),
+      new Set(['ec2:AttachVolume']),
     );
     expect(actionsOf(statements)).toContain('elasticloadbalancing:CreateLoadBalancer');
     const unconditional = actionsOf(statements.filter(({ Resource, Condition }) => Resource === '*' && !Condition));
@@ -291,6 +292,71 @@ test('it can be connected to and granted', () => {
   iam.Grant.addToPrincipal({ grantee: cluster, actions: ['sqs:SendMessage'], resourceArns: ['*'] });
   expect(JSON.stringify(propertiesOf(cluster, 'AWS::EC2::SecurityGroup'))).toContain('"CidrIp":"192.168.0.0/16"');
   expect(actionsOf(statementsOf(cluster, 'MastersIdentity'))).toContain('sqs:SendMessage');
+});
+
+test('nothing creates a key before the store is opened, which is when restoreFrom copies the old ones', () => {
+  const cluster = controlPlane({ restoreFrom: { bucket: 'old-store' } });
+  new WorkerGroup(Stack.of(cluster), 'Workers', { controlPlane: cluster, name: 'general' });
+  const creators = Object.values(resources(cluster)).filter(({ Type }) =>
+    /Kubeseed(Authority|Revision|Live)/.test(Type),
+  );
+  expect(creators.map(({ DependsOn }) => DependsOn.join().includes('ClusterOrigin'))).toEqual(Array(8).fill(true));
+  const onOldStore = statementsOf(cluster, 'StoreHandlerRole').filter((one) =>
+    JSON.stringify(one).includes('old-store'),
+  );
+  expect(actionsOf(onOldStore)).toEqual(['s3:ListBucket', 's3:GetObject']);
+});
+
+test('the durations of certificates and backups reach the schedule, and roll nothing', () => {
+  const cluster = controlPlane({
+    certificateLifetime: Duration.minutes(20),
+    backupInterval: Duration.hours(6),
+    backupRetention: Duration.days(30),
+  });
+  const rule = propertiesOf(cluster, 'AWS::Events::Rule').at(-1);
+  expect(rule.ScheduleExpression).toBe('rate(2 minutes)');
+  expect(rule.Targets[0].Input['Fn::Join'][1].at(-1)).toContain('"BackupSeconds":21600,"RetentionSeconds":2592000');
+  expect(seedOf(cluster).leaves.apiserver.lifetimeSeconds).toBe(1200);
+  expect(seedOf(cluster).files).toEqual(seedOf(controlPlane()).files);
+});
+
+test('one topic gets five alarms, for which silence is a breach', () => {
+  expect(propertiesOf(controlPlane(), 'AWS::CloudWatch::Alarm')).toEqual([]);
+  const stack = newStack();
+  const alarms = propertiesOf(controlPlane({ alarmTopic: new Topic(stack, 'Pager') }, stack), 'AWS::CloudWatch::Alarm');
+  expect(alarms).toMatchObject(
+    Array(5).fill({ AlarmActions: [{ Ref: expect.stringMatching(/^Pager/) }], TreatMissingData: 'breaching' }),
+  );
+  expect(
+    alarms.map((one) => `${one.MetricName ?? one.Metrics[0].Expression} ${one.ComparisonOperator} ${one.Threshold}`),
+  ).toEqual([
+    '3 - slot0 - slot1 - slot2 GreaterThanThreshold 0',
+    'UnHealthyHostCount GreaterThanThreshold 0',
+    'CertificateSecondsLeft LessThanThreshold 15768000',
+    'BackupAgeSeconds GreaterThanThreshold 7200',
+    'EtcdVolumeUsedPercent GreaterThanThreshold 80',
+  ]);
+});
+
+test('each metric takes the usual options', () => {
+  const cluster = controlPlane();
+  const period = Duration.hours(1);
+  const names = ['EmptySlots', 'UnhealthyTargets', 'CertificateSecondsLeft', 'BackupAge', 'EtcdVolumeUsage'];
+  expect(names.map((name) => cluster[`metric${name}`]({ period }).period)).toEqual(Array(5).fill(period));
+});
+
+test("break-glass can be granted without a way to the CA's key", () => {
+  const cluster = controlPlane();
+  cluster.grantBreakGlass(new iam.Role(Stack.of(cluster), 'Rescue', { assumedBy: new iam.AccountRootPrincipal() }));
+  const statements = statementsOf(cluster, 'Rescue');
+  expect(actionsOf(statements).sort()).toEqual([
+    'cloudformation:ListStackResources',
+    'kms:Decrypt',
+    'lambda:InvokeFunction',
+    's3:GetObject',
+    's3:ListBucket',
+  ]);
+  expect(JSON.stringify(statements).match(/v1[^"]*/g)).toEqual(['v1/cluster.json']);
 });
 
 describe('a worker group', () => {

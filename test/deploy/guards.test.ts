@@ -10,8 +10,22 @@ const keysOf = (...names) =>
   });
 
 /** Sends the roll guard an update from the usual masters to changed ones, and gives back its refusal. */
-async function roll({ files = {}, healthy = ADDRESSES, status = 'UPDATE_IN_PROGRESS', ...changes }) {
+async function roll({
+  files = {},
+  healthy = ADDRESSES,
+  status = 'UPDATE_IN_PROGRESS',
+  backup = 'done',
+  orders = [],
+  ...changes
+}) {
   const aws = services({ healthyTargets: async () => healthy, stackStatus: async () => status });
+  // The leader answers at once.
+  aws.store.put = async (key, body) => {
+    const order = JSON.parse(body);
+    orders.push(order.reason);
+    aws.store.objects.set(key, body);
+    aws.store.objects.set(`v1/answers/${order.id}/leader.json`, JSON.stringify({ state: backup, detail: 'disk full' }));
+  };
   const properties = (version, changed) => {
     const texts = {
       '/etc/kubernetes/encryption.yaml': keysOf('a', 'b'),
@@ -63,6 +77,20 @@ test('a roll while a master is down is refused, unless it is a repair, or nothin
   expect(await roll({ healthy })).toMatch(/10\.0\.0\.4 is down.*allowDegradedRoll/);
   expect(await roll({ healthy, AllowDegraded: 'true' })).toBe('accepted');
   expect(await roll({ healthy, LaunchTemplateVersions: ['1'] })).toBe('accepted');
+});
+
+test('a backup comes before a roll, and not before a rollback or a deploy that rolls nothing', async () => {
+  const orders = [];
+  await roll({ orders, LaunchTemplateVersions: ['1'] });
+  await roll({ orders, status: 'UPDATE_ROLLBACK_IN_PROGRESS' });
+  await roll({ orders });
+  expect(orders).toEqual(['roll']);
+});
+
+test('a roll whose backup fails is refused, unless it is a repair', async () => {
+  expect(await roll({ backup: 'failed' })).toMatch(/no master was touched.*disk full.*allowDegradedRoll/);
+  expect(await roll({ backup: 'failed', AllowDegraded: 'true' })).toBe('accepted');
+  expect(await roll({ backup: 'failed', Addresses: ['10.0.0.4'], healthy: [] })).toBe('accepted');
 });
 
 test('a dropped encryption key is refused without being shown, unless it is retired', async () => {

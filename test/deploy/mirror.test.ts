@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { extract, pack } from 'tar-stream';
-import { describe as describeError } from '../../lib/deploy/custom-resource';
+import { describe as describeError } from '../../lib/aws/errors';
 import { Mirror } from '../../lib/deploy/mirror';
 import { sha256 } from '../../lib/store/digest';
 import { serve } from '../support/server';

@@ -1,42 +1,14 @@
 import { createPublicKey, X509Certificate } from 'node:crypto';
-import { handle } from '../../lib/deploy/resources';
 import { parseRevision } from '../../lib/store/index-format';
 import { readableBy } from '../../lib/store/keys';
-import { planOf } from '../support/projects';
+import { fileIn, liveFile, master, text } from '../support/publishing';
 import { services } from '../support/services';
+import { handle } from '../../lib/deploy/resources';
 
 const SECRET = 'arn:aws:secretsmanager:eu-west-1:111122223333:secret:a-AbCdEf';
 
-/** Sends the handler the requests of one master, whose downloads are left out. */
-function master(aws, cluster = {}, values = {}) {
-  const { masters } = planOf({ artifacts: { mirrorImages: false }, ...cluster });
-  const uri = `s3://assets/${aws.outside.size}`;
-  aws.outside.set(
-    uri,
-    JSON.stringify({ ...masters, files: masters.files.filter(({ content }) => content.kind !== 'download') }),
-  );
-  const ResourceProperties = {
-    Seed: uri,
-    Slot: 'master-0',
-    Values: new Proxy(values, { get: (given, name) => given[name] ?? '10.0.0.4' }),
-  };
-  const send = async (ResourceType, RequestType = 'Create', rest = {}) =>
-    (await handle({ RequestType, ResourceType, ResourceProperties, ...rest }, aws)).PhysicalResourceId;
-  return {
-    revision: (...args) => send('Custom::KubeseedRevision', ...args),
-    live: () => send('Custom::KubeseedLiveFiles'),
-  };
-}
-
-const text = ({ store }, key) => store.objects.get(key).toString();
-const fileIn = (aws, digest, path) =>
-  text(aws, parseRevision(text(aws, `v1/nodes/masters/revisions/${digest}`)).get(path).key);
-const liveFile = (aws, set, path) =>
-  Buffer.from(
-    new RegExp(`base64:(\\S*) ${path}\n`).exec(text(aws, `v1/nodes/masters/live/master-0/${set}`))[1],
-    'base64',
-  ).toString();
-const privateObjects = ({ store }) => [...store.objects].filter(([key]) => key.startsWith('v1/private/')).sort();
+const privateObjects = ({ store }) =>
+  [...store.objects].filter(([key]) => /^v1.private.(?!published)/.test(key)).sort();
 
 test('authorities and keys are created once, however often and however many at once', async () => {
   const aws = services();
@@ -122,15 +94,26 @@ test('a value cannot break the YAML that it goes into, and a role from a token l
   expect(config).toContain(`roleARN: arn:aws:iam::111122223333:role/Ops\n      username: 'a: "b" <kubeseed:secret:c>'`);
 });
 
-test('deleting a revision only marks it, and a rollback to it takes the mark off', async () => {
+test('deleting a revision removes nothing that a node boots from', async () => {
   const aws = services();
   const { revision } = master(aws);
   const digest = await revision();
-  const before = [...aws.store.objects.keys()];
+  const before = await aws.store.list('v1/nodes/');
   await revision('Delete', { PhysicalResourceId: digest });
-  expect([...aws.store.objects.keys()]).toEqual([...before, `v1/private/retired/${digest}`]);
-  await revision('Update');
-  expect([...aws.store.objects.keys()]).toEqual(before);
+  expect(await aws.store.list('v1/nodes/')).toEqual(before);
+});
+
+test('protection is lifted while a first creation rolls back, and at no other deletion', async () => {
+  const lifted = [];
+  for (const status of [
+    'ROLLBACK_IN_PROGRESS',
+    'UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS',
+    'UPDATE_COMPLETE_CLEANUP_IN_PROGRESS',
+  ]) {
+    const aws = services({ stackStatus: async () => status, allowDeletion: async () => lifted.push(status) });
+    await handle({ RequestType: 'Delete', ResourceType: 'Custom::KubeseedSecondTry' }, aws);
+  }
+  expect(lifted).toEqual(['ROLLBACK_IN_PROGRESS']);
 });
 
 test('a machine image is resolved once, moves on when its option does, and must fit the instance type', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { setImmediate as turn } from 'node:timers/promises';
 
@@ -29,18 +29,39 @@ export class MemoryStore {
     return this.put(key, readFileSync(file));
   }
 
+  async list(prefix) {
+    await turn();
+    return [...this.objects.keys()].filter((key) => key.startsWith(prefix)).sort();
+  }
+
+  async folders(prefix) {
+    const names = (await this.list(prefix)).flatMap((key) => /^[^/]*\//.exec(key.slice(prefix.length)) ?? []);
+    return [...new Set(names)].map((name) => prefix + name);
+  }
+
+  async update(key, change) {
+    const found = await this.get(key);
+    const body = found && (await change(found));
+    return Boolean(body) && this.objects.get(key) === found && Boolean(this.objects.set(key, body));
+  }
+
+  async download(key, file) {
+    writeFileSync(file, await this.get(key));
+  }
+
   async delete(key) {
     this.objects.delete(key);
   }
 }
 
-/** What the handler needs of AWS. `outside` holds objects, secrets and parameters by their URI, ARN or name. */
+/** What the handler needs of AWS. `outside` holds objects, secrets, parameters and stores by their URI, ARN or name. */
 export function services(fleet = {}) {
   const outside = new Map();
   const sources = {
     s3Object: async (uri) => Readable.from([Buffer.from(outside.get(uri))]),
     secret: async (arn) => Buffer.from(outside.get(arn)),
     parameter: async (name) => outside.get(name),
+    store: (bucket) => outside.get(bucket),
     machineImage: async (id) => ({ architecture: id.endsWith('arm') ? 'arm64' : 'amd64', rootDevice: '/dev/sda1' }),
   };
   return {

@@ -9,6 +9,7 @@ import type { Feature } from '../node-builder';
 export const agent: Feature = (node) => {
   addArchive(node, 'node', '24.15.0', [PATHS.agentRuntime]);
   node.addFile(PATHS.agentScript, bytes(readFileSync(builtPath('agent.js'))), { mode: '0644' });
+  node.agent.kind = node.kind;
   node.addAgentService('ready');
   node.start('kubeseed-ready.service');
 
@@ -19,8 +20,9 @@ export const agent: Feature = (node) => {
   }
   if (node.isMaster) {
     node.agent.objects = node.addFile('/etc/kubeseed/objects.yaml', yaml(...node.objects));
-    node.agent.approves = { clusterTag: clusterTag(node.spec.name) };
-    node.addAgentService('approve');
-    node.start('kubeseed-approve.service');
+    node.agent.clusterTag = clusterTag(node.spec.name);
+    node.agent.kubernetesVersion = node.spec.version.text;
+    node.addAgentService('keeper');
+    node.start('kubeseed-keeper.service');
   }
 };

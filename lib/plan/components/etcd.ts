@@ -13,7 +13,7 @@ export const etcd: Feature = (node) => {
   if (!node.isMaster) return;
   const { spec } = node;
   const command = PATHS.etcd;
-  addArchive(node, 'etcd', etcdVersion(spec.etcd?.version), [command, `${command}ctl`, `${command}utl`]);
+  addArchive(node, 'etcd', etcdVersion(spec.etcd?.version), [command, PATHS.etcdctl, PATHS.etcdutl]);
 
   const [name, address] = [value('slot-name'), value('slot-address')];
   const leaf = (file: string, names: string[]) =>

@@ -27,7 +27,6 @@ export function sendError({ request, response }: Exchange, service: string, { co
   const error = { Error: { Code: code, Message: message } };
   const xml = service === 's3' ? error : service === 'ec2' ? { Response: { Errors: error } } : { ErrorResponse: error };
   request.resume();
-  response
-    .writeHead(status)
-    .end(request.headers['x-amz-target'] ? JSON.stringify({ __type: code, message }) : toXml(xml));
+  const isJson = service === 'lambda' || request.headers['x-amz-target'];
+  response.writeHead(status).end(isJson ? JSON.stringify({ __type: code, message }) : toXml(xml));
 }

@@ -15,12 +15,14 @@ export const ROOT_DEVICE = '/dev/sda1';
 const SHUTDOWN_PATIENCE_MS = 60_000;
 
 export interface Placement {
-  readonly zone: string;
+  /** A subnet that no stack made has none. */
+  readonly zone?: string;
   readonly address: string;
   readonly vpcCidr: string;
 }
 
 export interface LaunchRequest extends Placement {
+  readonly zone: string;
   readonly imageId: string;
   readonly roleArn: string;
   readonly userData: string;
@@ -74,6 +76,15 @@ export class Ec2 {
     truncateSync(file, sizeGiB * 2 ** 30);
     this.volumes.set(id, { zone, keyArn, device: (await run(['losetup', '--find', '--show', file])).trim() });
     return id;
+  }
+
+  async growVolume(id: string, sizeGiB: number): Promise<void> {
+    truncateSync(join(this.folder, id), sizeGiB * 2 ** 30);
+    await run(['losetup', '--set-capacity', this.volumes.get(id)?.device ?? '']);
+  }
+
+  nameOf(instanceId: string): string {
+    return this.instances.find(({ id }) => id === instanceId)?.tags.Name ?? instanceId;
   }
 
   async launch(given: LaunchRequest): Promise<Instance> {

@@ -1,10 +1,4 @@
-import {
-  CreateBucketCommand,
-  GetObjectCommand,
-  ListObjectsV2Command,
-  PutObjectCommand,
-  S3Client,
-} from '@aws-sdk/client-s3';
+import { CreateBucketCommand, S3Client } from '@aws-sdk/client-s3';
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -12,6 +6,8 @@ import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { S3Store } from '../../aws/s3-store';
+import type { Store } from '../../store/store';
 import type { Network } from '../machine/network';
 import { start, stop, until } from '../processes';
 import { REGION, SERVICE_ADDRESS } from '../site';
@@ -83,18 +79,13 @@ export class S3 {
     this.network.addNames(SERVICE_ADDRESS, `${Bucket}.s3.${REGION}.amazonaws.com`);
   }
 
-  async put(Bucket: string, Key: string, Body: Buffer): Promise<void> {
-    await this.client.send(new PutObjectCommand({ Bucket, Key, Body }));
+  /** A bucket as its owner sees it. */
+  store(bucket: string): Store {
+    return new S3Store(this.client, bucket);
   }
 
-  async get(Bucket: string, Key: string): Promise<Buffer> {
-    const { Body } = await this.client.send(new GetObjectCommand({ Bucket, Key }));
-    return Buffer.from((await Body?.transformToByteArray()) ?? []);
-  }
-
-  async list(Bucket: string, Prefix: string): Promise<string[]> {
-    const { Contents = [] } = await this.client.send(new ListObjectsV2Command({ Bucket, Prefix }));
-    return Contents.flatMap(({ Key }) => Key ?? []);
+  stores(): Store[] {
+    return [...this.keyOfBucket.keys()].map((bucket) => this.store(bucket));
   }
 
   async serve(exchange: Exchange): Promise<void> {
@@ -112,11 +103,13 @@ export class S3 {
 
     const arn = `arn:aws:s3:::${bucket}`;
     const [keyArn, keyAction] = [this.keyOfBucket.get(bucket), KEY_ACTIONS[method]];
-    this.iam.require(caller, ACTIONS[method] ?? `s3:${method}`, `${arn}/${key}`);
-    if (keyArn && keyAction)
+    const isListing = method === 'GET' && key === '';
+    if (isListing) this.iam.require(caller, 's3:ListBucket', arn);
+    else this.iam.require(caller, ACTIONS[method] ?? `s3:${method}`, `${arn}/${key}`);
+    if (keyArn && keyAction && !isListing)
       this.iam.require(caller, keyAction, keyArn, { 'kms:ViaService': `s3.${REGION}.amazonaws.com` });
 
-    const answer = await this.forward(request, `/${bucket}${url.pathname}`);
+    const answer = await this.forward(request, `/${bucket}${url.pathname}`, isListing ? url.search : '');
     if (answer.statusCode === 404 && !this.iam.allows(caller, 's3:ListBucket', arn)) {
       answer.resume();
       throw new AwsError('AccessDenied', 'Access Denied', 403);
@@ -129,7 +122,7 @@ export class S3 {
     else response.write(body.subarray(0, body.length >> 1), () => response.destroy());
   }
 
-  private async forward(request: IncomingMessage, path: string): Promise<IncomingMessage> {
+  private async forward(request: IncomingMessage, path: string, search: string): Promise<IncomingMessage> {
     const kept = Object.entries(request.headers).flatMap(([name, value]) =>
       FORWARDED.test(name) ? [[name, String(value)] as const] : [],
     );
@@ -139,9 +132,16 @@ export class S3 {
       protocol: 'http:',
       method: request.method ?? '',
       path,
+      query: Object.fromEntries(new URLSearchParams(search)),
       headers,
     });
-    const upstream = httpRequest({ ...MINIO, method: signed.method, path, headers: signed.headers, agent: false });
+    const upstream = httpRequest({
+      ...MINIO,
+      method: signed.method,
+      path: path + search,
+      headers: signed.headers,
+      agent: false,
+    });
     request.pipe(upstream);
     const [answer] = (await once(upstream, 'response')) as [IncomingMessage];
     // MinIO may refuse a write before it has read all of it.

@@ -1,5 +1,5 @@
 import type { Iam } from './iam';
-import { AwsError, type Call, type Operations } from './protocol';
+import { AwsError, type Operations } from './protocol';
 
 export interface Signal {
   readonly resource: string;
@@ -14,9 +14,8 @@ export interface Wait {
   readonly counts?: (uniqueId: string) => boolean;
 }
 
-/** The part of CloudFormation that nodes and functions talk to. A resource is named `STACK_ID/LOGICAL_ID`. */
+/** CloudFormation's signals. A resource is named `STACK_ID/LOGICAL_ID`. */
 export class Signals {
-  readonly statuses = new Map<string, string>();
   /** The signals that something was waiting for. */
   readonly received: Signal[] = [];
   private readonly listeners = new Map<string, (signal: Signal) => void>();
@@ -44,20 +43,10 @@ export class Signals {
   }
 
   readonly operations: Operations = {
-    DescribeStackResource: (call) => {
-      const ResourceStatus = this.statuses.get(this.resourceOf(call, 'DescribeStackResource'));
-      if (!ResourceStatus) throw new AwsError('ValidationError', 'The resource does not exist for the stack');
-      return { StackResourceDetail: { ResourceStatus } };
-    },
-
-    DescribeStacks: ({ caller, parameters: { StackName = '' } }) => {
-      this.iam.require(caller, 'cloudformation:DescribeStacks', StackName);
-      return { Stacks: { member: { StackStatus: this.statuses.get(StackName) } } };
-    },
-
-    SignalResource: (call) => {
-      const resource = this.resourceOf(call, 'SignalResource');
-      const { Status: status = '', UniqueId: uniqueId = '' } = call.parameters;
+    SignalResource: ({ caller, parameters }) => {
+      const { StackName = '', LogicalResourceId, Status: status = '', UniqueId: uniqueId = '' } = parameters;
+      this.iam.require(caller, 'cloudformation:SignalResource', StackName);
+      const resource = `${StackName}/${LogicalResourceId}`;
       const listener = this.listeners.get(resource);
       if (!/^.{1,64}$/.test(uniqueId)) throw new AwsError('ValidationError', 'UniqueId must have 1 to 64 characters');
       if (!listener) throw new AwsError('ValidationError', 'The resource cannot be signaled in its present state');
@@ -66,9 +55,4 @@ export class Signals {
       return {};
     },
   };
-
-  private resourceOf({ caller, parameters: { StackName = '', LogicalResourceId = '' } }: Call, action: string): string {
-    this.iam.require(caller, `cloudformation:${action}`, StackName);
-    return `${StackName}/${LogicalResourceId}`;
-  }
 }

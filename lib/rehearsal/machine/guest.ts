@@ -36,7 +36,8 @@ export class Guest {
   }
 
   get console(): string {
-    return readFileSync(join(this.settings.folder, 'console.log'), 'utf8');
+    const log = join(this.settings.folder, 'console.log');
+    return existsSync(log) ? readFileSync(log, 'utf8') : '';
   }
 
   /** Where a path of the running guest is, seen from here. */

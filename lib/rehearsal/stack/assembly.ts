@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import type { Mapping } from '../../spec/data';
-import type { Rehearsal } from '../rehearsal';
-import { ACCOUNT, REGION } from '../site';
 
 export interface Definition {
   readonly Type: string;
   readonly Properties?: Mapping;
   readonly DependsOn?: string[];
+  readonly DeletionPolicy?: string;
   readonly CreationPolicy?: { readonly ResourceSignal: { readonly Count: number; readonly Timeout: string } };
   readonly UpdatePolicy?: { readonly AutoScalingRollingUpdate?: RollingUpdate };
 }
@@ -19,40 +18,63 @@ export interface RollingUpdate {
 }
 
 export interface Template {
+  readonly Parameters?: Record<string, { Default?: unknown }>;
   readonly Resources: Record<string, Definition>;
   readonly Outputs?: Record<string, { Value: unknown; Export?: { Name: string } }>;
 }
 
-interface Manifest {
-  readonly artifacts: Record<string, { type: string; dependencies?: string[]; properties: { templateFile: string } }>;
+export interface Asset {
+  /** It may still hold `${AWS::AccountId}` and `${AWS::Region}`. */
+  readonly bucket: string;
+  readonly key: string;
+  readonly path: string;
+  /** Absent for a folder. */
+  readonly bytes?: Buffer;
 }
 
-interface AssetManifest {
-  readonly files: Record<
-    string,
-    {
-      source: { path: string; packaging: string };
-      destinations: Record<string, { bucketName: string; objectKey: string }>;
-    }
-  >;
+export interface StackArtifact {
+  readonly name: string;
+  /** As in `aws://ACCOUNT/REGION`. */
+  readonly environment: string;
+  readonly isProtected: boolean;
+  readonly template: Template;
+  readonly assets: readonly Asset[];
 }
 
-/** What `cdk deploy --all` does: for each stack in order, it publishes the assets and then deploys the template. */
-export async function deployAssembly(rehearsal: Rehearsal, directory: string): Promise<void> {
-  const read = (file: string): unknown => JSON.parse(readFileSync(join(directory, file), 'utf8'));
-  const stacks = Object.entries((read('manifest.json') as Manifest).artifacts)
-    .filter(([, { type }]) => type === 'aws:cloudformation:stack')
-    .sort(([name], [, { dependencies }]) => (dependencies?.includes(name) ? -1 : 0));
+interface Artifact {
+  readonly type: string;
+  readonly environment: string;
+  readonly dependencies?: string[];
+  readonly properties: { file: string; templateFile: string; stackName?: string; terminationProtection?: boolean };
+}
 
-  for (const [name, { properties }] of stacks) {
-    for (const { source, destinations } of Object.values((read(`${name}.assets.json`) as AssetManifest).files)) {
-      for (const { bucketName, objectKey } of Object.values(destinations)) {
-        const bucket = bucketName.replace('${AWS::AccountId}', ACCOUNT).replace('${AWS::Region}', REGION);
-        await rehearsal.s3.createBucket(bucket);
-        if (source.packaging === 'zip') rehearsal.functions.code.set(objectKey, join(directory, source.path));
-        else await rehearsal.s3.put(bucket, objectKey, readFileSync(join(directory, source.path)));
-      }
-    }
-    await rehearsal.stack(name).deploy(read(properties.templateFile) as Template);
-  }
+interface FileAsset {
+  readonly source: { path: string; packaging: string };
+  readonly destinations: Record<string, { bucketName: string; objectKey: string }>;
+}
+
+/** The stacks of a cloud assembly, each after those that it depends on. */
+export function readAssembly(directory: string): StackArtifact[] {
+  const read = (file: string): unknown => JSON.parse(readFileSync(resolve(directory, file), 'utf8'));
+  const { artifacts = {} } = read('manifest.json') as { artifacts?: Record<string, Artifact> };
+  const inOrder = (ids: string[] = []): Artifact[] =>
+    ids.flatMap((id) => (artifacts[id] ? [...inOrder(artifacts[id].dependencies), artifacts[id]] : []));
+
+  const assetsOf = ({ properties }: Artifact): Asset[] =>
+    Object.values((read(properties.file) as { files?: Record<string, FileAsset> }).files ?? {}).flatMap(
+      ({ source, destinations }) => {
+        const path = resolve(directory, source.path);
+        const bytes = source.packaging === 'zip' ? undefined : readFileSync(path);
+        return Object.values(destinations).map((to) => ({ bucket: to.bucketName, key: to.objectKey, path, bytes }));
+      },
+    );
+
+  const stacks = [...new Set(inOrder(Object.keys(artifacts)))].filter(({ type }) => type.endsWith(':stack'));
+  return stacks.map(({ properties, environment, dependencies = [] }) => ({
+    name: properties.stackName ?? properties.templateFile.replace('.template.json', ''),
+    environment,
+    isProtected: properties.terminationProtection ?? false,
+    template: read(properties.templateFile) as Template,
+    assets: dependencies.flatMap((id) => (artifacts[id]?.type === 'cdk:asset-manifest' ? assetsOf(artifacts[id]) : [])),
+  }));
 }

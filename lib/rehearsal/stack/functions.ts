@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { buffer, json } from 'node:stream/consumers';
 import type { Iam } from '../aws/iam';
 import { AwsError, type Exchange } from '../aws/protocol';
+import { authenticate } from '../aws/signature';
 import { run } from '../processes';
-import { REGION, RESPONSES_HOST } from '../site';
+import { ACCOUNT, REGION, RESPONSES_HOST } from '../site';
 
 export interface LambdaFunction {
   /** The folder of its code, and `file.export`. */
@@ -12,6 +13,7 @@ export interface LambdaFunction {
   readonly handler: string;
   readonly roleArn: string;
   readonly timeoutSeconds: number;
+  readonly environment?: Record<string, string>;
 }
 
 export interface CustomResourceResponse {
@@ -21,13 +23,13 @@ export interface CustomResourceResponse {
   readonly Data?: Record<string, string>;
 }
 
-/** What Lambda's runtime does, in the few lines that it takes. */
+/** What Lambda's runtime does, in the few lines that it takes. The result follows the log, after a zero byte. */
 const RUNTIME = `
   const [file, name, seconds] = process.argv.slice(1);
   const deadline = Date.now() + seconds * 1000;
   require('node:stream/consumers').json(process.stdin)
     .then((event) => require(file)[name](event, { getRemainingTimeInMillis: () => deadline - Date.now() }))
-    .then(() => process.exit());`;
+    .then((result = null) => process.stdout.write('\\0' + JSON.stringify(result), () => process.exit()));`;
 
 /** Lambda: each call is a process of its own, with nothing but its role's credentials. */
 export class Functions {
@@ -36,7 +38,7 @@ export class Functions {
   readonly code = new Map<string, string>();
   /** All that the functions have printed and answered. */
   output = '';
-  private readonly schedules = new Map<string, NodeJS.Timeout>();
+  private readonly schedules = new Map<string, { event: object; timer: NodeJS.Timeout }>();
   private readonly responses = new Map<string, CustomResourceResponse>();
 
   constructor(
@@ -55,20 +57,40 @@ export class Functions {
   }
 
   schedule(arn: string, event: object, minutes: number): void {
-    clearInterval(this.schedules.get(arn));
+    this.unschedule(arn);
     const tick = () => void this.call(arn, event).catch((error: unknown) => (this.output += String(error)));
-    this.schedules.set(arn, setInterval(tick, minutes * 60_000));
+    this.schedules.set(arn, { event, timer: setInterval(tick, minutes * 60_000) });
+  }
+
+  unschedule(arn: string): void {
+    clearInterval(this.schedules.get(arn)?.timer);
+    this.schedules.delete(arn);
+  }
+
+  /** Runs what is scheduled, without waiting for its time. */
+  async runSchedules(): Promise<void> {
+    for (const [arn, { event }] of this.schedules) await this.call(arn, event);
   }
 
   stop(): void {
-    for (const timer of this.schedules.values()) clearInterval(timer);
+    for (const arn of this.schedules.keys()) this.unschedule(arn);
   }
 
-  private async call(arn: string, event: object): Promise<void> {
+  /** Lambda's Invoke. */
+  async serve(exchange: Exchange): Promise<void> {
+    const body = await buffer(exchange.request);
+    const caller = await authenticate(exchange, 'lambda', this.iam, body);
+    const arn = `arn:aws:lambda:${REGION}:${ACCOUNT}:function:${exchange.url.pathname.split('/')[3]}`;
+    this.iam.require(caller, 'lambda:InvokeFunction', arn);
+    exchange.response.end(await this.call(arn, JSON.parse(body.toString()) as object));
+  }
+
+  private async call(arn: string, event: object): Promise<string> {
     const lambda = this.deployed.get(arn);
     if (!lambda) throw new Error(`There is no function ${arn}`);
     const { accessKeyId, secretAccessKey, sessionToken } = this.iam.assumeRole(lambda.roleArn, 'lambda');
     const env = {
+      ...lambda.environment,
       AWS_REGION: REGION,
       AWS_ACCESS_KEY_ID: accessKeyId,
       AWS_SECRET_ACCESS_KEY: secretAccessKey,
@@ -81,8 +103,9 @@ export class Functions {
 
     const [file = '', name = ''] = lambda.handler.split('.');
     const command = [process.execPath, '-e', RUNTIME, join(lambda.code, file), name, String(lambda.timeoutSeconds)];
-    const printed = await run(command, { env, input: JSON.stringify(event) });
+    const [printed = '', result = ''] = (await run(command, { env, input: JSON.stringify(event) })).split('\0');
     this.output += printed;
+    return result;
   }
 
   async takeResponse({ request, response, url }: Exchange): Promise<void> {

@@ -6,12 +6,15 @@ export interface Scope {
   ref(name: string): unknown;
   attribute(name: string, attribute: string): unknown;
   imported(name: string): unknown;
+  outputOf(stack: string, output: string): unknown;
 }
 
 const FUNCTIONS: Partial<Record<string, (argument: never, scope: Scope) => unknown>> = {
   Ref: (name: string, scope) => scope.ref(name),
   'Fn::GetAtt': ([name, attribute]: [string, string], scope) => scope.attribute(name, attribute),
   'Fn::ImportValue': (name: string, scope) => scope.imported(name),
+  'Fn::GetStackOutput': (of: { StackName: string; OutputName: string }, scope) =>
+    scope.outputOf(of.StackName, of.OutputName),
   'Fn::Join': ([separator, parts]: [string, string[]]) => parts.join(separator),
   'Fn::Split': ([separator, text]: [string, string]) => text.split(separator),
   'Fn::Base64': (text: string) => Buffer.from(text).toString('base64'),

@@ -2,6 +2,7 @@
 import { addressAt } from '../../spec/cidr';
 import { type LaunchRequest, type Placement, ROOT_DEVICE } from '../aws/ec2';
 import type { Rehearsal } from '../rehearsal';
+import { REGION } from '../site';
 
 export interface GroupProperties {
   readonly MinSize: string;
@@ -21,13 +22,17 @@ interface LaunchData {
 }
 
 const taken = new WeakMap<object, number>();
+/** Stands for every subnet of a VPC that exists outside the stacks. */
+const IMPORTED = '10.255.0.0/16';
 
 /** The next free address of a subnet. AWS keeps the first four. */
 export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
-  const subnet = rehearsal.find('AWS::EC2::Subnet', subnetId);
+  const subnet = rehearsal.lookUp('AWS::EC2::Subnet', subnetId);
+  const offset = taken.get(subnet ?? rehearsal) ?? 4;
+  taken.set(subnet ?? rehearsal, offset + 1);
+  if (!subnet) return { address: addressAt(IMPORTED, offset), vpcCidr: IMPORTED };
+
   const { CidrBlock, AvailabilityZone, VpcId } = subnet.properties;
-  const offset = taken.get(subnet) ?? 4;
-  taken.set(subnet, offset + 1);
   const vpcCidr = String(rehearsal.find('AWS::EC2::VPC', VpcId).properties.CidrBlock);
   return { zone: String(AvailabilityZone), address: addressAt(String(CidrBlock), offset), vpcCidr };
 }
@@ -44,6 +49,7 @@ export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): Lau
   const [role] = rehearsal.find('AWS::IAM::InstanceProfile', data.IamInstanceProfile.Arn).properties.Roles as string[];
   const tags = (group.Tags ?? []).filter((tag) => tag.PropagateAtLaunch).map(({ Key, Value }) => [Key, Value] as const);
   return {
+    zone: group.AvailabilityZones?.[0] ?? `${REGION}a`,
     ...placement(rehearsal, group, data),
     imageId: data.ImageId,
     roleArn: String(rehearsal.find('AWS::IAM::Role', role).attributes?.Arn),
@@ -62,7 +68,7 @@ function placement(
 
   const fixed = rehearsal.find('AWS::EC2::NetworkInterface', primary.NetworkInterfaceId).attributes
     ?.placement as Placement;
-  if (subnet || zones.join() !== fixed.zone || primary.Groups || primary.DeleteOnTermination !== false) {
+  if (subnet || zones.join() !== (fixed.zone ?? zones[0]) || primary.Groups || primary.DeleteOnTermination !== false) {
     throw new Error(
       "A group on an existing interface takes that interface's zone, no subnet or security group, and keeps it",
     );

@@ -35,6 +35,9 @@ interface PolicyProperties {
   readonly PolicyDocument: { readonly Statement: Statement[] };
 }
 
+/** The type of a resource that is left out. Its name and attributes are made up. */
+export const ABSENT = 'Rehearsal::Absent';
+
 const suffix = () => randomBytes(6).toString('hex');
 const arn = (service: string, resource: string) =>
   `arn:aws:${service}:${service === 'iam' ? '' : REGION}:${ACCOUNT}:${resource}`;
@@ -58,6 +61,17 @@ function withoutEffect(_: unknown, { definition }: Context): Created {
   return { ref, attributes: { GroupId: ref, AllocationId: ref } };
 }
 
+function rolePolicy(
+  policy: PolicyProperties & { Roles?: string[]; PolicyName?: string },
+  { stack, logicalId }: Context,
+) {
+  const { PolicyDocument, Roles = [], PolicyName = logicalId } = policy;
+  // As in IAM, a second inline policy of one name replaces the first.
+  for (const role of Roles)
+    stack.rehearsal.iam.setPolicy(`${role}/${PolicyName}`, [arn('iam', `role/${role}`)], PolicyDocument.Statement);
+  return { ref: PolicyName };
+}
+
 /** Types that are only ever created. */
 const CREATORS: Partial<Record<string, Change>> = {
   ...Object.fromEntries(WITHOUT_EFFECT.map((type) => [`AWS::EC2::${type}`, withoutEffect])),
@@ -74,13 +88,20 @@ const CREATORS: Partial<Record<string, Change>> = {
   },
 
   'AWS::Lambda::Function': (
-    properties: { Code: { S3Key: string }; Handler: string; Role: string; Timeout: number },
+    properties: {
+      Code: { S3Key: string };
+      Handler: string;
+      Role: string;
+      Timeout: number;
+      Environment?: { Variables: Record<string, string> };
+    },
     context,
   ) => {
     const { Code, Handler: handler, Role: roleArn, Timeout: timeoutSeconds } = properties;
     const created = named('lambda', 'function:')(properties, context);
     const code = context.stack.rehearsal.functions.code.get(Code.S3Key) ?? '';
-    context.stack.rehearsal.functions.deployed.set(created.attributes.Arn, { code, handler, roleArn, timeoutSeconds });
+    const lambda = { code, handler, roleArn, timeoutSeconds, environment: properties.Environment?.Variables };
+    context.stack.rehearsal.functions.deployed.set(created.attributes.Arn, lambda);
     return created;
   },
 
@@ -88,10 +109,6 @@ const CREATORS: Partial<Record<string, Change>> = {
     const placement = placeIn(stack.rehearsal, SubnetId);
     return { ref: newId('eni'), attributes: { PrimaryPrivateIpAddress: placement.address, placement } };
   },
-
-  'AWS::EC2::Volume': async (volume: { AvailabilityZone: string; Size: number; KmsKeyId?: string }, { stack }) => ({
-    ref: await stack.rehearsal.ec2.createVolume(volume.AvailabilityZone, volume.Size, volume.KmsKeyId),
-  }),
 
   'AWS::ElasticLoadBalancingV2::LoadBalancer': async (_, { stack }) => {
     // As long as real ones get: too long for a certificate's common name.
@@ -124,16 +141,24 @@ const CREATORS: Partial<Record<string, Change>> = {
 /** Types for which an update is the same as creating them again. */
 const SETTERS: Partial<Record<string, Change>> = {
   'AWS::CDK::Metadata': withoutEffect,
+  'AWS::CloudWatch::Alarm': withoutEffect,
 
-  'AWS::IAM::Policy': (
-    { PolicyDocument, Roles, PolicyName }: PolicyProperties & { Roles: string[]; PolicyName: string },
-    { stack },
+  [ABSENT]: (_, { logicalId }) => ({
+    ref: logicalId,
+    attributes: new Proxy({}, { get: (_, name) => arn('absent', `${logicalId}/${String(name)}`) }),
+  }),
+
+  'AWS::EC2::Volume': async (
+    volume: { AvailabilityZone: string; Size: number; KmsKeyId?: string },
+    { stack, previous },
   ) => {
-    // As in IAM, a second inline policy of one name replaces the first.
-    for (const role of Roles)
-      stack.rehearsal.iam.setPolicy(`${role}/${PolicyName}`, [arn('iam', `role/${role}`)], PolicyDocument.Statement);
-    return { ref: PolicyName };
+    const { ec2 } = stack.rehearsal;
+    if (previous) await ec2.growVolume(previous.ref, volume.Size);
+    return { ref: previous?.ref ?? (await ec2.createVolume(volume.AvailabilityZone, volume.Size, volume.KmsKeyId)) };
   },
+
+  'AWS::IAM::Policy': rolePolicy,
+  'AWS::IAM::ManagedPolicy': rolePolicy,
 
   'AWS::S3::BucketPolicy': ({ PolicyDocument, Bucket }: PolicyProperties & { Bucket: string }, { stack }) => {
     stack.rehearsal.iam.setPolicy(Bucket, [`arn:aws:s3:::${Bucket}`], PolicyDocument.Statement);
@@ -162,11 +187,18 @@ const SETTERS: Partial<Record<string, Change>> = {
   },
 };
 
+const DELETERS: Partial<Record<string, Provider['delete']>> = {
+  'AWS::Events::Rule': ({ Targets: [target] }: { Targets: [{ Arn: string }] }, { stack }) =>
+    stack.rehearsal.functions.unschedule(target.Arn),
+  'AWS::ElasticLoadBalancingV2::TargetGroup': (_, { stack, previous }) =>
+    stack.rehearsal.loadBalancers.groups.delete(previous?.ref ?? ''),
+};
+
 export function providerOf(type: string): Provider {
   if (type.startsWith('Custom::')) return customResource;
   if (type === 'AWS::AutoScaling::AutoScalingGroup') return autoScalingGroup;
   if (type === 'AWS::CloudFormation::WaitCondition') return waitCondition;
   const create = SETTERS[type] ?? CREATORS[type];
   if (!create) throw new Error(`The rehearsal does not know the resource type ${type}`);
-  return { create, update: SETTERS[type] };
+  return { create, update: SETTERS[type], delete: DELETERS[type] };
 }

@@ -12,15 +12,28 @@ export interface Resource extends Created {
   readonly properties: Mapping;
 }
 
+interface StackEvent {
+  readonly StackId: string;
+  readonly LogicalResourceId: string;
+  readonly PhysicalResourceId?: string;
+  readonly ResourceStatus: string;
+  readonly ResourceStatusReason?: string;
+}
+
 /** CloudFormation, for one stack. */
 export class Stack implements Scope {
   readonly id: string;
   readonly resources = new Map<string, Resource>();
+  readonly events: StackEvent[] = [];
+  isProtected = false;
+  /** The one that is deployed, and the one that was last tried. */
   private template?: Template;
+  private attempt?: Template;
+  private steps: Promise<void>[] = [];
 
   constructor(
     readonly rehearsal: Rehearsal,
-    private readonly name: string,
+    readonly name: string,
   ) {
     this.id = `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${name}/${randomUUID()}`;
   }
@@ -33,13 +46,14 @@ export class Stack implements Scope {
     const operation = previous ? 'UPDATE' : 'CREATE';
 
     this.setStatus(`${operation}_IN_PROGRESS`);
-    const steps = this.converge(template, touched);
+    this.attempt = template;
+    this.steps = this.converge(template, touched);
     try {
-      await Promise.all(steps);
+      await Promise.all(this.steps);
     } catch (error) {
       this.setStatus(previous ? 'UPDATE_ROLLBACK_IN_PROGRESS' : 'CREATE_FAILED');
       if (!previous) throw error;
-      await Promise.allSettled(steps);
+      await Promise.allSettled(this.steps);
       // It goes in forward order, over what the update had reached.
       const reached = new Map(this.resources);
       await Promise.all(this.converge(previous, new Set(), touched));
@@ -50,6 +64,23 @@ export class Stack implements Scope {
     this.template = template;
     await this.cleanUp(template, before);
     this.setStatus(`${operation}_COMPLETE`);
+  }
+
+  /** Takes down a failed creation, in reverse order, except for what is retained. */
+  async rollBackCreation(): Promise<void> {
+    this.setStatus('ROLLBACK_IN_PROGRESS');
+    await Promise.allSettled(this.steps);
+    for (const [logicalId, resource] of [...this.resources].reverse()) {
+      const isRetained = this.attempt?.Resources[logicalId]?.DeletionPolicy === 'Retain';
+      if (!isRetained) await this.remove(logicalId, resource);
+      this.setStatus(isRetained ? 'DELETE_SKIPPED' : 'DELETE_COMPLETE', logicalId);
+    }
+    this.setStatus('ROLLBACK_COMPLETE');
+  }
+
+  /** The status of a resource, or of the stack itself. */
+  statusOf(logicalId = this.name): string | undefined {
+    return this.events.findLast(({ LogicalResourceId }) => LogicalResourceId === logicalId)?.ResourceStatus;
   }
 
   /** The value of the output whose logical ID holds these words. */
@@ -66,6 +97,8 @@ export class Stack implements Scope {
       'AWS::Partition': 'aws',
       'AWS::URLSuffix': 'amazonaws.com',
     };
+    const parameter = this.attempt?.Parameters?.[name];
+    if (parameter) return parameter.Default ?? name;
     return { ...pseudo, 'AWS::StackId': this.id, 'AWS::StackName': this.name }[name] ?? this.resource(name).ref;
   }
 
@@ -81,6 +114,10 @@ export class Stack implements Scope {
       if (output) return evaluate(output.Value, stack);
     }
     throw new Error(`No export named ${name} found`);
+  }
+
+  outputOf(stack: string, output: string): unknown {
+    return this.rehearsal.stack(stack).output(output);
   }
 
   private resource(name: string): Resource {
@@ -137,7 +174,7 @@ export class Stack implements Scope {
     } catch (error) {
       // A rollback starts from the properties that failed.
       if (previous) this.resources.set(logicalId, { ...previous, properties });
-      this.setStatus(`${operation}_FAILED`, logicalId);
+      this.setStatus(`${operation}_FAILED`, logicalId, (error as Error).message);
       throw error;
     }
   }
@@ -146,17 +183,22 @@ export class Stack implements Scope {
   private async cleanUp({ Resources }: Template, earlier: Map<string, Resource>): Promise<void> {
     for (const [logicalId, previous] of earlier) {
       if (!Resources[logicalId]) this.resources.delete(logicalId);
-      if (this.resources.get(logicalId)?.ref === previous.ref) continue;
-      await providerOf(previous.type).delete?.(previous.properties as never, {
-        stack: this,
-        logicalId,
-        definition: { Type: previous.type },
-        previous,
-      });
+      if (this.resources.get(logicalId)?.ref !== previous.ref) await this.remove(logicalId, previous);
     }
   }
 
-  private setStatus(status: string, logicalId?: string): void {
-    this.rehearsal.signals.statuses.set(logicalId ? `${this.id}/${logicalId}` : this.id, status);
+  private async remove(logicalId: string, previous: Resource): Promise<void> {
+    const context = { stack: this, logicalId, definition: { Type: previous.type }, previous };
+    await providerOf(previous.type).delete?.(previous.properties as never, context);
+  }
+
+  private setStatus(ResourceStatus: string, logicalId?: string, ResourceStatusReason?: string): void {
+    this.events.push({
+      StackId: this.id,
+      LogicalResourceId: logicalId ?? this.name,
+      PhysicalResourceId: logicalId ? this.resources.get(logicalId)?.ref : this.id,
+      ResourceStatus,
+      ResourceStatusReason,
+    });
   }
 }

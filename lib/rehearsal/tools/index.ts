@@ -8,7 +8,7 @@ import { run } from '../processes';
 import { DOWNLOADS_HOST, REGISTRY_HOST } from '../site';
 import { cached } from './cache';
 import { packFiles, writeImages } from './container-images';
-import { condaPrograms, guestSystem, kubernetesPrograms, prepareHost } from './packages';
+import { condaPrograms, guestSystem, kubernetesPrograms } from './packages';
 import { imageRecipes, loaderOf } from './image-recipes';
 
 /** The newest release that can be had, and the one before it to upgrade from. */
@@ -32,7 +32,6 @@ export interface Tools {
 }
 
 export async function installTools(): Promise<Tools> {
-  await prepareHost();
   const debian = await guestSystem();
   const [root, extras] = [join(debian, 'root'), join(debian, 'extras')];
   const others = await condaPrograms('servers', ['aws-iam-authenticator', 'minio-server']);

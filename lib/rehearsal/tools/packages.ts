@@ -4,25 +4,6 @@ import { join } from 'node:path';
 import { run } from '../processes';
 import { cached } from './cache';
 
-const HOST_PACKAGES = { mmdebstrap: 'mmdebstrap', ip: 'iproute2', script: 'bsdutils', losetup: 'mount' };
-
-const isInstalled = (program: string) => run(['which', program]).then(Boolean, () => false);
-
-export async function prepareHost(): Promise<void> {
-  if (process.platform !== 'linux' || process.arch !== 'x64' || process.getuid?.() !== 0) {
-    throw new Error('Booting nodes needs root on amd64 Linux, for namespaces and loop devices.');
-  }
-  if (!(await isInstalled('micromamba')))
-    throw new Error('Booting nodes needs micromamba on the PATH, to fetch Kubernetes.');
-
-  const missing: string[] = [];
-  for (const [program, name] of Object.entries(HOST_PACKAGES)) if (!(await isInstalled(program))) missing.push(name);
-  if (missing.length === 0) return;
-  if (!(await isInstalled('apt-get'))) throw new Error(`Booting nodes needs ${missing.join(', ')}. Install them.`);
-  await run(['apt-get', 'update']);
-  await run(['apt-get', 'install', '--yes', '--no-install-recommends', 'debian-archive-keyring', ...missing]);
-}
-
 /** The `bin` folder of some conda-forge packages. */
 export async function condaPrograms(name: string, packages: string[]): Promise<string> {
   const folder = await cached(name, packages, (draft) =>

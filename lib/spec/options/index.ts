@@ -59,6 +59,12 @@ export interface ClusterOptions {
   /** @default - upstream's, pinned */
   readonly artifacts?: ArtifactOptions;
 
+  /**
+   * Starts a new cluster from the keys and a backup of an old one.
+   * @default - it starts empty
+   */
+  readonly restoreFrom?: RestoreOptions;
+
   /** @default - our settings */
   readonly apiServer?: CorePodOptions;
   /** @default - our settings */
@@ -111,6 +117,17 @@ export interface ClusterOptions {
   readonly acknowledge?: string[];
 }
 
+export interface RestoreOptions {
+  /** The name of the old cluster's store. It is only read. */
+  readonly bucket: string;
+
+  /**
+   * The ID of a backup, such as `20261225T070000Z`.
+   * @default - the newest
+   */
+  readonly backup?: string;
+}
+
 /** A cdk-kubeseed cluster. File names are relative to this file. */
 export interface ClusterFile extends ClusterOptions {
   /**
@@ -124,4 +141,34 @@ export interface ClusterFile extends ClusterOptions {
    * @default 15m
    */
   readonly bootTimeout?: string;
+
+  /**
+   * How long a leaf certificate lasts. It is renewed after a quarter of that.
+   * @default 365d
+   */
+  readonly certificateLifetime?: string;
+
+  /**
+   * How often etcd is backed up.
+   * @default 1h
+   */
+  readonly backupInterval?: string;
+
+  /**
+   * How long a backup is kept. The three newest always are.
+   * @default 7d
+   */
+  readonly backupRetention?: string;
+
+  /**
+   * The SNS topic that the cluster's alarms go to.
+   * @default - no alarms
+   */
+  readonly alarmTopicArn?: string;
+
+  /**
+   * Keeps the stacks from being deleted.
+   * @default true
+   */
+  readonly terminationProtection?: boolean;
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { run } from '../../../lib/rehearsal/processes';
-import { consoleSays, deploy, journal, startRehearsal, until } from '../lab';
+import { consoleSays, deploy, journal, killAndWipe, startRehearsal, until } from '../lab';
 import { allHealthy, masterIds, startTraffic } from './traffic';
 
 let rehearsal, stack, groups;
@@ -32,17 +31,10 @@ async function expectHealing(slots, damage) {
   expect(lost).toEqual([]);
 }
 
-async function killAndWipe(slot) {
-  const instance = groups[slot].instances.shift();
-  const { device } = [...rehearsal.ec2.volumes.values()].find(({ attachedTo }) => attachedTo === instance.id);
-  await rehearsal.ec2.terminate(instance);
-  await until('the volume to be let go', () => run(['blkdiscard', '--force', device]).then(() => true), 20);
-}
-
 test('a master that is killed outright is replaced', () => expectHealing([1], () => groups[1].replace()));
 
 test('a master with a wiped volume rejoins as a new member', () =>
-  expectHealing([2], () => killAndWipe(2).then(() => groups[2].launch())));
+  expectHealing([2], () => killAndWipe(rehearsal, 2).then(() => groups[2].launch())));
 
 test('all three, killed at once, come back', () =>
   expectHealing([0, 1, 2], () => Promise.all(groups.map((group) => group.replace()))));
@@ -55,7 +47,7 @@ test('a master that hangs is replaced from outside', () =>
 
 test('two blank members that cannot reach the third do not form an empty cluster', async () => {
   await groups[0].instances[0].guest.disconnect();
-  await Promise.all([killAndWipe(1), killAndWipe(2)]);
+  await Promise.all([killAndWipe(rehearsal, 1), killAndWipe(rehearsal, 2)]);
   for (const { guest } of await Promise.all([groups[1].launch(), groups[2].launch()])) {
     await until('the refusal', async () => (await journal(guest)).includes('It will not start an empty cluster'));
     expect(existsSync(guest.path('/var/lib/etcd/data'))).toBe(false);

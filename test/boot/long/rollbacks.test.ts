@@ -46,7 +46,7 @@ test('a failure at the second master ends healthy on the old revision, with no w
   await allHealthy(rehearsal);
   const { lost, written } = await stop();
 
-  expect(rehearsal.signals.statuses.get(stack.id)).toBe('UPDATE_ROLLBACK_COMPLETE');
+  expect(stack.statusOf()).toBe('UPDATE_ROLLBACK_COMPLETE');
   expect(mastersWith('event-ttl')).toEqual([]);
   expect(written.length).toBeGreaterThan(100);
   expect(lost).toEqual([]);

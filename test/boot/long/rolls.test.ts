@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { createAuthority } from '../../../lib/pki/certificates';
 import { admin, deploy, startRehearsal } from '../lab';
+import { operator } from '../operator';
 import { allHealthy, masterIds, startTraffic } from './traffic';
 
 let rehearsal, stack, files;
@@ -33,6 +34,8 @@ async function expectSmoothRoll(change) {
 test('an upgrade from 1.33.4 to 1.34.3 rolls all three masters, and fails no request', async () => {
   await expectSmoothRoll({ kubernetesVersion: '1.34.3' });
   expect(JSON.parse(await admin(stack, 'get', '--raw=/version')).minor).toBe('34');
+  const { backups } = await operator(rehearsal).json('backup', 'list');
+  expect(backups.filter(({ reason }) => reason === 'roll')).toMatchObject([{ kubernetesVersion: '1.33.4' }]);
 });
 
 test('the way back down is refused before any master is touched', async () => {

@@ -8,7 +8,7 @@ const PATH = '/api/v1/namespaces/default/configmaps';
 const PAUSE_MS = 250;
 const TIMEOUT_MS = 10_000;
 /** A bound on every loop, should a test never stop them. */
-const MAX_MS = 15 * 60_000;
+const MAX_MS = 20 * 60_000;
 
 let serial = 0;
 

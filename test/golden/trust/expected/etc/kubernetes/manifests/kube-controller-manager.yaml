@@ -11,6 +11,8 @@ spec:
   priority: 2000001000
   priorityClassName: system-node-critical
   securityContext:
+    runAsUser: 0
+    runAsGroup: 0
     seLinuxOptions:
       type: spc_t
       level: s0
@@ -36,6 +38,7 @@ spec:
         - --cluster-name=demo
         - --cluster-signing-cert-file=/etc/kubernetes/pki/ca.crt
         - --cluster-signing-key-file=/etc/kubernetes/pki/ca.key
+        - --controllers=*
         - --kubeconfig=/etc/kubernetes/controller-manager.conf
         - --leader-elect=true
         - --profiling=false

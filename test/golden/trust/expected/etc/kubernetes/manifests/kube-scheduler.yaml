@@ -11,6 +11,8 @@ spec:
   priority: 2000001000
   priorityClassName: system-node-critical
   securityContext:
+    runAsUser: 0
+    runAsGroup: 0
     seLinuxOptions:
       type: spc_t
       level: s0

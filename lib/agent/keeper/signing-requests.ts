@@ -1,5 +1,5 @@
 /** Which certificates a kubelet may have. Kubernetes itself does not look at the names in them. */
-import { readRequest } from '../pki/requests';
+import { readRequest } from '../../pki/requests';
 
 const SERVING = 'kubernetes.io/kubelet-serving';
 const CLIENT = 'kubernetes.io/kube-apiserver-client-kubelet';

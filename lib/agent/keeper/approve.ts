@@ -1,25 +1,15 @@
 import { DescribeInstancesCommand, EC2Client } from '@aws-sdk/client-ec2';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, ApiAccess } from '../plan/agent-config';
-import { WORKER_TAG } from '../plan/conventions';
-import { kubernetes } from './api';
-import { clientSettings } from './aws';
-import { unless } from './http';
+import type { ApiAccess } from '../../plan/agent-config';
+import { WORKER_TAG } from '../../plan/conventions';
+import { kubernetes } from '../api';
+import { clientSettings } from '../aws';
+import { unless } from '../http';
 import { type Evidence, isOursToJudge, objectionTo, type SigningRequest } from './signing-requests';
 
 const REQUESTS = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
-const INTERVAL_MS = 5000;
 
-/** Approves or denies kubelets' certificate requests, for as long as the master runs. */
-export async function approve({ api, approves }: AgentConfig): Promise<void> {
-  for (let last = ''; approves; await sleep(INTERVAL_MS)) {
-    const failure = await judgePending(api, approves.clusterTag).then(() => '', String);
-    if (failure && failure !== last) console.log(`kubeseed: certificate requests are waiting: ${failure}`);
-    last = failure;
-  }
-}
-
-async function judgePending(api: ApiAccess, clusterTag: string): Promise<void> {
+/** Approves or denies kubelets' certificate requests. */
+export async function judgePending(api: ApiAccess, clusterTag: string): Promise<void> {
   const { items } = await kubernetes<{ items: SigningRequest[] }>(api, `${REQUESTS}?resourceVersion=0`);
   const evidence: Evidence = {
     instance: (id) => describeInstance(id, clusterTag),

@@ -1,0 +1,56 @@
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from '../aws/errors';
+import { keys } from '../store/keys';
+import type { BootRecord } from '../store/records';
+import { putJson } from '../store/store';
+import { fact, run, RUN_FOLDER } from './node';
+import { podLog } from './pod-logs';
+import { type Step, stepsSoFar } from './steps';
+
+const PATIENCE_MS = 10_000;
+const LOG_LINES = 20;
+
+/** The static pod or the unit that a step is waiting for. */
+const PODS: Partial<Record<Step, string>> = { 'api-server': 'kube-apiserver', login: 'aws-iam-authenticator' };
+const UNITS: Partial<Record<Step, string>> = { volume: 'etcd', member: 'etcd', etcd: 'etcd', images: 'containerd' };
+
+let writing = Promise.resolve();
+
+/** Leaves the story of this boot in the store. A store that is down holds the boot up only briefly. */
+export function recordBoot(kind: string, outcome: BootRecord['outcome'], failure?: { step: Step; reason: string }) {
+  // One after another, so that the last word stands.
+  writing = writing
+    .then(() => write(kind, outcome, failure))
+    .catch((error: unknown) => console.log(`kubeseed: the boot is not recorded: ${describe(error)}`));
+  return Promise.race([writing, sleep(PATIENCE_MS, undefined, { ref: false })]);
+}
+
+async function write(kind: string, outcome: BootRecord['outcome'], failure?: { step: Step; reason: string }) {
+  const [began, opened] = ['started', 'open'].map((name) => statSync(`${RUN_FOLDER}/${name}`).mtimeMs);
+  const since = (time = 0) => Math.round((time - (began ?? 0)) / 100) / 10;
+  const steps = [{ name: 'seed', began, ended: opened }, ...stepsSoFar()];
+  const record: BootRecord = {
+    instance: fact('INSTANCE_ID'),
+    revision: fact('REVISION'),
+    started: Number(fact('STARTED')),
+    outcome,
+    steps: steps.map((one) => ({ name: one.name, began: since(one.began), ended: one.ended && since(one.ended) })),
+    failure: failure && { ...failure, log: await logOf(failure.step, failure.reason) },
+  };
+  const { openStore } = await import('./store.js');
+  await putJson(openStore(), keys.boot(kind, fact('STARTED'), record.instance), record);
+}
+
+async function logOf(step: Step, reason: string): Promise<string[]> {
+  const pod = step === 'controllers' ? reason.replace(/:.*/s, '') : PODS[step];
+  // If a pod has no log, kubelet knows why.
+  const journal = ['--boot', `--unit=${UNITS[step] ?? 'kubelet'}`, `--lines=${LOG_LINES}`, '--output=cat'];
+  const log = (pod && podLog(pod)) || (await run('journalctl', ...journal).catch(describe));
+  // The authenticator's errors can quote a signed URL, which is a token.
+  const lines = log
+    .replace(/(X-Amz-[\w-]+=)[^&\s"]+/g, '$1…')
+    .trimEnd()
+    .split('\n');
+  return lines.slice(-LOG_LINES).map((line) => line.slice(0, 500));
+}

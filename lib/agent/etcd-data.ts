@@ -1,0 +1,89 @@
+/**
+ * The folders on the etcd volume. Restored data goes from `draft-ID` to `prepared-ID` to `committed-ID` to `data`,
+ * and what it replaces to `replaced-ID`. Each step is one rename, so a crash anywhere loses nothing.
+ */
+import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import type { MasterConfig } from '../plan/agent-config';
+import { PATHS } from '../plan/conventions';
+import { sha256OfFile } from '../store/digest';
+import { keys } from '../store/keys';
+import type { RestoreOrder } from '../store/records';
+import { inScratchFolder } from '../store/scratch';
+import type { Store } from '../store/store';
+import { run } from './node';
+
+type Stage = 'draft' | 'prepared' | 'committed' | 'replaced';
+
+const DATA = `${PATHS.etcdVolume}/data`;
+const folderOf = (stage: Stage, id: string) => `${PATHS.etcdVolume}/${stage}-${id}`;
+
+function idsAt(stage: Stage): string[] {
+  const names = readdirSync(PATHS.etcdVolume).filter((name) => name.startsWith(`${stage}-`));
+  return names.map((name) => name.slice(stage.length + 1)).sort();
+}
+
+export function hasData(): boolean {
+  const log = `${DATA}/member/wal`;
+  return existsSync(log) && readdirSync(log).some((file) => file.endsWith('.wal'));
+}
+
+/** Verifies the order's snapshot, and builds this member's data from it. */
+export async function prepareData(member: MasterConfig['member'], store: Store, order: RestoreOrder): Promise<void> {
+  const { id, backup, bump } = order;
+  if (existsSync(folderOf('prepared', id))) return;
+  const draft = folderOf('draft', id);
+
+  await inScratchFolder(async (folder) => {
+    const [packed, snapshot] = [join(folder, 'snapshot.db.gz'), join(folder, 'snapshot.db')];
+    await store.download(keys.snapshot(backup.id), packed);
+    if ((await sha256OfFile(packed)) !== backup.sha256)
+      throw new Error(`the snapshot of ${backup.id} is corrupt: its hash does not match`);
+    await pipeline(createReadStream(packed), createGunzip(), createWriteStream(snapshot));
+
+    rmSync(draft, { recursive: true, force: true });
+    const flags = [
+      `--data-dir=${draft}`,
+      `--name=${member.name}`,
+      `--initial-advertise-peer-urls=${member.all.find(({ name }) => name === member.name)?.peerUrl}`,
+      `--initial-cluster=${member.all.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',')}`,
+      // With a token of its own, the restored cluster and the old one refuse each other's members.
+      `--initial-cluster-token=${id}`,
+      `--bump-revision=${bump}`,
+      '--mark-compacted',
+    ];
+    await run(PATHS.etcdutl, 'snapshot', 'restore', snapshot, ...flags);
+  });
+  await run('sync', '--file-system', draft);
+  renameSync(draft, folderOf('prepared', id));
+}
+
+/** Clears away what was built for any other order than this one. */
+export function discardPrepared(keptId?: string): void {
+  for (const stage of ['draft', 'prepared'] as const)
+    for (const id of idsAt(stage)) if (id !== keptId) rmSync(folderOf(stage, id), { recursive: true });
+}
+
+export function commitData(id: string): void {
+  if (existsSync(folderOf('prepared', id))) renameSync(folderOf('prepared', id), folderOf('committed', id));
+}
+
+export function hasCommittedData(): boolean {
+  return idsAt('committed').length > 0;
+}
+
+/** Only while etcd is stopped. */
+export function takeCommittedData(): void {
+  for (const id of idsAt('committed')) {
+    if (existsSync(DATA)) renameSync(DATA, folderOf('replaced', id));
+    mkdirSync(folderOf('replaced', id), { recursive: true });
+    renameSync(folderOf('committed', id), DATA);
+  }
+}
+
+/** Where the data lies that a restore has replaced, if it has been carried out here. */
+export function replacedData(id: string): string | undefined {
+  return existsSync(folderOf('replaced', id)) ? folderOf('replaced', id) : undefined;
+}

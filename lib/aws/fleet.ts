@@ -1,0 +1,61 @@
+import {
+  AutoScalingClient,
+  DescribeAutoScalingGroupsCommand,
+  SetInstanceHealthCommand,
+} from '@aws-sdk/client-auto-scaling';
+import {
+  CloudFormationClient,
+  DescribeStacksCommand,
+  UpdateTerminationProtectionCommand,
+} from '@aws-sdk/client-cloudformation';
+import { DescribeTargetHealthCommand, ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import type { AwsCredentialIdentityProvider } from '@smithy/types';
+
+/** Without them, the SDK's usual settings hold. */
+export interface AwsSettings {
+  readonly profile?: string;
+  readonly region?: string;
+  readonly credentials?: AwsCredentialIdentityProvider;
+}
+
+/** The running cluster, as AWS sees it. */
+export class Fleet {
+  constructor(private readonly settings: AwsSettings = {}) {}
+
+  async stackStatus(StackName: string): Promise<string> {
+    const { Stacks } = await new CloudFormationClient(this.settings).send(new DescribeStacksCommand({ StackName }));
+    return Stacks?.[0]?.StackStatus ?? '';
+  }
+
+  async allowDeletion(StackName: string): Promise<void> {
+    await new CloudFormationClient(this.settings).send(
+      new UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: false }),
+    );
+  }
+
+  /** The addresses in a target group that pass its health check. */
+  async healthyTargets(TargetGroupArn: string): Promise<string[]> {
+    const client = new ElasticLoadBalancingV2Client(this.settings);
+    const answer = await client.send(new DescribeTargetHealthCommand({ TargetGroupArn }));
+    const healthy = answer.TargetHealthDescriptions?.filter(({ TargetHealth }) => TargetHealth?.State === 'healthy');
+    return healthy?.flatMap(({ Target }) => Target?.Id ?? []) ?? [];
+  }
+
+  /** The instance that is in service in a group of one. */
+  async instanceOf(groupName: string): Promise<string | undefined> {
+    const answer = await new AutoScalingClient(this.settings).send(
+      new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] }),
+    );
+    const instances = answer.AutoScalingGroups?.[0]?.Instances ?? [];
+    return instances.find(
+      ({ LifecycleState, HealthStatus }) => LifecycleState === 'InService' && HealthStatus === 'Healthy',
+    )?.InstanceId;
+  }
+
+  /** Has Auto Scaling terminate an instance and launch another. */
+  async replace(InstanceId: string): Promise<void> {
+    await new AutoScalingClient(this.settings).send(
+      new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' }),
+    );
+  }
+}

@@ -1,0 +1,115 @@
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  paginateListObjectsV2,
+  PutObjectCommand,
+  type PutObjectCommandInput,
+  type S3Client,
+} from '@aws-sdk/client-s3';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Store } from '../store/store';
+import { retry } from './retry';
+
+const PAUSES_MS = [200, 1000, 3000];
+
+type Patience = <T>(request: () => Promise<T>) => Promise<T>;
+
+export class S3Store implements Store {
+  constructor(
+    private readonly s3: S3Client,
+    private readonly Bucket: string,
+    /** How to wait out a refusal that may pass. */
+    private readonly patiently: Patience = (request) => request(),
+  ) {}
+
+  async get(key: string): Promise<Buffer | undefined> {
+    return (await this.read(key))?.bytes;
+  }
+
+  async has(Key: string): Promise<boolean> {
+    // Only ever a short cut: when in doubt, the caller writes the same bytes again.
+    return this.s3.send(new HeadObjectCommand({ Bucket: this.Bucket, Key })).then(Boolean, () => false);
+  }
+
+  async list(Prefix: string): Promise<string[]> {
+    const pages = await this.pages(Prefix);
+    return pages.flatMap(({ Contents = [] }) => Contents.flatMap(({ Key }) => Key ?? []));
+  }
+
+  async folders(prefix: string): Promise<string[]> {
+    const pages = await this.pages(prefix, '/');
+    return pages.flatMap(({ CommonPrefixes = [] }) => CommonPrefixes.flatMap(({ Prefix }) => Prefix ?? []));
+  }
+
+  async put(Key: string, Body: Buffer): Promise<void> {
+    await this.write({ Key, Body });
+  }
+
+  create(Key: string, Body: Buffer): Promise<boolean> {
+    return this.write({ Key, Body, IfNoneMatch: '*' });
+  }
+
+  async update(Key: string, change: (bytes: Buffer) => Promise<Buffer | undefined>): Promise<boolean> {
+    const found = await this.read(Key);
+    const Body = found && (await change(found.bytes));
+    return Body !== undefined && this.write({ Key, Body, IfMatch: found?.tag });
+  }
+
+  async upload(Key: string, file: string, sha256: string): Promise<void> {
+    const checks = {
+      ContentLength: (await stat(file)).size,
+      ChecksumSHA256: Buffer.from(sha256, 'hex').toString('base64'),
+    };
+    // The SDK cannot send a stream twice, so it does not retry this itself.
+    const put = () =>
+      this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, Key, Body: createReadStream(file), ...checks }));
+    await retry(PAUSES_MS, () => true, put);
+  }
+
+  async download(Key: string, file: string): Promise<void> {
+    const { Body } = await this.patiently(() => this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key })));
+    await pipeline(Body as Readable, createWriteStream(file));
+  }
+
+  async delete(Key: string): Promise<void> {
+    await this.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key }));
+  }
+
+  private async read(Key: string): Promise<{ bytes: Buffer; tag?: string } | undefined> {
+    try {
+      const { Body, ETag } = await this.patiently(() =>
+        this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key })),
+      );
+      return { bytes: Buffer.from((await Body?.transformToByteArray()) ?? []), tag: ETag };
+    } catch (cause) {
+      // Only this means "absent". Taking a 403 for it would create a second CA.
+      if ((cause as Error).name === 'NoSuchKey') return undefined;
+      throw new Error(`Cannot read ${Key} from the store`, { cause });
+    }
+  }
+
+  /** Says whether the write's condition held. */
+  private async write(input: Omit<PutObjectCommandInput, 'Bucket'>): Promise<boolean> {
+    const put = () => this.patiently(() => this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, ...input })));
+    try {
+      await retry(PAUSES_MS, ({ name }) => name === 'ConditionalRequestConflict', put);
+      return true;
+    } catch (cause) {
+      if ((cause as Error).name === 'PreconditionFailed') return false;
+      throw new Error(`Cannot write ${input.Key} to the store`, { cause });
+    }
+  }
+
+  private pages(Prefix: string, Delimiter?: string) {
+    return this.patiently(async () => {
+      const pages = [];
+      for await (const page of paginateListObjectsV2({ client: this.s3 }, { Bucket: this.Bucket, Prefix, Delimiter }))
+        pages.push(page);
+      return pages;
+    });
+  }
+}

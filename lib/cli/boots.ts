@@ -1,0 +1,11 @@
+import type { BootRecord } from '../store/records';
+
+/** Each step with the second at which it ended. */
+export function timeline({ steps }: BootRecord): string {
+  return steps.map(({ name, ended }) => `${name} ${ended === undefined ? '(unfinished)' : `${ended}s`}`).join(', ');
+}
+
+export function failureLines({ instance, failure }: BootRecord): string[] {
+  if (!failure) return [];
+  return [`${instance} failed at step ${failure.step}: ${failure.reason}`, ...failure.log.map((line) => `  | ${line}`)];
+}

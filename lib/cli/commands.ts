@@ -1,0 +1,123 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { createRequire } from 'node:module';
+import { PORTS, stackNameOf } from '../plan/conventions';
+import { builtPath } from '../spec/assets';
+import { readClusterFile } from '../spec/cluster-file';
+import { selectStrings } from '../spec/data';
+import { Findings } from '../spec/findings';
+import { parseDuration } from '../spec/values';
+import { check } from './check';
+import { diff } from './diff';
+import { explain } from './explain';
+import { Failure } from './failure';
+import { init } from './init';
+import type * as Operate from './operate';
+import type * as Rehearse from './rehearse';
+import { render } from './render';
+
+const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
+const NODES = ['--nodes <name>', "masters, apiServers or a worker group's name", 'masters'] as const;
+const JSON_OUTPUT = ['--json', 'print JSON'] as const;
+const PORT = ['--port <number>', "the tunnel's local port", port, PORTS.apiServer] as const;
+
+/** What needs the AWS SDK is bundled apart, so that `check` starts quickly. */
+function bundle(name: 'operate'): typeof Operate;
+function bundle(name: 'rehearse'): typeof Rehearse;
+function bundle(name: string): unknown {
+  // The notice is about releases of the SDK that are not in the bundle.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  return createRequire(__filename)(builtPath(`${name}.js`));
+}
+
+export function addFileCommands(program: Command): void {
+  program
+    .command('check')
+    .description('report all that would keep the cluster from booting')
+    .argument(...FILE)
+    .option(...JSON_OUTPUT)
+    .action(check);
+  program
+    .command('render')
+    .description('write the files that a node gets, with placeholders for secrets and deploy-time values')
+    .argument(...FILE)
+    .option(...NODES)
+    .requiredOption('--out <folder>', 'a new or empty folder, or one that render wrote before')
+    .action(render);
+  program
+    .command('explain')
+    .description('show the boot order, and who writes, mounts and reads each file')
+    .argument(...FILE)
+    .option(...NODES)
+    .addOption(new Option('--format <format>', 'how to show it').choices(['text', 'mermaid']).default('text'))
+    .action(explain);
+  program
+    .command('diff')
+    .description('show what a deploy would change, which nodes would roll, and what cannot be undone')
+    .argument('<before>', 'the cluster file that is deployed')
+    .argument('<after>', 'the one to deploy')
+    .action(diff);
+  program
+    .command('init')
+    .description('write a starter project')
+    .argument('[folder]', 'where to write it', '.')
+    .option('--name <name>', "the cluster's name", 'demo')
+    .action(init);
+  program
+    .command('rehearse')
+    .description('boot the cluster on this machine; needs root on Linux')
+    .argument('[file]', 'the cluster file, or the folder of a cloud assembly', 'cluster.yaml')
+    .option('--keep', 'leave it up for kubectl until interrupted')
+    .addOption(new Option('--timeout <duration>', 'how long a node has to boot').argParser(seconds).default(240, '4m'))
+    .action((file: string, options: Rehearse.RehearseOptions) => bundle('rehearse').rehearse(file, options));
+}
+
+export function addStackCommands(program: Command): void {
+  const command = (name: Operate.CommandName, description: string, parent = program, word: string = name) =>
+    parent
+      .command(word, { isDefault: word === 'list' })
+      .description(description)
+      .option('--stack <name>', "the cluster's stack (default: the one of ./cluster.yaml)")
+      .option('--cluster <name>', 'which cluster, if the stack has several')
+      .option('--profile <name>', 'the AWS profile')
+      .option('--region <name>', 'the AWS region')
+      .action(function (this: Command) {
+        const { stack = defaultStack(), ...options } = this.opts<{ stack?: string }>();
+        return bundle('operate').operate(name, { ...options, stack }, this.args[0]);
+      });
+
+  command('kubeconfig', 'add the cluster to your kubeconfig, and make it the current context')
+    .option('--kubeconfig <file>', 'the file to write (default: the one that kubectl would)')
+    .option('--role-arn <arn>', 'the role to log in as, or "none" (default: that of the entry, or the admin role)')
+    .addOption(new Option('--break-glass', 'log in with a certificate that lasts an hour').conflicts('roleArn'))
+    .option('--direct', 'use a private endpoint without the tunnel, from inside the VPC')
+    .option(...PORT);
+  command('tunnel', 'open a way to a private endpoint through Session Manager').option(...PORT);
+  command('status', "show each master's revision, health and certificate, and the last backup").option(...JSON_OUTPUT);
+  command('logs', 'show the latest boots, and why a boot or a deploy failed')
+    .argument('[instance]', "an instance's ID")
+    .option(...JSON_OUTPUT);
+
+  const backup = program.command('backup').description("list or take backups of etcd's data");
+  command('listBackups', 'list the backups', backup, 'list').option(...JSON_OUTPUT);
+  command('takeBackup', 'take a backup now', backup, 'take').option(...JSON_OUTPUT);
+  command('restore', 'bring the whole cluster back to a backup')
+    .argument('<backup>', 'its ID, or "latest"')
+    .option('--yes', 'do not ask first');
+}
+
+function defaultStack(): string {
+  const [name] = selectStrings(readClusterFile('cluster.yaml', new Findings()).options, 'name');
+  if (!name) throw new Failure('Give --stack, or run this beside a cluster.yaml.', true);
+  return stackNameOf(name);
+}
+
+function port(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give 1 to 65535.');
+  return Number(text);
+}
+
+function seconds(text: string): number {
+  const parsed = parseDuration(text);
+  if (!parsed) throw new InvalidArgumentError('Give a duration, such as 90s or 5m.');
+  return parsed;
+}

@@ -1,0 +1,34 @@
+import { METRIC_NAMESPACE, type MetricName, type UpkeepRequest } from '../../plan/resources';
+import { backupIds, timeOfBackup } from '../../store/backups';
+import { folders } from '../../store/keys';
+import type { MasterStatus } from '../../store/records';
+import { getJson, type Store } from '../../store/store';
+
+/** A master that has been silent for longer is down, which other metrics say. */
+const FRESH_MS = 5 * 60_000;
+
+/** Prints the metrics in CloudWatch's embedded format. What is not known is left out, and so counts as missing. */
+export async function publishMetrics(store: Store, { Bucket }: UpkeepRequest): Promise<void> {
+  const now = Date.now();
+  const stored = await Promise.all((await store.list(folders.status)).map((key) => getJson<MasterStatus>(store, key)));
+  const masters = stored.flatMap((status) => (status && now - Date.parse(status.time) < FRESH_MS ? status : []));
+  const expiries = masters.flatMap(({ certificateExpires }) => certificateExpires ?? []).map(Date.parse);
+  const newest = (await backupIds(store)).at(-1);
+
+  const metrics: [MetricName, string, number][] = [
+    ['CertificateSecondsLeft', 'Seconds', (Math.min(...expiries) - now) / 1000],
+    ['BackupAgeSeconds', 'Seconds', newest ? (now - timeOfBackup(newest)) / 1000 : NaN],
+    ['EtcdVolumeUsedPercent', 'Percent', Math.max(...masters.flatMap((status) => status.volumeUsedPercent ?? []))],
+  ];
+  const known = metrics.filter(([, , value]) => Number.isFinite(value));
+  if (known.length === 0) return;
+  const directive = {
+    Namespace: METRIC_NAMESPACE,
+    Dimensions: [['Store']],
+    Metrics: known.map(([Name, Unit]) => ({ Name, Unit })),
+  };
+  const values = Object.fromEntries(known.map(([name, , value]) => [name, Math.round(value)]));
+  const event = { _aws: { Timestamp: now, CloudWatchMetrics: [directive] }, Store: Bucket, ...values };
+  // Lambda puts a prefix before what console.log prints, and the line has to be JSON alone.
+  process.stdout.write(`${JSON.stringify(event)}\n`);
+}

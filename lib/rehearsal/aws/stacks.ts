@@ -1,0 +1,42 @@
+import type { Stack } from '../stack/stack';
+import type { Iam } from './iam';
+import { AwsError, type Call, type Operations } from './protocol';
+
+/** The part of CloudFormation that tells of stacks. */
+export function stackOperations(iam: Iam, stacks: ReadonlyMap<string, Stack>): Operations {
+  function stackOf({ caller, parameters: { StackName = '' } }: Call, action: string): Stack {
+    const stack = [...stacks.values()].find(({ id, name }) => [id, name].includes(StackName));
+    if (!stack) throw new AwsError('ValidationError', `Stack with id ${StackName} does not exist`);
+    iam.require(caller, `cloudformation:${action}`, stack.id);
+    return stack;
+  }
+
+  return {
+    DescribeStacks: (call) => ({ Stacks: { member: { StackStatus: stackOf(call, 'DescribeStacks').statusOf() } } }),
+
+    DescribeStackEvents: (call) => ({
+      StackEvents: { member: stackOf(call, 'DescribeStackEvents').events.toReversed() },
+    }),
+
+    DescribeStackResource(call) {
+      const ResourceStatus = stackOf(call, 'DescribeStackResource').statusOf(call.parameters.LogicalResourceId);
+      if (!ResourceStatus) throw new AwsError('ValidationError', 'The resource does not exist for the stack');
+      return { StackResourceDetail: { ResourceStatus } };
+    },
+
+    ListStackResources(call) {
+      const stack = stackOf(call, 'ListStackResources');
+      const member = [...stack.resources].map(([LogicalResourceId, { ref }]) => ({
+        LogicalResourceId,
+        PhysicalResourceId: ref,
+        ResourceStatus: stack.statusOf(LogicalResourceId),
+      }));
+      return { StackResourceSummaries: { member } };
+    },
+
+    UpdateTerminationProtection(call) {
+      stackOf(call, 'UpdateTerminationProtection').isProtected = call.parameters.EnableTerminationProtection === 'true';
+      return {};
+    },
+  };
+}

@@ -1,0 +1,142 @@
+import { posix } from 'node:path';
+import type { AgentConfig } from '../../plan/agent-config';
+import { AUTHENTICATOR_IMAGE } from '../../plan/components/authenticator';
+import { documentOf, json, text, yaml } from '../../plan/content';
+import { isManifest, PATHS } from '../../plan/conventions';
+import type { Content, Seed, SeedFile } from '../../plan/model';
+import { addressAt } from '../../spec/cidr';
+import { type Mapping, selectMappings, selectStrings } from '../../spec/data';
+import type { Download } from '../../spec/options';
+import { mapStrings } from '../../spec/placeholders';
+import { REGISTRY_HOST } from '../site';
+import type { Tools } from '../tools';
+import type { Note } from '.';
+
+interface Context {
+  readonly tools: Tools;
+  readonly version: string;
+  readonly podCidr: string;
+  readonly note: Note;
+}
+
+/** The option under `artifacts` that each executable comes from. */
+const DOWNLOADS: [RegExp, string][] = [
+  [/^\/opt\/cni\//, 'cniPlugins'],
+  [/\/ecr-credential-provider$/, 'ecrCredentialProvider'],
+  [/\/(containerd[^/]*|ctr)$/, 'containerd'],
+  [/\/etcd[^/]*$/, 'etcd'],
+];
+
+/** A seed with the programs that can be had here, and without what would need AWS or the internet. */
+export function standInSeed(seed: Seed, context: Context): Seed {
+  context.note("Debian's containerd, runc and CNI plugins, this Node.js, and a 2018 build of aws-iam-authenticator");
+  const images = standInImages(seed, context);
+  const kept = seed.files.flatMap((file) => {
+    const content = standIn(file, images, context);
+    return content ? { ...file, content } : [];
+  });
+  const files = kept.flatMap((file) => (file.path === PATHS.agentConfig ? agentFiles(file, kept, context) : file));
+  return mapStrings({ ...seed, files }, (one) =>
+    [...images]
+      .reduce((changed, [from, to]) => (changed === from ? to : changed.replaceAll(`"${from}"`, `"${to}"`)), one)
+      .replace(' \\\n  --cloud-provider=external', '')
+      // NO_PROXY, since the proxy is out of reach.
+      .replace(/localhost,127\.0\.0\.1,169\.254\.169\.254,\S*/g, () => (context.note('No proxy'), '*')),
+  );
+}
+
+/** Each image that has a stand-in, and that stand-in. */
+function standInImages({ files }: Seed, { version }: Context): Map<string, string> {
+  const images = new Map<string, string>();
+  for (const { path, content } of files) {
+    const name = posix.basename(path, '.yaml');
+    const [image] = isManifest(path) ? selectStrings(documentOf(content), 'spec.containers.*.image') : [];
+    if (image && /^kube-(apiserver|controller-manager|scheduler)$/.test(name))
+      images.set(image, `${REGISTRY_HOST}/${name}:v${version}`);
+    if (image && name === 'aws-iam-authenticator')
+      images.set(image, AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST));
+
+    const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox_image = ").*(?=")/m.exec(content.text)) || [];
+    if (sandbox) images.set(sandbox, `${REGISTRY_HOST}/pause:3.10.1`);
+  }
+  return images;
+}
+
+/** Undefined for a file that is left out. */
+function standIn(
+  { path, content, live }: SeedFile,
+  images: Map<string, string>,
+  context: Context,
+): Content | undefined {
+  const { tools, version, note } = context;
+  if (content.kind === 'download') {
+    const name = DOWNLOADS.find(([pattern]) => pattern.test(path))?.[1] ?? posix.basename(path);
+    return { ...content, ...(tools.optionsFor(version).artifacts as Record<string, Download>)[name] };
+  }
+  if (content.kind === 'image')
+    return images.has(content.reference) ? { ...content, architecture: 'amd64' } : undefined;
+  if (content.kind === 's3' || content.kind === 'secret') {
+    const isEncryption = path === PATHS.encryption;
+    note(`${isEncryption ? 'No encryption' : 'An empty file'} in place of ${path}, which comes from AWS`);
+    return isEncryption ? NO_ENCRYPTION : text('');
+  }
+  if (
+    isManifest(path) &&
+    !selectStrings(documentOf(content), 'spec.containers.*.image').every((one) => images.has(one))
+  ) {
+    note(`No static pod ${posix.basename(path)}, whose image cannot be had here`);
+    return undefined;
+  }
+  return live === 'addons' && content.kind === 'yaml' ? addons(content.documents, context) : content;
+}
+
+const NO_ENCRYPTION = yaml({
+  apiVersion: 'apiserver.config.k8s.io/v1',
+  kind: 'EncryptionConfiguration',
+  resources: [{ resources: ['secrets'], providers: [{ identity: {} }] }],
+});
+
+/** Of the add-ons' pods, only kube-proxy's has an image here. */
+function addons(objects: readonly unknown[], { version, note }: Context): Content {
+  const runnable = objects.filter((object) => {
+    const [name] = selectStrings(object, 'metadata.name');
+    const containers = selectMappings(object, 'spec.template.spec.containers.*');
+    if (name !== 'kube-proxy' && containers.length > 0) {
+      note(`No add-on ${name}, whose image cannot be had here`);
+      return false;
+    }
+    for (const container of containers) {
+      container.image = `${REGISTRY_HOST}/kube-proxy:v${version}`;
+      // The size of the connection table is a setting of this machine's.
+      container.args = [...selectStrings(container, 'args.*'), '--conntrack-max-per-core=0'];
+    }
+    return true;
+  });
+  return yaml(...runnable);
+}
+
+/** The agent must not wait for what was left out. */
+function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, note }: Context): SeedFile[] {
+  const config = (file.content.kind === 'json' ? file.content.value : {}) as AgentConfig;
+  const has = (wanted: string) => kept.some(({ path }) => path === wanted);
+  const content = json({
+    ...config,
+    images: config.images.filter(({ archive }) => has(archive)),
+    controllers: config.controllers?.filter(({ name }) => has(`${PATHS.manifests}/${name}.yaml`)),
+  });
+  if (!config.awaitsNetwork) return [{ ...file, content }];
+
+  note('A bridge on each node in place of the pod network');
+  const bridge = json(bridgeNetwork(`${addressAt(podCidr, 0)}/24`));
+  return [
+    { ...file, content },
+    { ...file, path: '/etc/cni/net.d/10-bridge.conflist', content: bridge },
+  ];
+}
+
+/** Pods reach ClusterIPs through it, but not each other across nodes. */
+export function bridgeNetwork(subnet: string): Mapping {
+  const ipam = { type: 'host-local', subnet };
+  const plugins = [{ type: 'bridge', bridge: 'cni0', isDefaultGateway: true, ipMasq: true, ipam }];
+  return { cniVersion: '1.0.0', name: 'bridge', plugins };
+}

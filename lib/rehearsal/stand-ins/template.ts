@@ -1,0 +1,44 @@
+import { RESOURCE_TYPES } from '../../plan/resources';
+import { ubuntuParameter } from '../../spec/cluster-spec';
+import type { Definition, Template } from '../stack/assembly';
+import { ABSENT } from '../stack/providers';
+import type { Note } from '.';
+
+/** What a cluster needs in order to boot, as its type and logical ID. */
+const NEEDED = [
+  /^Custom::Kubeseed/,
+  /^AWS::IAM::(Role|Policy|ManagedPolicy|InstanceProfile) /,
+  /^AWS::EC2::(VPC|Subnet|LaunchTemplate) /,
+  /^AWS::EC2::(Volume|NetworkInterface) \w*MastersSlot\d/,
+  /^AWS::(S3::Bucket|S3::BucketPolicy|Lambda::Function) \w*Store(Bucket|Handler)/,
+  /^AWS::ElasticLoadBalancingV2::\w+ \w*Endpoint(Targets|Balancer)/,
+  /^AWS::CloudFormation::WaitCondition \w*MastersReady/,
+];
+
+export function standInTemplate(template: Template, note: Note): Template {
+  const resources = Object.entries(template.Resources).map(([id, one]) => [id, standIn(id, one, note)] as const);
+  return { ...template, Resources: Object.fromEntries(resources) };
+}
+
+function standIn(id: string, definition: Definition, note: Note): Definition {
+  const { Type, Properties = {}, DependsOn = [], CreationPolicy } = definition;
+  const withProperties = (changes: object) => ({ ...definition, Properties: { ...Properties, ...changes } });
+
+  if (Type === 'AWS::AutoScaling::AutoScalingGroup' && [DependsOn].flat().join().includes('MachinesNodePolicy')) {
+    if (Properties.AvailabilityZones) return definition;
+    if (Properties.MinSize !== '1') note('One node for each group, whatever its size');
+    const ResourceSignal = { Timeout: 'PT1H', ...CreationPolicy?.ResourceSignal, Count: 1 };
+    return { ...withProperties({ MinSize: '1' }), CreationPolicy: { ResourceSignal } };
+  }
+  if (Type === RESOURCE_TYPES.machineImage) {
+    note('Debian 13 on amd64 in place of the machine image');
+    return withProperties({ Image: ubuntuParameter('amd64'), Architecture: 'amd64' });
+  }
+  if (Type === RESOURCE_TYPES.origin && Properties.RestoreFrom) {
+    note('An empty cluster in place of restoreFrom');
+    return withProperties({ RestoreFrom: undefined });
+  }
+  if (NEEDED.some((pattern) => pattern.test(`${Type} ${id}`))) return definition;
+  note('Mocks in place of AWS, with no firewall, and no resource that the boot does not need');
+  return { Type: ABSENT };
+}

@@ -1,0 +1,59 @@
+import { App, Stack, Validations } from 'aws-cdk-lib';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import { AwsSolutionsChecks } from 'cdk-nag';
+import { addCluster } from '../../lib/constructs/app';
+import { clusterFile, project } from '../support/projects';
+import { controlPlane, newStack } from '../support/stacks';
+
+const findingsIn = (app) =>
+  new AwsSolutionsChecks(app)
+    .validateScope(app)
+    .violations.flatMap(({ ruleName, violatingResources }) =>
+      violatingResources.map((one) => `${ruleName} ${one.constructPath}`),
+    );
+
+const EVERYTHING = {
+  workers: [{ name: 'general' }],
+  apiServers: {},
+  endpoint: { public: true, allowedCidrs: ['203.0.113.0/24'] },
+  alarmTopicArn: 'arn:aws:sns:eu-west-1:111122223333:pager',
+  restoreFrom: { bucket: 'old-store' },
+  files: [{ path: '/opt/a', secretArn: 'arn:aws:secretsmanager:eu-west-1:111122223333:secret:a-AbCdEf' }],
+};
+
+test("the app passes cdk-nag's AwsSolutions pack, with no blanket acknowledgement", () => {
+  const app = new App({ outdir: project(), context: { config: clusterFile(EVERYTHING) } });
+  addCluster(app);
+  Validations.of(app).addPlugins(new AwsSolutionsChecks(app));
+  app.synth();
+  expect(findingsIn(app)).toEqual([]);
+
+  const acknowledged = app.node
+    .findAll()
+    .flatMap((construct) =>
+      construct.node.metadata
+        .filter(({ type }) => type === Validations.ACKNOWLEDGED_RULES_METADATA_KEY)
+        .flatMap(({ data }) =>
+          Object.keys(data).map(
+            (id) =>
+              `${construct.constructor.name.replace(/\d$/, '')} ${id.replace(/^\w+::|\[.+/g, '')}${id.endsWith(']') ? '[…]' : ''}`,
+          ),
+        ),
+    );
+  expect([...new Set(acknowledged)].sort()).toEqual([
+    'Bucket AwsSolutions-S1',
+    'CfnAutoScalingGroup AwsSolutions-AS3',
+    'CfnVPC AwsSolutions-VPC7',
+    'Function AwsSolutions-L1',
+    'NetworkLoadBalancer AwsSolutions-ELB2',
+    'Policy AwsSolutions-IAM5[…]',
+    'Role AwsSolutions-IAM5[…]',
+  ]);
+});
+
+test('so does a stack with env, and a wildcard that the user grants is still reported', () => {
+  const cluster = controlPlane({}, newStack({ env: { account: '111122223333', region: 'eu-west-1' } }));
+  iam.Grant.addToPrincipal({ grantee: cluster, actions: ['s3:GetObject'], resourceArns: ['arn:aws:s3:::team/*'] });
+  App.of(cluster).synth();
+  expect(findingsIn(Stack.of(cluster))).toEqual([expect.stringContaining('IAM5[Resource::arn:aws:s3:::team/*]')]);
+});

@@ -1,0 +1,34 @@
+import { handle } from '../../lib/deploy/resources';
+import { parseRevision } from '../../lib/store/index-format';
+import { planOf } from './projects';
+
+/** Sends the handler the requests of one master, whose downloads are left out. */
+export function master(aws, cluster = {}, values = {}) {
+  const { masters } = planOf({ artifacts: { mirrorImages: false }, ...cluster });
+  const uri = `s3://assets/${aws.outside.size}`;
+  aws.outside.set(
+    uri,
+    JSON.stringify({ ...masters, files: masters.files.filter(({ content }) => content.kind !== 'download') }),
+  );
+  const ResourceProperties = {
+    Seed: uri,
+    Slot: 'master-0',
+    Values: new Proxy(values, { get: (given, name) => given[name] ?? '10.0.0.4' }),
+  };
+  const send = async (ResourceType, RequestType = 'Create', rest = {}) =>
+    (await handle({ RequestType, ResourceType, ResourceProperties, LogicalResourceId: 'Revision', ...rest }, aws))
+      .PhysicalResourceId;
+  return {
+    revision: (...args) => send('Custom::KubeseedRevision', ...args),
+    live: () => send('Custom::KubeseedLiveFiles'),
+  };
+}
+
+export const text = ({ store }, key) => store.objects.get(key).toString();
+export const fileIn = (aws, digest, path) =>
+  text(aws, parseRevision(text(aws, `v1/nodes/masters/revisions/${digest}`)).get(path).key);
+export const liveFile = (aws, set, path) =>
+  Buffer.from(
+    new RegExp(`base64:(\\S*) ${path}\n`).exec(text(aws, `v1/nodes/masters/live/master-0/${set}`))[1],
+    'base64',
+  ).toString();
