@@ -42,7 +42,7 @@ module.exports = defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
   {
-    files: ['{bin,lib,scripts,examples}/**/*.ts'],
+    files: ['{bench,bin,lib,scripts,examples}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: 'tsconfig.check.json' } },
     rules: {

@@ -1,3 +1,7 @@
+/**
+ * The constructs, and the options that they share with `cluster.yaml`.
+ * @module cdk-kubeseed
+ */
 export { ControlPlane, type ControlPlaneProps } from './constructs/control-plane';
 export {
   type KubeadmArgument,

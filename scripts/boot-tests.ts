@@ -1,13 +1,12 @@
 /** Fetches the real programs, then runs the boot tests with no way out. Arguments go to jest. */
 import { runSealed } from '../lib/rehearsal/seal';
 import { installTools } from '../lib/rehearsal/tools';
-import { olderSystem } from '../lib/rehearsal/tools/packages';
 import { prepareHost } from './host';
+import { moto, olderSystem } from './programs';
 
 async function main(): Promise<number> {
   await prepareHost();
-  await installTools();
-  await olderSystem();
+  await Promise.all([installTools().then(moto), olderSystem()]);
   const jest = [process.execPath, require.resolve('jest/bin/jest'), '--config', 'test/boot/jest.config.js'];
   return runSealed([...jest, ...process.argv.slice(2)]);
 }

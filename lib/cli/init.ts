@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { packagePath, readPackageJson } from '../spec/assets';
+import { selectStrings } from '../spec/data';
 import { Findings } from '../spec/findings';
 import { checkFormats } from '../spec/formats';
 import { stringifyYaml } from '../spec/yaml';
@@ -30,11 +31,10 @@ export function init(folder: string, { name }: { name: string }): void {
 function starterProject(name: string): Record<string, string> {
   const { version, peerDependencies, devDependencies } = readPackageJson();
   const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
-  const isInstalled = packagePath().includes('node_modules');
   // An upgrade of the library rolls the masters, so it should never come by itself.
   const dependencies = {
     'aws-cdk': devDependencies['aws-cdk'],
-    'cdk-kubeseed': isInstalled ? version : `file:${packagePath()}`,
+    'cdk-kubeseed': ownSource(version),
     ...peerDependencies,
   };
   return {
@@ -44,4 +44,14 @@ function starterProject(name: string): Record<string, string> {
     'package.json': json({ name, private: true, dependencies }),
     '.gitignore': 'node_modules/\ncdk.out/\n',
   };
+}
+
+/** Where this very copy came from: a checkout, a tarball, a commit or a registry. */
+function ownSource(version: string): string {
+  if (!packagePath().includes('node_modules')) return `file:${packagePath()}`;
+  const lock = packagePath('..', '.package-lock.json');
+  const installed: unknown = existsSync(lock) && JSON.parse(readFileSync(lock, 'utf8'));
+  const [source = ''] = selectStrings(installed, 'packages.node_modules/cdk-kubeseed.resolved');
+  if (source.startsWith('file:')) return `file:${resolve(packagePath('..', '..'), source.slice('file:'.length))}`;
+  return source.startsWith('git') ? source : version;
 }

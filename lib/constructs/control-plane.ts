@@ -30,6 +30,7 @@ import { UserTokens } from './user-tokens';
 import { securityGroups } from './security-groups';
 import { groupsNamedIn, workerBases } from './worker-base';
 
+/** The keys of `cluster.yaml`, and the CDK objects that a file cannot hold. */
 export interface ControlPlaneProps extends ClusterOptions {
   /**
    * The VPC to run in, in place of `network.vpcId`.
@@ -106,6 +107,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   readonly adminRole?: iam.IRole;
   /** The store. Whoever can read all of it owns the cluster. */
   readonly bucket: s3.IBucket;
+  /** The one that was given, or the new one. */
   readonly vpc: ec2.IVpc;
   /** The internal load balancer and the nodes that run an API server. The default port is the API's. */
   readonly connections: ec2.Connections;

@@ -26,6 +26,7 @@ const DRAIN_TIMEOUT = Duration.minutes(15);
 
 /** An Auto Scaling group of workers, seeded and gated as the masters are. */
 export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGrantable {
+  /** For scaling policies and alarms of your own. */
   readonly autoScalingGroupName: string;
   /** The security group and the role are those of all the cluster's workers. */
   readonly connections: ec2.Connections;

@@ -45,6 +45,7 @@ export class Rehearsal {
   readonly upstream: Upstream;
   /** What the default image's parameter points at. */
   readonly image: MachineImage;
+  readonly imageId: string;
 
   private readonly apis: Partial<Record<string, Operations>>;
   private readonly servers: Server[] = [];
@@ -64,7 +65,8 @@ export class Rehearsal {
     this.loadBalancers = new LoadBalancers(this.iam, tools.haproxy, this.folder);
     this.upstream = new Upstream(tools);
     this.image = ec2Image(tools.root, join(this.folder, 'image'), tools.authority.certificate);
-    this.parameters.set(ubuntuParameter('amd64'), this.ec2.registerImage(this.image));
+    this.imageId = this.ec2.registerImage(this.image);
+    this.parameters.set(ubuntuParameter('amd64'), this.imageId);
     writeTree(this.folder, { 'ca.crt': tools.authority.certificate });
     this.apis = {
       sts,

@@ -37,11 +37,13 @@ export async function runSealed(command: string[]): Promise<number> {
   return child.exitCode ?? 130;
 }
 
+export function isSealed(): boolean {
+  return Boolean(process.env[WORKSPACE]) && !/^\S+\t00000000\t/m.test(readFileSync('/proc/net/route', 'utf8'));
+}
+
 /** The folder for a rehearsal's disks and logs. It throws outside `runSealed`, before anything is touched. */
 export function sealedWorkspace(): string {
   const workspace = process.env[WORKSPACE];
-  const hasDefaultRoute = /^\S+\t00000000\t/m.test(readFileSync('/proc/net/route', 'utf8'));
-  if (!workspace || hasDefaultRoute)
-    throw new Error('A rehearsal runs only in sealed namespaces. Use npm run test:boot.');
+  if (!workspace || !isSealed()) throw new Error('A rehearsal runs only in sealed namespaces. Use npm run test:boot.');
   return workspace;
 }

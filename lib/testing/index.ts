@@ -1,4 +1,7 @@
-/** For your own tests: what a node will get, with nothing booted or deployed. */
+/**
+ * For your own tests: what a node will get, with nothing booted or deployed.
+ * @module cdk-kubeseed/testing
+ */
 import { Stage } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { SeedAsset } from '../constructs/seed-asset';

@@ -3,28 +3,16 @@ import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
 import { NodeSeed } from '../../lib';
 import { AUTHENTICATOR_IMAGE } from '../../lib/plan/components/authenticator';
 import { ec2Image, writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { REGION, REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { olderSystem } from '../../lib/rehearsal/tools/packages';
+import { kubeadmInit, kubeletUnit } from '../../scripts/kubeadm';
+import { olderSystem } from '../../scripts/programs';
 import { consoleSays, restarts, startRehearsal, tokenFor, unitProperty, until } from './lab';
 
 const OPS = 'arn:aws:iam::111122223333:role/Ops';
-
-// As kubeadm's own packages have it.
-const KUBELET_UNIT = `[Unit]
-Wants=network-online.target
-After=network-online.target
-[Service]
-EnvironmentFile=-/var/lib/kubelet/kubeadm-flags.env
-ExecStart=/usr/bin/kubelet --kubeconfig=/etc/kubernetes/kubelet.conf --config=/var/lib/kubelet/config.yaml $KUBELET_KUBEADM_ARGS
-Restart=always
-StartLimitInterval=0
-RestartSec=2
-`;
 
 let rehearsal, instance;
 
@@ -34,7 +22,7 @@ async function kubeadmImage() {
   const layer = join(folder, 'kubeadm');
   const containerd = readFileSync(join(__dirname, '../../assets/host/containerd.toml'), 'utf8');
   writeTree(layer, {
-    'etc/systemd/system/kubelet.service': KUBELET_UNIT,
+    'etc/systemd/system/kubelet.service': kubeletUnit('/usr/bin/kubelet'),
     'etc/containerd/config.toml': containerd.replace('@SANDBOX_IMAGE@', `${REGISTRY_HOST}/pause:3.10.1`),
   });
   for (const path of ['usr/bin', 'etc/systemd/system/multi-user.target.wants'])
@@ -43,26 +31,6 @@ async function kubeadmImage() {
   symlinkSync('../kubelet.service', join(layer, 'etc/systemd/system/multi-user.target.wants/kubelet.service'));
   const base = ec2Image(join(await olderSystem(), 'root'), join(folder, 'older'), tools.authority.certificate);
   return rehearsal.ec2.registerImage([layer, ...base]);
-}
-
-function kubeadmConfig(apiServer) {
-  const apiVersion = 'kubeadm.k8s.io/v1beta4';
-  return [
-    {
-      apiVersion,
-      kind: 'InitConfiguration',
-      localAPIEndpoint: { advertiseAddress: 'ADDRESS' },
-      skipPhases: ['preflight', 'addon'],
-    },
-    {
-      apiVersion,
-      kind: 'ClusterConfiguration',
-      kubernetesVersion: rehearsal.tools.optionsFor().kubernetesVersion,
-      imageRepository: REGISTRY_HOST,
-      etcd: { local: { imageTag: 'rehearsal' } },
-      apiServer,
-    },
-  ].map((document) => stringify(document));
 }
 
 async function loginAsOps() {
@@ -109,12 +77,7 @@ beforeAll(async () => {
     image: AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST),
     mapRoles: [{ roleArn: OPS, username: 'ops' }],
   });
-  group.addUserData(
-    'cp /etc/team/where /seen-by-user-data',
-    `cat >/kubeadm.yaml <<'EOF'\n${kubeadmConfig(apiServer).join('---\n')}EOF`,
-    'sed -i "s/ADDRESS/$(hostname -I | tr -d " ")/" /kubeadm.yaml',
-    'kubeadm init --config /kubeadm.yaml',
-  );
+  group.addUserData('cp /etc/team/where /seen-by-user-data', kubeadmInit(apiServer));
 
   // The seed is slow, so that whatever does not wait for it gets ahead of it.
   rehearsal.ec2.beforeLaunch = (request) => {

@@ -12,6 +12,11 @@ import { installTools } from '../../lib/rehearsal/tools';
 import { builtPath } from '../../lib/spec/assets';
 import { clusterFile, project } from '../support/projects';
 
+let cleanUp;
+afterEach(async () => {
+  await cleanUp();
+});
+
 /** In a process group of its own, as a shell would start it. */
 function rehearse(...args) {
   const scratch = project();
@@ -19,7 +24,9 @@ function rehearse(...args) {
   const child = spawn(process.execPath, [builtPath('kubeseed.js'), 'rehearse', ...args], { detached: true, env });
   const result = { output: '', scratch, pressCtrlC: () => process.kill(-child.pid, 'SIGINT') };
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (result.output += chunk));
-  return Object.assign(result, { status: once(child, 'close').then(([code]) => code) });
+  const status = once(child, 'close').then(([code]) => code);
+  cleanUp = () => child.exitCode ?? (result.pressCtrlC(), status);
+  return Object.assign(result, { status });
 }
 
 beforeAll(() => run(['ip', 'link', 'set', 'lo', 'up']));

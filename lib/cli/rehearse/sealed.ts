@@ -28,16 +28,16 @@ async function main({ assembly, timeout, access }: SealedRun): Promise<number> {
   const given = readAssembly(assembly);
   const [shape, tools] = [shapeIn(given), await installTools()];
   if (!shape) throw new Error(`${assembly} has no ControlPlane`);
-  const { stacks, notes } = withStandIns(given, shape, tools);
+  const rehearsal = await Rehearsal.start(tools);
+  const { stacks, notes } = withStandIns(given, shape, rehearsal);
   console.log(['Substituted', ...notes].join('\n  '));
 
-  const rehearsal = await Rehearsal.start(tools);
   rehearsal.ec2.beforeLaunch = (request) => ({
     ...request,
     userData: request.userData.replace(/^BOOT_SECONDS=.*/m, `BOOT_SECONDS=${timeout}`),
   });
   const stopProgress = showProgress(rehearsal);
-  const failure = await rehearsal.deployStacks(stacks).then(() => undefined, describe);
+  const failure = await rehearsal.deployStacks(stacks).then(() => undefined, (error: unknown) => (error as Error).message);
   // A node that is ready signals and writes its record side by side.
   await sleep(1000);
   stopProgress();

@@ -23,6 +23,9 @@ const PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
 /** A whole Linux system, from systemd up, in namespaces of its own. */
 export class Guest {
+  /** When its systemd was last started, in milliseconds since 1970. */
+  startedAt = NaN;
+
   private process?: ChildProcess;
   private pid?: number;
   private boots = 0;
@@ -79,6 +82,7 @@ export class Guest {
     await network.connect(pid, address, vpcCidr);
     for (const [path, device] of this.devices) await this.makeNode(join(folder, 'root', path), device);
     writeFileSync(goFile, '');
+    this.startedAt = Date.now();
     await until('systemd', () => existsSync(this.path('/run/systemd/private')), 30);
   }
 

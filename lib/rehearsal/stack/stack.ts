@@ -127,7 +127,11 @@ export class Stack implements Scope {
   }
 
   /** Brings each resource, or each of `only`, to its definition as soon as those that it depends on are done. */
-  private converge({ Resources }: Template, touched: Set<string>, only?: Set<string>): Promise<void>[] {
+  private converge(
+    { Resources, Parameters = {} }: Template,
+    touched: Set<string>,
+    only?: Set<string>,
+  ): Promise<void>[] {
     const started = new Map<string, Promise<void>>();
     let failed = false;
     const apply = async (id: string, definition: Definition) => {
@@ -142,7 +146,8 @@ export class Stack implements Scope {
       const definition = Resources[id];
       if (!definition) throw new Error(`Nothing in the template is called ${id}`);
       if (trail.includes(id)) throw new Error(`Circular dependency: ${[...trail, id].join(' -> ')}`);
-      const needs = [...(definition.DependsOn ?? []), ...referencesIn(definition.Properties)];
+      const references = referencesIn(definition.Properties).filter((name) => !Parameters[name]);
+      const needs = [...(definition.DependsOn ?? []), ...references];
       const step =
         started.get(id) ??
         Promise.all(needs.map((one) => start(one, [...trail, id]))).then(() => apply(id, definition));

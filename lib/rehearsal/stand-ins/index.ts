@@ -3,9 +3,10 @@ import type { Seed } from '../../plan/model';
 import { RESOURCE_TYPES, type Shape } from '../../plan/resources';
 import { isMapping } from '../../spec/data';
 import { minorOf } from '../../spec/values';
+import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
 import type { Asset, StackArtifact } from '../stack/assembly';
-import { KUBERNETES_VERSIONS, type Tools } from '../tools';
+import { KUBERNETES_VERSIONS } from '../tools';
 import { standInSeed } from './seed';
 import { standInTemplate } from './template';
 
@@ -16,7 +17,7 @@ export function shapeIn(stacks: readonly StackArtifact[]): Shape | undefined {
   return resources.find(({ Type }) => Type === RESOURCE_TYPES.shapeGuard)?.Properties as Shape | undefined;
 }
 
-export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, tools: Tools) {
+export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, { tools, imageId }: Rehearsal) {
   const notes = new Set<string>();
   const note: Note = (substitution) => notes.add(substitution);
   const [newest] = KUBERNETES_VERSIONS;
@@ -33,7 +34,7 @@ export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, too
     const here = inOurEnvironment(stack.environment);
     return {
       ...stack,
-      template: standInTemplate(here(stack.template), note),
+      template: standInTemplate(here(stack.template), imageId, note),
       assets: stack.assets.map((asset) => adapt({ ...asset, bucket: here(asset.bucket) })),
     };
   });

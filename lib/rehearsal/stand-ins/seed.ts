@@ -124,7 +124,6 @@ function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, note }: Context
     images: config.images.filter(({ archive }) => has(archive)),
     controllers: config.controllers?.filter(({ name }) => has(`${PATHS.manifests}/${name}.yaml`)),
   });
-  if (!config.awaitsNetwork) return [{ ...file, content }];
 
   note('A bridge on each node in place of the pod network');
   const bridge = json(bridgeNetwork(`${addressAt(podCidr, 0)}/24`));

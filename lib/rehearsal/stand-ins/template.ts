@@ -1,5 +1,4 @@
 import { RESOURCE_TYPES } from '../../plan/resources';
-import { ubuntuParameter } from '../../spec/cluster-spec';
 import type { Definition, Template } from '../stack/assembly';
 import { ABSENT } from '../stack/providers';
 import type { Note } from '.';
@@ -15,12 +14,12 @@ const NEEDED = [
   /^AWS::CloudFormation::WaitCondition \w*MastersReady/,
 ];
 
-export function standInTemplate(template: Template, note: Note): Template {
-  const resources = Object.entries(template.Resources).map(([id, one]) => [id, standIn(id, one, note)] as const);
+export function standInTemplate(template: Template, imageId: string, note: Note): Template {
+  const resources = Object.entries(template.Resources).map(([id, one]) => [id, standIn(id, one, imageId, note)] as const);
   return { ...template, Resources: Object.fromEntries(resources) };
 }
 
-function standIn(id: string, definition: Definition, note: Note): Definition {
+function standIn(id: string, definition: Definition, imageId: string, note: Note): Definition {
   const { Type, Properties = {}, DependsOn = [], CreationPolicy } = definition;
   const withProperties = (changes: object) => ({ ...definition, Properties: { ...Properties, ...changes } });
 
@@ -32,7 +31,7 @@ function standIn(id: string, definition: Definition, note: Note): Definition {
   }
   if (Type === RESOURCE_TYPES.machineImage) {
     note('Debian 13 on amd64 in place of the machine image');
-    return withProperties({ Image: ubuntuParameter('amd64'), Architecture: 'amd64' });
+    return withProperties({ Image: imageId, Architecture: 'amd64' });
   }
   if (Type === RESOURCE_TYPES.origin && Properties.RestoreFrom) {
     note('An empty cluster in place of restoreFrom');

@@ -4,21 +4,16 @@ import { join } from 'node:path';
 import { run } from '../processes';
 import { cached } from './cache';
 
-/** The `bin` folder of some conda-forge packages. */
-export async function condaPrograms(name: string, packages: string[]): Promise<string> {
+const MICROMAMBA = ['micromamba', 'create', '--yes', '--override-channels', '--channel=conda-forge'];
+
+/** The `bin` folder of some conda-forge packages. The folder has moved, so a script's first line is of no use. */
+export async function condaPrograms(
+  name: string,
+  packages: string[],
+  { withDependencies = false } = {},
+): Promise<string> {
   const folder = await cached(name, packages, (draft) =>
-    run([
-      'micromamba',
-      'create',
-      '--yes',
-      '--no-deps',
-      '--override-channels',
-      '-c',
-      'conda-forge',
-      '-p',
-      join(draft, 'env'),
-      ...packages,
-    ]),
+    run([...MICROMAMBA, ...(withDependencies ? [] : ['--no-deps']), `--prefix=${join(draft, 'env')}`, ...packages]),
   );
   return join(folder, 'env', 'bin');
 }
@@ -28,7 +23,7 @@ export function kubernetesPrograms(version: string): Promise<string> {
   return condaPrograms(`kubernetes-${version}`, packages);
 }
 
-const GUEST = [
+export const GUEST = [
   'systemd',
   'systemd-sysv',
   'dbus',
@@ -46,13 +41,8 @@ export function guestSystem(): Promise<string> {
   return debianSystem('trixie', [...GUEST, 'haproxy', 'docker-registry'], extras);
 }
 
-/** Stands in for a user's own image: cloud-init 22, curl 7.88, and a container runtime already installed. */
-export function olderSystem(): Promise<string> {
-  return debianSystem('bookworm', [...GUEST, 'containerd']);
-}
-
 /** A Debian system in `root/`, and in `extras/` the files of packages that are unpacked but not installed in it. */
-function debianSystem(suite: string, installed: string[], extras: string[] = []): Promise<string> {
+export function debianSystem(suite: string, installed: string[], extras: string[] = []): Promise<string> {
   return cached(`debian-${suite}`, [installed, extras], async (draft) => {
     const download = `--customize-hook=mkdir "$1/debs" && chroot "$1" sh -c 'cd /debs && apt-get download ${extras.join(' ')}'`;
     const root = join(draft, 'root');

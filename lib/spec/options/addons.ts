@@ -21,6 +21,7 @@ export interface AddonOptions {
 export enum PodNetwork {
   /** Flannel, over VXLAN. */
   FLANNEL = 'flannel',
+  /** None, so that you can bring your own. */
   NONE = 'none',
 }
 

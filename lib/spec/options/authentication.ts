@@ -87,7 +87,6 @@ export interface RoleMapping extends MappedIdentity {
 
   /**
    * The role as a CDK object, in place of `roleArn`.
-   * @hidden
    * @default - the role named by `roleArn`
    */
   readonly role?: RoleReference;

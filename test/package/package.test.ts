@@ -1,0 +1,142 @@
+/** The package as a user gets it: installed by npm in an empty project. */
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { writeTree } from '../../lib/rehearsal/machine/machine-image';
+import { run } from '../../lib/rehearsal/processes';
+import { readAssembly } from '../../lib/rehearsal/stack/assembly';
+import { readPackageJson } from '../../lib/spec/assets';
+import { MINIMAL, project } from '../support/projects';
+
+const tool = (name) => resolve('node_modules/.bin', name);
+const npm = (cwd, ...args) => run(['npm', ...args, '--prefer-offline', '--no-audit'], { cwd });
+
+let repository, onlyNode;
+
+beforeAll(async () => {
+  repository = project();
+  for (const name of readdirSync('.').filter((one) => !/^(\.git|node_modules|dist|cdk\.out)$/.test(one)))
+    cpSync(name, join(repository, name), { recursive: true });
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '--message=All']])
+    await run(['git', ...args], { cwd: repository });
+
+  onlyNode = project();
+  symlinkSync(process.execPath, join(onlyNode, 'node'));
+});
+
+async function tarball() {
+  const link = join(repository, 'node_modules');
+  symlinkSync(resolve('node_modules'), link);
+  const packed = await npm(repository, 'pack').finally(() => rmSync(link));
+  return join(repository, packed.trim().split('\n').at(-1));
+}
+
+async function projectWith(source) {
+  const folder = project({ 'package.json': '{ "private": true }' });
+  const { devDependencies } = readPackageJson();
+  await npm(folder, 'install', source, ...['aws-cdk-lib', 'constructs'].map((one) => `${one}@${devDependencies[one]}`));
+  return folder;
+}
+
+/** With no network, and no program on the PATH but Node.js. */
+function offline(cwd, command, env = {}) {
+  return run(['unshare', '--map-root-user', '--net', 'env', `PATH=${onlyNode}`, ...command], {
+    cwd,
+    env: { PATH: process.env.PATH, ...env },
+  });
+}
+
+/** The names of the stacks that an app synthesizes. */
+async function synth(cwd, command, context = {}) {
+  const out = project();
+  const strict = { '@aws-cdk/core:validateAgainstDefaultRules': true, ...context };
+  await offline(cwd, command, { CDK_OUTDIR: out, CDK_CONTEXT_JSON: JSON.stringify(strict) });
+  return readAssembly(out).map(({ name }) => name);
+}
+
+describe.each([
+  ['a tarball', tarball],
+  ['a git URL', () => `git+file://${repository}`],
+])('installed from %s', (kind, sourceOf) => {
+  let folder, source;
+  const kubeseed = (...args) => offline(folder, ['node_modules/.bin/kubeseed', ...args]);
+
+  beforeAll(async () => {
+    source = await sourceOf();
+    folder = await projectWith(source);
+  });
+
+  test('it brings no bundler and no AWS SDK', () => {
+    const found = ['cdk-kubeseed', 'esbuild', 'typescript', '@aws-sdk'].filter((name) =>
+      existsSync(join(folder, 'node_modules', name)),
+    );
+    expect(found).toEqual(['cdk-kubeseed']);
+  });
+
+  test('the constructs synthesize', async () => {
+    const app = `
+      const { App, Stack } = require('aws-cdk-lib');
+      const { ControlPlane, WorkerGroup } = require('cdk-kubeseed');
+      const stack = new Stack(new App(), 'Mine');
+      const controlPlane = new ControlPlane(stack, 'Cluster', { name: 'mine', kubernetesVersion: '1.36.3' });
+      new WorkerGroup(stack, 'Workers', { controlPlane, name: 'general' });`;
+    expect(await synth(folder, ['node', '-e', app])).toEqual(['Mine']);
+  });
+
+  test('the CLI checks a file, and loads the commands for a deployed cluster', async () => {
+    writeTree(folder, { 'good.yaml': MINIMAL, 'bad.yaml': `${MINIMAL}masters: { count: 2 }` });
+    expect(JSON.parse(await kubeseed('check', 'good.yaml', '--json'))).toEqual({ findings: [] });
+    await expect(kubeseed('check', 'bad.yaml')).rejects.toThrow(/bad.yaml:3:\d+/);
+    await expect(kubeseed('status', '--stack=mine')).rejects.toThrow('No AWS region is set');
+  });
+
+  test('init writes a project that depends on this very copy, and whose app synthesizes', async () => {
+    await kubeseed('init', 'starter');
+    const { dependencies } = JSON.parse(readFileSync(join(folder, 'starter/package.json'), 'utf8'));
+    expect(dependencies['cdk-kubeseed']).toContain(source);
+    expect(await synth(join(folder, 'starter'), ['../node_modules/.bin/kubeseed-app'])).toEqual([
+      'kubeseed-demo',
+      'kubeseed-demo-workers',
+    ]);
+  });
+
+  if (kind !== 'a tarball') return;
+
+  const examples = readdirSync('examples').map((name) => (name.includes('.') ? name : `${name}/cluster.yaml`));
+  test.each(examples)('the example %s synthesizes', async (name) => {
+    cpSync('examples', folder, { recursive: true });
+    const stacks = name.endsWith('.ts')
+      ? await synth(folder, ['node', '--require', require.resolve('tsx/cjs'), name])
+      : await synth(folder, ['node_modules/.bin/kubeseed-app'], { config: name });
+    expect(stacks).not.toEqual([]);
+  });
+
+  test("the manual's code compiles, and its jest test passes", async () => {
+    const pages = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
+    const blocks = pages.flatMap((page) => readFileSync(page, 'utf8').match(/(?<=```ts\n)[^]*?(?=```)/g) ?? []);
+    const compilerOptions = {
+      strict: true,
+      module: 'node20',
+      moduleDetection: 'force',
+      skipLibCheck: true,
+      types: ['node', 'jest'],
+      typeRoots: [resolve('node_modules/@types')],
+    };
+    writeTree(join(folder, 'manual'), {
+      ...Object.fromEntries(blocks.map((code, n) => [code.includes('test(') ? `${n}.test.ts` : `${n}.ts`, code])),
+      'given.d.ts': GIVEN,
+      'tsconfig.json': JSON.stringify({ compilerOptions }),
+    });
+    await run([tool('tsc')], { cwd: join(folder, 'manual') });
+
+    const result = await run([tool('jest'), '--json', '--testMatch=**/manual/*.test.js'], { cwd: folder });
+    expect(JSON.parse(result)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 });
+  });
+});
+
+/** What the manual's code takes for granted. */
+const GIVEN = `
+  declare const stack: import('aws-cdk-lib').Stack, workerStack: typeof stack;
+  declare const opsRole: import('aws-cdk-lib/aws-iam').IRole;
+  declare const autoScalingGroup: import('aws-cdk-lib/aws-autoscaling').AutoScalingGroup;
+  declare const controlPlane: import('cdk-kubeseed').ControlPlane;`;
