@@ -30,7 +30,10 @@ test('its example is accepted, once the files that it names are there', () => {
 });
 
 test('every link leads to a page and a heading', () => {
-  const pages = ['README.md', ...readdirSync('docs').map((name) => join('docs', name))];
+  const pages = [
+    'README.md',
+    ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? join('docs', name) : [])),
+  ];
   const anchorsOf = (page) =>
     [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title

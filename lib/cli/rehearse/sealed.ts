@@ -37,7 +37,10 @@ async function main({ assembly, timeout, access }: SealedRun): Promise<number> {
     userData: request.userData.replace(/^BOOT_SECONDS=.*/m, `BOOT_SECONDS=${timeout}`),
   });
   const stopProgress = showProgress(rehearsal);
-  const failure = await rehearsal.deployStacks(stacks).then(() => undefined, (error: unknown) => (error as Error).message);
+  const failure = await rehearsal.deployStacks(stacks).then(
+    () => undefined,
+    (error: unknown) => (error as Error).message,
+  );
   // A node that is ready signals and writes its record side by side.
   await sleep(1000);
   stopProgress();

@@ -15,7 +15,9 @@ const NEEDED = [
 ];
 
 export function standInTemplate(template: Template, imageId: string, note: Note): Template {
-  const resources = Object.entries(template.Resources).map(([id, one]) => [id, standIn(id, one, imageId, note)] as const);
+  const resources = Object.entries(template.Resources).map(
+    ([id, one]) => [id, standIn(id, one, imageId, note)] as const,
+  );
   return { ...template, Resources: Object.fromEntries(resources) };
 }
 
