@@ -1,17 +1,41 @@
-/** Fetches the real programs, then runs the boot tests with no way out. Arguments go to jest. */
-import { runSealed } from '../lib/rehearsal/seal';
+/**
+ * Fetches the real programs, then runs each file of boot tests in namespaces of its own, with no way out.
+ * Arguments choose the files, and `--name=value` ones go to jest. `--fetch` only fetches.
+ */
+import pLimit from 'p-limit';
+import { run } from '../lib/rehearsal/processes';
+import { INTERRUPTED, runSealed } from '../lib/rehearsal/seal';
 import { installTools } from '../lib/rehearsal/tools';
 import { prepareHost } from './host';
 import { moto, olderSystem } from './programs';
 
-async function main(): Promise<number> {
+const JEST = [process.execPath, require.resolve('jest/bin/jest'), '--config=test/boot/jest.config.js'];
+/** Much of a short test is waiting. A long one counts failed requests, and needs the processors to itself. */
+const LANES = process.env.LONG ? 1 : 2;
+
+async function main(args: string[]): Promise<number> {
   await prepareHost();
   await Promise.all([installTools().then(moto), olderSystem()]);
-  const jest = [process.execPath, require.resolve('jest/bin/jest'), '--config', 'test/boot/jest.config.js'];
-  return runSealed([...jest, ...process.argv.slice(2)]);
+  if (args.includes('--fetch')) return 0;
+
+  const options = args.filter((arg) => arg.startsWith('-'));
+  const files = (await run([...JEST, '--listTests', ...args])).split('\n').filter(Boolean);
+  if (files.length === 0) throw new Error('No file of boot tests matches.');
+
+  const codes = new Map<string, number>();
+  const inLane = pLimit(LANES);
+  const runFile = async (file: string) => {
+    if (![...codes.values()].includes(INTERRUPTED))
+      codes.set(file, await runSealed([...JEST, ...options, '--runTestsByPath', file]));
+  };
+  await Promise.all(files.map((file) => inLane(runFile, file)));
+
+  const failed = files.filter((file) => codes.get(file) !== 0);
+  console.error([`${files.length - failed.length} of ${files.length} files passed.`, ...failed].join('\n  failed: '));
+  return failed.length > 0 ? 1 : 0;
 }
 
-main().then(
+main(process.argv.slice(2)).then(
   (code) => process.exit(code),
   (error: unknown) => {
     console.error((error as Error).message);

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { AgentConfig } from '../plan/agent-config';
 import { sha256OfFile } from '../store/digest';
 import { kubernetes } from './api';
@@ -6,14 +7,12 @@ import { processesWith, run, RUN_FOLDER } from './node';
 import { applyAddons } from './objects';
 import { joinTargetGroups } from './targets';
 
-/** The hash of the mappings that the authenticator was started with. */
-const LOADED = `${RUN_FOLDER}/loaded-mappings`;
-
 /** The node's recurring jobs. One that fails does not keep the others from running. */
-export async function sync({ api, login, addons, targets }: AgentConfig): Promise<void> {
+export async function sync(config: AgentConfig): Promise<void> {
+  const { api, addons, targets } = config;
   const jobs = [
     // Only what is fresh from the store: after a reboot, the copy on disk could undo a later deploy.
-    () => syncLiveFiles(login?.config).then(() => (addons ? applyAddons(addons) : undefined)),
+    () => syncLiveFiles(config).then(() => (addons ? applyAddons(addons) : undefined)),
     () => targets && kubernetes(api, '/readyz').then(() => joinTargetGroups(targets)),
   ];
   const results = await Promise.allSettled(jobs.map(async (job) => job()));
@@ -21,15 +20,29 @@ export async function sync({ api, login, addons, targets }: AgentConfig): Promis
   if (failures.length > 0) throw new Error(failures.join('; '));
 }
 
-async function syncLiveFiles(mappings?: string): Promise<void> {
-  if (mappings && !existsSync(LOADED)) writeFileSync(LOADED, await sha256OfFile(mappings));
+async function syncLiveFiles({ login, kubeletCertificate }: AgentConfig): Promise<void> {
+  // Every other live file is read again by whatever uses it.
+  const followers = await Promise.all([
+    follow('the authenticator', login?.config, (path) =>
+      processesWith(`--config=${path}`).map((pid) => process.kill(pid)),
+    ),
+    // Some releases keep serving the old one to a client that connects by address, as the API server does.
+    follow('kubelet', kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
+  ]);
   await run('/opt/kubeseed/seeder', 'sync');
-  if (!mappings) return;
+  for (const restartIfChanged of followers) await restartIfChanged?.();
+}
 
-  // Every other live file is read again by whatever uses it. The authenticator has to start over.
-  const current = await sha256OfFile(mappings);
-  if (current === readFileSync(LOADED, 'utf8')) return;
-  for (const pid of processesWith(`--config=${mappings}`)) process.kill(pid);
-  writeFileSync(LOADED, current);
-  console.log('kubeseed: the IAM mappings changed, so the authenticator restarts');
+/** Notes which version of a file a program was started with, and gives back what restarts it for another. */
+async function follow(program: string, path: string | undefined, restart: (path: string) => unknown) {
+  if (!path) return undefined;
+  const loaded = `${RUN_FOLDER}/loaded-${basename(path)}`;
+  if (!existsSync(loaded)) writeFileSync(loaded, await sha256OfFile(path));
+  return async () => {
+    const current = await sha256OfFile(path);
+    if (current === readFileSync(loaded, 'utf8')) return;
+    await restart(path);
+    writeFileSync(loaded, current);
+    console.log(`kubeseed: ${path} changed, so ${program} restarts`);
+  };
 }

@@ -4,6 +4,8 @@ import { removeCgroups } from './machine/cgroups';
 import { exited, run } from './processes';
 
 const WORKSPACE = 'KUBESEED_WORKSPACE';
+const ENDINGS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+export const INTERRUPTED = 130;
 
 /**
  * Runs a command in network, mount and process namespaces of its own, and gives back its exit code. It has no way
@@ -24,7 +26,7 @@ export async function runSealed(command: string[]): Promise<number> {
     env,
   });
   const interrupt = () => child.kill('SIGKILL');
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+  for (const signal of ENDINGS) process.on(signal, interrupt);
   await exited(child);
 
   // Loop devices and cgroups belong to no namespace.
@@ -34,7 +36,8 @@ export async function runSealed(command: string[]): Promise<number> {
   }
   await removeCgroups(workspace);
   rmSync(workspace, { recursive: true, force: true, maxRetries: 5 });
-  return child.exitCode ?? 130;
+  for (const signal of ENDINGS) process.off(signal, interrupt);
+  return child.exitCode ?? INTERRUPTED;
 }
 
 export function isSealed(): boolean {

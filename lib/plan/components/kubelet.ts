@@ -83,6 +83,7 @@ function servingCertificate(node: NodeBuilder): object {
     usages: ['server'],
     names: [value('slot-address')],
   });
+  node.agent.kubeletCertificate = certificate;
   return { tlsCertFile: certificate, tlsPrivateKeyFile: key };
 }
 
