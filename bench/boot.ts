@@ -67,8 +67,7 @@ async function deployOneMaster(rehearsal: Rehearsal): Promise<Stack> {
 
 async function timeBoot(stack: Stack, request: LaunchRequest) {
   const { ec2 } = stack.rehearsal;
-  for (const { device } of ec2.volumes.values())
-    await until('the volume to be let go', () => run(['blkdiscard', '--force', device]).then(() => true));
+  for (const volume of ec2.volumes.values()) await ec2.wipeVolume(volume);
   // What the last boot wrote must not be flushed during this one.
   await run(['sync']);
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { AgentConfig } from '../plan/agent-config';
 import { sha256OfFile } from '../store/digest';
-import { kubernetes } from './api';
+import { kubernetes, ownNode } from './api';
 import { processesWith, run, RUN_FOLDER } from './node';
 import { applyAddons } from './objects';
 import { joinTargetGroups } from './targets';
@@ -20,29 +20,29 @@ export async function sync(config: AgentConfig): Promise<void> {
   if (failures.length > 0) throw new Error(failures.join('; '));
 }
 
-async function syncLiveFiles({ login, kubeletCertificate }: AgentConfig): Promise<void> {
+async function syncLiveFiles({ api, login, kubeletClientCertificate, kubeletCertificate }: AgentConfig): Promise<void> {
   // Every other live file is read again by whatever uses it.
   const followers = await Promise.all([
-    follow('the authenticator', login?.config, (path) =>
-      processesWith(`--config=${path}`).map((pid) => process.kill(pid)),
-    ),
+    follow(login?.config, (path) => processesWith(`--config=${path}`).map((pid) => process.kill(pid))),
+    // The API server drops the connection on which it notices a new one. Let that be ours, and not a user's.
+    follow(kubeletClientCertificate, () => kubernetes(api, `${ownNode()}/proxy/healthz`).catch(() => undefined)),
     // Some releases keep serving the old one to a client that connects by address, as the API server does.
-    follow('kubelet', kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
+    follow(kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
   ]);
   await run('/opt/kubeseed/seeder', 'sync');
-  for (const restartIfChanged of followers) await restartIfChanged?.();
+  for (const reloadIfChanged of followers) await reloadIfChanged?.();
 }
 
-/** Notes which version of a file a program was started with, and gives back what restarts it for another. */
-async function follow(program: string, path: string | undefined, restart: (path: string) => unknown) {
+/** Notes which version of a file is loaded, and gives back what has a later one loaded. */
+async function follow(path: string | undefined, reload: (path: string) => unknown) {
   if (!path) return undefined;
   const loaded = `${RUN_FOLDER}/loaded-${basename(path)}`;
   if (!existsSync(loaded)) writeFileSync(loaded, await sha256OfFile(path));
   return async () => {
     const current = await sha256OfFile(path);
     if (current === readFileSync(loaded, 'utf8')) return;
-    await restart(path);
+    await reload(path);
     writeFileSync(loaded, current);
-    console.log(`kubeseed: ${path} changed, so ${program} restarts`);
+    console.log(`kubeseed: ${path} has changed, and is loaded again`);
   };
 }

@@ -29,6 +29,8 @@ export interface AgentConfig {
   /** The controllers that run here. */
   controllers?: readonly { readonly name: string; readonly port: number }[];
   login?: { readonly clusterId: string; readonly config: string };
+  /** What this node's API server presents to kubelets. */
+  kubeletClientCertificate?: string;
   /** kubelet's serving certificate, where that is seeded. */
   kubeletCertificate?: string;
   /** The load balancers' target groups, the internal one first, and the addresses that are always in them. */

@@ -129,7 +129,17 @@ export async function objectOf(rehearsal, path) {
 /** Ends a master's instance, and erases its volume. */
 export async function killAndWipe(rehearsal, slot) {
   const instance = rehearsal.autoScaling.groups[slot].instances.shift();
-  const { device } = [...rehearsal.ec2.volumes.values()].find(({ attachedTo }) => attachedTo === instance.id);
+  const volume = [...rehearsal.ec2.volumes.values()].find(({ attachedTo }) => attachedTo === instance.id);
   await rehearsal.ec2.terminate(instance);
-  await until('the volume to be let go', () => run(['blkdiscard', '--force', device]).then(() => true), 20);
+  await rehearsal.ec2.wipeVolume(volume);
+}
+
+/** Waits until a master says that it will not start on its blank volume. */
+export async function refusesBlankStart(guest) {
+  const said = () => journal(guest, '--identifier=node');
+  await until('the refusal', async () => (await said()).includes('It will not start an empty cluster')).catch(
+    async (cause) => {
+      throw new Error(`${cause.message}:\n${(await said()).slice(-3000)}\n${guest.console.slice(-2000)}`, { cause });
+    },
+  );
 }

@@ -17,5 +17,6 @@ export const kubeletClient: Feature = (node) => {
       // A node's name is its instance ID, which DNS does not resolve.
       'kubelet-preferred-address-types': 'InternalIP',
     });
+  node.agent.kubeletClientCertificate = client.certificate;
   node.objects.push(bindClusterRole('kubelet-client', 'system:kubelet-api-admin', { kind: 'User', name: USER }));
 };

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { truncateSync, writeFileSync } from 'node:fs';
+import { constants, truncateSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Guest } from '../machine/guest';
 import type { MachineImage } from '../machine/machine-image';
 import type { Network } from '../machine/network';
-import { run } from '../processes';
+import { run, until } from '../processes';
 import { ACCOUNT, REGION } from '../site';
 import type { Iam } from './iam';
 import { resourceTags } from './policies';
@@ -81,6 +82,14 @@ export class Ec2 {
   async growVolume(id: string, sizeGiB: number): Promise<void> {
     truncateSync(join(this.folder, id), sizeGiB * 2 ** 30);
     await run(['losetup', '--set-capacity', this.volumes.get(id)?.device ?? '']);
+  }
+
+  async wipeVolume({ device }: Volume): Promise<void> {
+    // A dead guest's file system is unmounted a moment later, and writes as it goes.
+    await until('the volume to be let go', () =>
+      open(device, constants.O_EXCL).then((file) => file.close().then(() => true)),
+    );
+    await run(['blkdiscard', '--force', device]);
   }
 
   nameOf(instanceId: string): string {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { consoleSays, deploy, journal, killAndWipe, startRehearsal, until } from '../lab';
+import { consoleSays, deploy, killAndWipe, refusesBlankStart, startRehearsal, until } from '../lab';
 import { allHealthy, masterIds, startTraffic } from './traffic';
 
 let rehearsal, stack, groups;
@@ -49,7 +49,7 @@ test('two blank members that cannot reach the third do not form an empty cluster
   await groups[0].instances[0].guest.disconnect();
   await Promise.all([killAndWipe(rehearsal, 1), killAndWipe(rehearsal, 2)]);
   for (const { guest } of await Promise.all([groups[1].launch(), groups[2].launch()])) {
-    await until('the refusal', async () => (await journal(guest)).includes('It will not start an empty cluster'));
+    await refusesBlankStart(guest);
     expect(existsSync(guest.path('/var/lib/etcd/data'))).toBe(false);
   }
 });

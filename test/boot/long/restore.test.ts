@@ -3,9 +3,9 @@ import {
   admin,
   consoleSays,
   deploy,
-  journal,
   killAndWipe,
   kubectl,
+  refusesBlankStart,
   startRehearsal,
   synthesize,
   tokenFor,
@@ -61,7 +61,7 @@ test('with all three volumes destroyed, a restore brings back the objects, Secre
   const masters = await Promise.all(groups.map((group) => group.launch()));
   // The last restore's order is still in the store, and must not bring them back unasked.
   for (const { guest } of masters) {
-    await until('the refusal', async () => (await journal(guest)).includes('It will not start an empty cluster'));
+    await refusesBlankStart(guest);
     expect(existsSync(guest.path('/var/lib/etcd/data'))).toBe(false);
   }
 

@@ -9,7 +9,8 @@ let rehearsal, stack;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
-  stack = await deploy(rehearsal, OPTIONS);
+  // Three boots at once take longer than the one of a roll.
+  stack = await deploy(rehearsal, { ...OPTIONS, bootTimeout: '4m' });
 });
 
 afterAll(() => rehearsal?.stop());
