@@ -1,7 +1,7 @@
 /** User data for the masters that ours is measured against. Both are boothooks, so that they start as early. */
 import { AUTHENTICATOR_IMAGE } from '../lib/plan/components/authenticator';
 import { PATHS } from '../lib/plan/conventions';
-import { METADATA_URL, REGISTRY_HOST } from '../lib/rehearsal/site';
+import { METADATA_URL, REGION, REGISTRY_HOST } from '../lib/rehearsal/site';
 import { stringifyYaml } from '../lib/spec/yaml';
 import { kubeadmInit, kubeletUnit } from '../scripts/kubeadm';
 
@@ -30,6 +30,7 @@ export function withKubeadm(): string {
     name: 'authenticator',
     image: AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST),
     args: ['server', `--config=${state}/config.yaml`, `--state-dir=${state}`, '--kubeconfig-pregenerated=true'],
+    env: [{ name: 'AWS_REGION', value: REGION }],
     volumeMounts: [{ name: 'state', mountPath: state }],
   };
   const pod = {

@@ -26,6 +26,8 @@ export function kubeadmInit(apiServer: KubeadmSettings): string {
       apiVersion,
       kind: 'InitConfiguration',
       localAPIEndpoint: { advertiseAddress: 'ADDRESS' },
+      // A guest has no default route to find it by.
+      nodeRegistration: { kubeletExtraArgs: [{ name: 'node-ip', value: 'ADDRESS' }] },
       skipPhases: ['preflight', 'addon'],
     },
     {
