@@ -67,14 +67,16 @@ async function seededGuest(rehearsal: Rehearsal, imageId: string, count: number)
       getImage: () => ({ imageId, osType: ec2.OperatingSystemType.LINUX, userData: ec2.UserData.forLinux() }),
     },
   });
-  // The CLI lists the bucket, which a node otherwise may not.
   new NodeSeed(stack, 'Seed', { autoScalingGroup, files: smallFiles(count) }).bucket.grantRead(autoScalingGroup);
   await rehearsal.deploy(app.synth().directory);
 
   const { guest } = await until('an instance', () => rehearsal.ec2.instances.at(-1));
   await until('the seed', () => existsSync(guest.path('/run/kubeseed/open')));
   const resources = [...rehearsal.stack(stack.stackName).resources.values()];
-  return { guest, count, bucket: resources.find(({ type }) => type === 'AWS::S3::Bucket')?.ref ?? '' };
+  const bucket = resources.find(({ type }) => type === 'AWS::S3::Bucket')?.ref ?? '';
+  // The CLI lists the bucket, which its policy denies a node.
+  rehearsal.iam.setPolicy(bucket, [], []);
+  return { guest, count, bucket };
 }
 
 async function fetchAll({ guest, count }: Seeded, command: string[]) {
