@@ -13,7 +13,7 @@ set -euo pipefail
 umask 022
 
 self=/opt/kubeseed/seeder run=/run/kubeseed state=/var/lib/kubeseed
-staging=$state/staging
+staging=$state/staging token='' login=''
 
 gate() {
   local unit units=/etc/systemd/system
@@ -76,27 +76,32 @@ fail() {
   exit 1
 }
 
+# Sets answer to a line for each path. It starts few processes, since each curl costs more than its request.
 metadata() {
-  local imds=${AWS_EC2_METADATA_SERVICE_ENDPOINT:-http://169.254.169.254} ask=(curl -fsS --noproxy '*' -m 5) token
-  token=$("${ask[@]}" -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 60' "${imds%/}/latest/api/token") ||
+  local imds=${AWS_EC2_METADATA_SERVICE_ENDPOINT:-http://169.254.169.254} ask=(curl -fsS --noproxy '*' -m 5)
+  [[ $token ]] || token=$("${ask[@]}" -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 600' "${imds%/}/latest/api/token") ||
     fail 'the metadata service gives no token'
-  "${ask[@]}" -H @- "${imds%/}/latest/meta-data/$1" <<<"X-aws-ec2-metadata-token: $token" ||
-    fail "the metadata service does not answer for $1"
+  answer=$("${ask[@]}" --fail-early -w '\n' -H @- "${@/#/${imds%/}/latest/meta-data/}" <<<"X-aws-ec2-metadata-token: $token") ||
+    fail "the metadata service does not answer for $*"
+}
+
+# Sets login to curl's configuration for the instance's role.
+log_in() {
+  local name values=()
+  [[ ! $login ]] || return 0
+  metadata iam/security-credentials/
+  metadata "iam/security-credentials/$answer"
+  for name in AccessKeyId SecretAccessKey Token; do
+    [[ $answer =~ \"$name\"\ *:\ *\"([^\"]+) ]] || fail 'the instance has no credentials yet'
+    values+=("${BASH_REMATCH[1]}")
+  done
+  printf -v login 'user="%s:%s"\nheader="x-amz-security-token: %s"\n' "${values[@]}"
 }
 
 # curl, signed for a service. Its configuration goes on standard input, where no other process can read the keys.
 aws() {
-  local service=$1 config=$2 json name
-  local -A role
-  shift 2
-  json=$(metadata "iam/security-credentials/$(metadata iam/security-credentials/)") || exit
-  for name in AccessKeyId SecretAccessKey Token; do
-    [[ $json =~ \"$name\"\ *:\ *\"([^\"]+) ]] || fail 'the instance has no credentials yet'
-    role[$name]=${BASH_REMATCH[1]}
-  done
-  printf 'user="%s:%s"\nheader="x-amz-security-token: %s"\n%s' \
-    "${role[AccessKeyId]}" "${role[SecretAccessKey]}" "${role[Token]}" "$config" |
-    curl -K - -gs --connect-timeout 5 --speed-limit 1024 --speed-time 10 --aws-sigv4 "aws:amz:$REGION:$service" "$@"
+  printf %s "$login$2" |
+    curl -K - -gs --connect-timeout 5 --speed-limit 1024 --speed-time 10 --aws-sigv4 "aws:amz:$REGION:$1" "${@:3}"
 }
 
 # download KEY FILE [KEY FILE]...
@@ -108,6 +113,7 @@ download() {
     config+="url=\"$store/$1\""$'\n'"output=\"${file//\"/\\\"}\""$'\n'
     shift 2
   done
+  log_in
   results=$(aws s3 "$config" --noproxy '*' -f --fail-early --parallel --parallel-max 8 --create-dirs \
     -H "x-amz-content-sha256: $(hash_of </dev/null)" -w '%{exitcode} %{urlnum} %{errormsg}\n') && return
   while read -r code n message; do
@@ -145,13 +151,14 @@ cache() {
 install_files() {
   local type hash mode owner source path i at group list
   local hashes=() rights=() sources=() paths=() fetch=() staged=()
-  local -A held=() by_rights=() by_folder=()
+  local -A held=() held_rights=() by_rights=() by_folder=()
   while read -r type hash mode owner source path; do
     [[ $type == file || $type == inline ]] || continue
     hashes+=("$hash") rights+=("$owner $mode") sources+=("$source") paths+=("$path")
   done < <(cat "$@" </dev/null)
 
   hash_all "${paths[@]}"
+  while read -rd '' owner mode path; do held_rights[$path]="$owner $mode"; done < <(stat -L --printf '%u:%g %04a %n\0' -- "${paths[@]}" 2>/dev/null)
   for i in "${!paths[@]}"; do
     at=${paths[i]}
     if [[ ${held[$at]:-} != "${hashes[i]}" ]]; then
@@ -164,6 +171,8 @@ install_files() {
       else
         fetch+=("${sources[i]}" "$at")
       fi
+    elif [[ ${held_rights[$at]:-} == "${rights[i]}" ]]; then
+      continue
     fi
     by_rights[${rights[i]}]+=$at$'\n'
   done
@@ -180,9 +189,9 @@ install_files() {
     chown "${group% *}" -- "${list[@]}"
     chmod "${group#* }" -- "${list[@]}"
   done
+  ((${#staged[@]} == 0)) || mkdir -p "${!by_folder[@]}"
   for group in "${!by_folder[@]}"; do
     mapfile -t list <<<"${by_folder[$group]%$'\n'}"
-    mkdir -p "$group"
     mv -fZt "$group" -- "${list[@]}"
   done
 }
@@ -204,9 +213,8 @@ converge() {
 
 describe_node() {
   local id zone address
-  id=$(metadata instance-id)
-  zone=$(metadata placement/availability-zone)
-  address=$(metadata local-ipv4)
+  metadata instance-id placement/availability-zone local-ipv4
+  read -r id zone address <<<"${answer//$'\n'/ }"
   printf 'KUBESEED_%s\n' "INSTANCE_ID=$id" "ZONE=$zone" "ADDRESS=$address" "REGION=$REGION" \
     "URL_SUFFIX=$URL_SUFFIX" "STACK=$STACK" "CREATION_WAIT=$CREATION_WAIT" "GROUP=$GROUP" \
     "BUCKET=$BUCKET" "REVISION=${REVISION##*/}" "STARTED=$(<$run/started)" \
@@ -227,7 +235,9 @@ record() {
 # the second. Whatever is not waiting for a signal refuses it, which is fine.
 report() {
   local id resource unique file=${1%% *}
-  id=$(metadata instance-id)
+  log_in
+  metadata instance-id
+  id=$answer
   [[ ! $STACK ]] || (record "$id" "$1") || true
   file=${file:${#file} > 38 ? -38 : 0}
   for resource in $CREATION_WAIT $GROUP; do
