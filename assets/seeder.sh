@@ -128,10 +128,18 @@ hash_of() {
   echo "${sum%% *}"
 }
 
-# Fills held[PATH] with the hash of each path that exists.
+# Fills held[PATH] with the hash of each path that exists. Four lanes keep a cold disk and every core busy.
 hash_all() {
-  local row
-  while IFS= read -rd '' row; do held[${row:66}]=${row:0:64}; done < <(sha256sum -z -- "$@" 2>/dev/null </dev/null)
+  local path row lane list output lanes=() outputs=() n=0
+  for path; do lanes[n++ % 4]+=$path$'\n'; done
+  for lane in "${lanes[@]}"; do
+    mapfile -t list <<<"${lane%$'\n'}"
+    exec {output}< <(sha256sum -z -- "${list[@]}" 2>/dev/null)
+    outputs+=("$output")
+  done
+  for output in "${outputs[@]}"; do
+    while IFS= read -rd '' -u "$output" row; do held[${row:66}]=${row:0:64}; done
+  done
 }
 
 is_revision() { [[ -f $1 && $(hash_of <"$1") == "${REVISION##*/}" ]]; }
