@@ -25,7 +25,9 @@ test('a revision that crashes the API server stops at the first master and rolls
   await expect(deploy(rehearsal, broken)).rejects.toThrow(/Slot0Group\w+: Received FAILURE signal/);
   const { failures, lost, mostDown } = await stop();
 
-  expect(rehearsal.signals.received.map(({ uniqueId }) => uniqueId).join()).toMatch(/api-server kube-apiserver: Error: unknown fl/);
+  expect(rehearsal.signals.received.map(({ uniqueId }) => uniqueId).join()).toMatch(
+    /api-server kube-apiserver: Error: unknown fl/,
+  );
   expect(masterIds(rehearsal).map((id, index) => id === before[index])).toEqual([false, true, true]);
   expect({ failures, lost, mostDown }).toEqual({ failures: [], lost: [], mostDown: 1 });
   expect(mastersWith('no-such-flag')).toEqual([]);

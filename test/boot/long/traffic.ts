@@ -1,7 +1,7 @@
 import { connect } from 'node:http2';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { admin, clusterAuthority, tokenFor, until } from '../lab';
 
 const PATH = '/api/v1/namespaces/default/configmaps';
@@ -54,6 +54,8 @@ export function startTraffic(stack) {
         authorization: `Bearer ${await tokenFor(rehearsal, stack.output('AdminRoleArn'))}`,
         'content-type': 'application/json',
       };
+      // This process is also the mocks. A GOAWAY that came while it was busy is read first, as a client would have.
+      await setImmediate();
       const status = await send(server + path, method, headers, body).catch(String);
       result.requests++;
       if (status !== expected) result.failures.push(`${new Date().toISOString()} ${send.name} ${method}: ${status}`);
