@@ -26,7 +26,7 @@ function bundle(name: 'rehearse'): typeof Rehearse;
 function bundle(name: string): unknown {
   // The notice is about releases of the SDK that are not in the bundle.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  return createRequire(__filename)(builtPath(`${name}.js`));
+  return createRequire(__filename)(builtPath(`${name}.js`)) as unknown;
 }
 
 export function addFileCommands(program: Command): void {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { removeCgroups } from './machine/cgroups';
+import { delegation, removeCgroups } from './machine/cgroups';
 import { exited, run } from './processes';
 
 const WORKSPACE = 'KUBESEED_WORKSPACE';
@@ -21,10 +21,9 @@ export async function runSealed(command: string[]): Promise<number> {
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     CDK_DISABLE_CLI_TELEMETRY: 'true',
   };
-  const child = spawn('unshare', ['--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc', ...command], {
-    stdio: 'inherit',
-    env,
-  });
+  const unshare = ['unshare', '--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
+  const [program = '', ...args] = [...(isSealed() ? [] : delegation()), ...unshare, ...command];
+  const child = spawn(program, args, { stdio: 'inherit', env });
   const interrupt = () => child.kill('SIGKILL');
   for (const signal of ENDINGS) process.on(signal, interrupt);
   await exited(child);

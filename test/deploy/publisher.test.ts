@@ -1,5 +1,4 @@
 import { createPublicKey, X509Certificate } from 'node:crypto';
-import { parseRevision } from '../../lib/store/index-format';
 import { readableBy } from '../../lib/store/keys';
 import { fileIn, liveFile, master, text } from '../support/publishing';
 import { services } from '../support/services';

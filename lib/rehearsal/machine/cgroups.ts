@@ -2,6 +2,21 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, writeFileS
 import { basename, join } from 'node:path';
 import { until } from '../processes';
 
+const isUnified = () => existsSync('/sys/fs/cgroup/cgroup.controllers');
+const hasSystemd = () => existsSync('/run/systemd/system');
+
+/** What to put before a command whose guests need every controller. In v2, systemd hands most down only on demand. */
+export function delegation(): string[] {
+  return isUnified() && hasSystemd() ? ['systemd-run', '--quiet', '--scope', '--property=Delegate=yes'] : [];
+}
+
+/** The controllers that kubelet needs and that a guest would not get. */
+export function missingControllers(): string[] {
+  if (!isUnified()) return [];
+  const offered = readFileSync(`/sys/fs/cgroup/cgroup.${hasSystemd() ? 'controllers' : 'subtree_control'}`, 'utf8');
+  return ['cpu', 'cpuset', 'memory', 'pids'].filter((name) => !offered.split(/\s/).includes(name));
+}
+
 /** The folder below which a workspace's guests live, in each of the machine's hierarchies. */
 function parents(workspace: string): string[] {
   return readFileSync('/proc/self/cgroup', 'utf8')
@@ -9,7 +24,7 @@ function parents(workspace: string): string[] {
     .split('\n')
     .flatMap((row) => {
       const [, controllers = '', own = ''] = row.split(':');
-      const unified = existsSync('/sys/fs/cgroup/cgroup.controllers') ? '' : 'unified';
+      const unified = isUnified() ? '' : 'unified';
       const mount = join('/sys/fs/cgroup', controllers ? controllers.replace('name=', '') : unified);
       // In v2, a cgroup that has processes cannot hand controllers to children, so the guests go below the root.
       return existsSync(mount) ? join(mount, controllers ? own : '', basename(workspace)) : [];

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { missingControllers } from '../machine/cgroups';
 import { run } from '../processes';
 
 /** Each program that a rehearsal runs on this machine, and Debian's package of it. */
@@ -36,12 +37,14 @@ export async function hostProblems(): Promise<string[]> {
   const canSeal =
     !isRoot || packages.length > 0 || (await works('unshare', '--net', '--mount', '--pid', '--fork', 'true'));
   const hasOverlays = readFileSync('/proc/filesystems', 'utf8').includes('\toverlay\n');
+  const controllers = missingControllers().join(', ');
   return [
     !isRoot && 'Root, for namespaces and loop devices. Use sudo, and keep your PATH.',
     packages.length > 0 && `Some programs. Run: apt-get install ${packages.join(' ')}`,
     !(await isInstalled('micromamba')) && 'micromamba on the PATH, to fetch Kubernetes from conda-forge.',
     !canSeal && 'The right to make namespaces. A container has to be privileged.',
     !existsSync('/dev/loop-control') && 'Loop devices, for the etcd volumes. Run: modprobe loop',
+    controllers !== '' && `The cgroup controllers ${controllers}, enabled in /sys/fs/cgroup/cgroup.subtree_control.`,
     !hasOverlays && 'Overlay file systems. Run: modprobe overlay',
   ].filter((problem) => problem !== false);
 }
