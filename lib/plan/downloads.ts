@@ -1,12 +1,10 @@
 import { posix } from 'node:path';
-import { readAsset } from '../spec/assets';
+import { formatKey } from '../spec/findings';
 import type { Architecture } from '../spec/values';
 import type { NodeBuilder } from './node-builder';
-import { formatKey } from '../spec/findings';
+import { type DownloadName, newestVersion, pinnedHash, pinnedVersions } from './pins';
 
-type Pins = Record<string, Record<string, Record<Architecture, string> | undefined> | undefined>;
 
-const pins = JSON.parse(readAsset('pins.json')) as Pins;
 
 const kubernetes = (name: string) => (version: string, arch: Architecture) =>
   `https://dl.k8s.io/release/v${version}/bin/linux/${arch}/${name}`;
@@ -23,32 +21,28 @@ const UPSTREAM = {
   ecrCredentialProvider: (v, arch) =>
     `https://artifacts.k8s.io/binaries/cloud-provider-aws/v${v}/linux/${arch}/ecr-credential-provider-linux-${arch}`,
   node: (v, arch) => `https://nodejs.org/dist/v${v}/node-v${v}-linux-${arch === 'amd64' ? 'x64' : arch}.tar.xz`,
-} satisfies Record<string, (version: string, arch: Architecture) => string>;
+} satisfies Record<DownloadName, (version: string, arch: Architecture) => string>;
 
-type Name = keyof typeof UPSTREAM;
 
-function pinnedVersions(name: Name): string[] {
-  return Object.keys(pins[name] ?? {});
-}
 
 /** Adds a download that is one executable, and gives back its path. */
-export function addBinary(node: NodeBuilder, name: Name, version: string, path: string): string {
+export function addBinary(node: NodeBuilder, name: DownloadName, path: string, version = newestVersion(name)): string {
   return node.addFile(path, { kind: 'download', ...locate(node, name, version) }, { mode: '0755' });
 }
 
 /** Adds executables from an archive, in which each is found by its file name. */
-export function addArchive(node: NodeBuilder, name: Name, version: string, paths: string[]): void {
+export function addArchive(node: NodeBuilder, name: DownloadName, paths: string[], version = newestVersion(name)): void {
   const source = locate(node, name, version);
   for (const path of paths) {
     node.addFile(path, { kind: 'download', ...source, member: posix.basename(path) }, { mode: '0755' });
   }
 }
 
-function locate({ spec, machine, findings, versionKey }: NodeBuilder, name: Name, version: string) {
+function locate({ spec, machine, findings, versionKey }: NodeBuilder, name: DownloadName, version: string) {
   const { architecture } = machine;
   const override = spec.artifacts[name];
   const given = (architecture === 'arm64' && override?.arm64) || override;
-  const sha256 = given?.sha256.toLowerCase() ?? pins[name]?.[version]?.[architecture];
+  const sha256 = given?.sha256.toLowerCase() ?? pinnedHash(name, version, architecture);
   const url = given?.url ?? UPSTREAM[name](version, architecture);
 
   if (!sha256) {

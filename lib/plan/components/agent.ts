@@ -7,7 +7,7 @@ import type { Feature } from '../node-builder';
 
 /** The agent and its units. It comes after every feature that has objects or live files for it. */
 export const agent: Feature = (node) => {
-  addArchive(node, 'node', '24.15.0', [PATHS.agentRuntime]);
+  addArchive(node, 'node', [PATHS.agentRuntime]);
   node.addFile(PATHS.agentScript, bytes(readFileSync(builtPath('agent.js'))), { mode: '0644' });
   node.agent.kind = node.kind;
   node.addAgentService('ready');

@@ -5,11 +5,10 @@ import { yaml } from '../content';
 import { PATHS, PORTS, value } from '../conventions';
 import type { IamMapping } from '../iam-mappings';
 import { kubeconfig } from '../kubeconfig';
+import { IMAGES } from '../pins';
 import type { SeedBuilder } from '../seed-builder';
 
-/** Upstream publishes no image. This is EKS Distro's; the authenticator does not depend on the Kubernetes version. */
-export const AUTHENTICATOR_IMAGE =
-  'public.ecr.aws/eks-distro/kubernetes-sigs/aws-iam-authenticator:v0.7.18-cvefix-eks-1-36-7';
+export const AUTHENTICATOR_IMAGE = IMAGES.authenticator;
 
 const STATE = '/srv/kubernetes/aws-iam-authenticator';
 const USER = 10000;

@@ -2,8 +2,9 @@ import { parseVersion } from '../../spec/values';
 import { masterSlots, PATHS, PORTS, value } from '../conventions';
 import { addArchive } from '../downloads';
 import type { Feature } from '../node-builder';
+import { newestVersion } from '../pins';
 
-const DEFAULT_VERSION = '3.6.14';
+const DEFAULT_VERSION = newestVersion('etcd');
 
 export function etcdVersion(given = DEFAULT_VERSION): string {
   return parseVersion(given)?.text ?? DEFAULT_VERSION;
@@ -13,7 +14,7 @@ export const etcd: Feature = (node) => {
   if (!node.isMaster) return;
   const { spec } = node;
   const command = PATHS.etcd;
-  addArchive(node, 'etcd', etcdVersion(spec.etcd?.version), [command, PATHS.etcdctl, PATHS.etcdutl]);
+  addArchive(node, 'etcd', [command, PATHS.etcdctl, PATHS.etcdutl], etcdVersion(spec.etcd?.version));
 
   const [name, address] = [value('slot-name'), value('slot-address')];
   const leaf = (file: string, names: string[]) =>

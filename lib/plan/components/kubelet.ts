@@ -12,7 +12,7 @@ const CONFIG_KEY = ['kubelet', 'configFile'];
 
 export const kubelet: Feature = (node) => {
   const { spec } = node;
-  const command = addBinary(node, 'kubelet', spec.version.text, '/usr/local/bin/kubelet');
+  const command = addBinary(node, 'kubelet', '/usr/local/bin/kubelet', spec.version.text);
   const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(configuration(node)), {
     key: spec.kubelet?.configFile ? CONFIG_KEY : undefined,
   });

@@ -8,6 +8,7 @@ import { yaml } from '../content';
 import { value } from '../conventions';
 import { Flags, formatFlag } from '../flags';
 import type { Feature, NodeBuilder } from '../node-builder';
+import { IMAGES } from '../pins';
 
 /** Each of ours reaches the API through the load balancer, so none waits for a ClusterIP. */
 export const addons: Feature = (node) => {
@@ -46,8 +47,8 @@ function kubeProxy(node: NodeBuilder): Mapping[] {
 function flannel(node: NodeBuilder): Mapping[] {
   if (node.spec.addons.podNetwork !== PodNetwork.FLANNEL) return [];
   return manifest('flannel', {
-    IMAGE: node.image('ghcr.io/flannel-io/flannel:v0.28.9'),
-    PLUGIN_IMAGE: node.image('ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3'),
+    IMAGE: node.image(IMAGES.flannel),
+    PLUGIN_IMAGE: node.image(IMAGES.flannelPlugin),
     POD_CIDR: node.spec.network.podCidr,
   });
 }
@@ -56,7 +57,7 @@ function coreDns(node: NodeBuilder): Mapping[] {
   const { addons, network } = node.spec;
   const {
     enabled = true,
-    image = node.image('registry.k8s.io/coredns/coredns:v1.14.2'),
+    image = node.image(IMAGES.coreDns),
     replicas = 2,
   } = addons.coreDns ?? {};
   if (!enabled) return [];

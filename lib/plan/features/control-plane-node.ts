@@ -28,7 +28,7 @@ export const controlPlaneNode: Feature = (node) => {
     commonName: 'kubeseed:agent',
     organization: 'system:masters',
   });
-  addBinary(node, 'kubectl', node.spec.version.text, PATHS.kubectl);
+  addBinary(node, 'kubectl', PATHS.kubectl, node.spec.version.text);
   node.agent.api = { server: LOCAL_API, authority: node.authority('cluster'), ...client };
   node.agent.roleLabel = `node-role.kubernetes.io/${node.isMaster ? 'control-plane' : 'api-server'}`;
 };

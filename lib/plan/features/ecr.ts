@@ -7,7 +7,7 @@ const NAME = 'ecr-credential-provider';
 
 /** Lets kubelet pull from private ECR registries with the instance's role. */
 export const ecr: Feature = (node) => {
-  addBinary(node, 'ecrCredentialProvider', '1.31.7', `${FOLDER}/${NAME}`);
+  addBinary(node, 'ecrCredentialProvider', `${FOLDER}/${NAME}`);
   const provider = {
     name: NAME,
     apiVersion: 'credentialprovider.kubelet.k8s.io/v1',
