@@ -54,6 +54,8 @@ kind: Deployment
 metadata: { name: coredns, namespace: kube-system }
 spec:
   selector: { matchLabels: { k8s-app: kube-dns } }
+  # On a cluster of one node a replica is always pending, which must not hold an update up.
+  strategy: { rollingUpdate: { maxUnavailable: 1 } }
   template:
     metadata: { labels: { k8s-app: kube-dns } }
     spec:
@@ -62,9 +64,13 @@ spec:
       dnsPolicy: Default
       tolerations: [{ key: node-role.kubernetes.io/control-plane, effect: NoSchedule }]
       topologySpreadConstraints:
+        # A mere preference would put every replica on the first node that is ready, and leave them there.
         - maxSkew: 1
+          minDomains: 2
           topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
+          whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          matchLabelKeys: [pod-template-hash]
           labelSelector: { matchLabels: { k8s-app: kube-dns } }
       containers:
         - name: coredns

@@ -24,9 +24,12 @@ const API_OBJECTS: Record<string, string[]> = {
   ResourceClaim: ['resourceClaims.*.name'],
 };
 
-const SERVICE_PORTS: Partial<Record<string, number[]>> = {
+/** The ports that our programs take without a manifest saying so. */
+const UNDECLARED_PORTS: Partial<Record<string, number[]>> = {
   etcd: [PORTS.etcdClient, PORTS.etcdPeer, PORTS.etcdMetrics],
   kubelet: [PORTS.kubelet, PORTS.kubeletHealth],
+  'aws-iam-authenticator': [PORTS.authenticatorHealth],
+  'kubeseed-login': [PORTS.tokenWebhook],
 };
 
 function inContainers(kind: string): string[] {
@@ -42,7 +45,7 @@ export function checkPods(node: NodeView): void {
 
   const names = new Map<string, Pod>();
   const ports = new Map(
-    node.plan.programs.flatMap(({ name }) => SERVICE_PORTS[name]?.map((port) => [`${port}/TCP`, name]) ?? []),
+    node.plan.programs.flatMap(({ name }) => UNDECLARED_PORTS[name]?.map((port) => [`${port}/TCP`, name]) ?? []),
   );
   // Ours first, so that a clash is put down to the user's.
   const isOurs = ({ file }: Pod) => node.consumers.some((one) => one.file === file && one.isOurs);

@@ -35,7 +35,11 @@ export const PORTS = {
   controllerManager: 10257,
   cloudController: 10258,
   scheduler: 10259,
-  authenticator: 21362,
+  /** Where the API server sends tokens: to the agent's relay, or with a `NodeSeed` straight to the authenticator. */
+  tokenWebhook: 21362,
+  /** The authenticator takes this port on every address, and no setting moves it. */
+  authenticatorHealth: 21363,
+  authenticatorBehindRelay: 21364,
   vxlan: 8472,
 };
 

@@ -21,8 +21,11 @@ export function parseImage(reference: string): ImageReference | undefined {
   return { registry, repository, version: digest ?? tag, name };
 }
 
+const ECR_HOST =
+  /^(\d{12})\.dkr[.-]ecr(?:-fips)?\.([a-z0-9-]+)\.(?:amazonaws\.com(?:\.cn)?|on\.aws|on\.amazonwebservices\.com\.cn)$/;
+
 /** The account and region of a private ECR registry. */
 export function parseEcrRegistry(registry: string): { account: string; region: string } | undefined {
-  const [, account, region] = /^(\d{12})\.dkr\.ecr\.([a-z0-9-]+)\.amazonaws\.com(\.cn)?$/.exec(registry) ?? [];
+  const [, account, region] = ECR_HOST.exec(registry) ?? [];
   return account && region ? { account, region } : undefined;
 }

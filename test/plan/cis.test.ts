@@ -69,3 +69,8 @@ test("1.1: the manifests, etcd's unit, the kubeconfigs and the PKI belong to roo
     [],
   );
 });
+
+test("4.1.1: kubelet's unit and its drop-ins belong to root alone", () => {
+  const files = masters.files.filter(({ path }) => path.includes('/kubelet.service'));
+  expect(files.map(({ mode, uid }) => `${mode} ${uid}`)).toEqual(['0600 0', '0600 0']);
+});

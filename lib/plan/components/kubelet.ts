@@ -5,6 +5,7 @@ import { text, yaml } from '../content';
 import { PATHS, PORTS, value } from '../conventions';
 import { addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
+import { reservations } from '../reservations';
 import { NODE } from '../service';
 import { WorkerJoin } from '../../spec/options';
 
@@ -13,11 +14,11 @@ const CONFIG_KEY = ['kubelet', 'configFile'];
 export const kubelet: Feature = (node) => {
   const { spec } = node;
   const command = addBinary(node, 'kubelet', '/usr/local/bin/kubelet', spec.version.text);
+
+  const { flags } = node.addService({ name: 'kubelet', command, options: spec.kubelet, key: ['kubelet'] });
   const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(configuration(node)), {
     key: spec.kubelet?.configFile ? CONFIG_KEY : undefined,
   });
-
-  const { flags } = node.addService({ name: 'kubelet', command, options: spec.kubelet, key: ['kubelet'] });
   flags
     .fix({ config }, 'Give your settings in kubelet.configFile instead.')
     .fix({
@@ -40,9 +41,7 @@ export const kubelet: Feature = (node) => {
   if (spec.cloudController.enabled) flags.fix({ 'cloud-provider': 'external' });
 
   // On an image with kubeadm's packages, this drop-in would replace our command line.
-  node.addFile(`${PATHS.units}/kubelet.service.d/10-kubeadm.conf`, text('# Masks the drop-in of that name.\n'), {
-    mode: '0644',
-  });
+  node.addFile(`${PATHS.units}/kubelet.service.d/10-kubeadm.conf`, text('# Masks the drop-in of that name.\n'));
   node.start('kubelet.service');
 };
 
@@ -71,7 +70,10 @@ function configuration(node: NodeBuilder): Mapping {
     resolvConf: '/run/systemd/resolve/resolv.conf',
     readOnlyPort: 0,
   };
-  return { ...fixed, ...defaults, ...overrides(node, fixed) };
+  const given = overrides(node, fixed);
+  const usersSettings = [...Object.keys(given), ...node.kubelet.flags.given.map(({ name }) => name)];
+  const reserved = reservations(node.machine.instanceType, node.isMaster, usersSettings);
+  return { ...fixed, ...defaults, ...reserved, ...given };
 }
 
 /** A master's address is known at deploy, so `kubectl logs` works on it before any controller does. */

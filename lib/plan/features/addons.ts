@@ -10,9 +10,17 @@ import { Flags, formatFlag } from '../flags';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
 
+/** kube-proxy, Flannel and the static pods use the host, which a cluster's default PodSecurity level may forbid. */
+const PRIVILEGED_SYSTEM_NAMESPACE = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: 'kube-system', labels: { 'pod-security.kubernetes.io/enforce': 'privileged' } },
+};
+
 /** Each of ours reaches the API through the load balancer, so none waits for a ClusterIP. */
 export const addons: Feature = (node) => {
   if (!node.isMaster) return;
+  node.objects.push(PRIVILEGED_SYSTEM_NAMESPACE);
   const objects = [...kubeProxy(node), ...flannel(node), ...coreDns(node), ...usersObjects(node)];
   // By version, so that only a master that is already upgraded applies the new kube-proxy.
   const path = `/etc/kubeseed/addons/${node.spec.version.text}.yaml`;
@@ -37,6 +45,8 @@ function kubeProxy(node: NodeBuilder): Mapping[] {
   const args = new Flags('kube-proxy', node)
     .accept(flags, ['addons', 'kubeProxy', 'flags'])
     .fix({ 'cluster-cidr': network.podCidr, 'hostname-override': '$(NODE_NAME)' })
+    // The default is to become nftables, which would leave the old mode's rules behind on running nodes.
+    .suggest({ 'proxy-mode': 'iptables' })
     .resolve();
   const objects = manifest('kube-proxy', { IMAGE: image });
   for (const container of selectMappings(objects, '*.spec.template.spec.containers.*'))
