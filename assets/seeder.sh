@@ -6,7 +6,8 @@
 #   seed   try until everything is installed, then open the gate
 #   try    one attempt at it
 #   sync   fetch and install the live sets again
-#   report tell the store and CloudFormation that the seed has missed its deadline
+#   watch  report a boot that has stalled before the agent could
+#   report tell the store and CloudFormation so
 #
 # Lines that hold only a comment are dropped on the way into user data.
 set -euo pipefail
@@ -15,14 +16,38 @@ umask 022
 self=/opt/kubeseed/seeder run=/run/kubeseed state=/var/lib/kubeseed
 staging=$state/staging token='' login=''
 
+begin() {
+  [[ ! -e $run/started ]] || return 0
+  mkdir -p $run
+  note 'systemd has not brought the network online'
+  echo "$EPOCHSECONDS" >$run/started
+}
+
+# Says why the gate is still shut, for watch to report.
+note() {
+  echo "$1" >$run/reason.$$
+  mv $run/reason.$$ $run/reason
+}
+
 gate() {
   local unit units=/etc/systemd/system
-  mkdir -p $run
-  [[ -e $run/started ]] || echo "$EPOCHSECONDS" >$run/started
+  begin
+  cat >$units/kubeseed-watch.service <<EOF
+[Unit]
+Description=Report a boot that stalls
+DefaultDependencies=no
+Conflicts=shutdown.target
+
+[Service]
+Restart=on-failure
+RestartSec=1
+StandardOutput=journal+console
+ExecStart=$self watch
+EOF
   cat >$units/kubeseed-seed.service <<EOF
 [Unit]
 Description=Install this node's files from the store
-Wants=network-online.target
+Wants=network-online.target kubeseed-watch.service
 After=network-online.target
 Before=cloud-final.service
 StartLimitIntervalSec=0
@@ -47,28 +72,57 @@ EOF
 }
 
 seed() {
-  local pause=1 reason units reported=''
-  mkdir -p $run
-  [[ -e $run/started ]] || echo "$EPOCHSECONDS" >$run/started
+  local pause=1 reason unit units
+  begin
+  note 'the files are still on their way'
   # Each attempt is a process of its own, because bash ignores set -e inside a condition.
   until reason=$($self try 2>&1); do
-    reason=${reason##*$'\n'}
-    echo "kubeseed: step seed will try again: $reason"
-    if [[ ! $reported ]] && ((EPOCHSECONDS - $(<$run/started) >= BOOT_SECONDS)); then
-      echo "kubeseed: BOOT FAILED at step seed: $reason"
-      ! $self report "$reason" || reported=yes
-    fi
+    note "${reason##*$'\n'}"
+    echo "kubeseed: step seed will try again: $(<$run/reason)"
     sleep $pause
     ((pause > 5)) || pause=$((pause * 2))
   done
 
   mapfile -t units < <(while read -r type unit; do [[ $type != start ]] || echo "$unit"; done <"$index")
+  note 'systemd is still loading and stopping units'
   systemctl daemon-reload
+  for unit in "${units[@]}"; do
+    until [[ $(systemctl show --value --property=LoadState "$unit") == loaded ]]; do
+      reason=$(journalctl --boot --output=cat --priority=err --unit="$unit" --quiet)
+      note "$unit cannot be loaded: ${reason%%$'\n'*}"
+      : >$run/hopeless
+      sleep 5
+    done
+  done
   # A unit that the image enabled is waiting at the gate under its old definition.
   if [[ ! -e $run/open ]] && ((${#units[@]})); then systemctl stop "${units[@]}"; fi
   : >$run/open
   ((${#units[@]} == 0)) || systemctl --no-block start "${units[@]}"
   echo "kubeseed: revision ${REVISION##*/} is installed"
+}
+
+# The agent reports most boots. This reports one that stalls before the agent runs, and needs nothing that can stall.
+watch() {
+  local step reason late attempt
+  begin
+  while sleep 1; do
+    late=$((EPOCHSECONDS - $(<$run/started) - BOOT_SECONDS))
+    if [[ ! -e $run/open ]]; then
+      step=seed reason=$(<$run/reason)
+      [[ -e $run/hopeless ]] || ((late >= 0)) || continue
+    else
+      # A NodeSeed has no agent. One that runs gets some seconds in which to report by itself.
+      [[ $STACK && ! -e $run/reported ]] || return 0
+      (($(systemctl show --value --property=NRestarts kubeseed-ready) > 3 || late > 10)) || continue
+      step=agent reason="kubeseed-ready does not run: $(journalctl --boot --output=cat --quiet -n 1 -t node -t '(node)')"
+    fi
+    break
+  done
+  echo "kubeseed: BOOT FAILED at step $step: $reason"
+  for ((attempt = 0; attempt < 60; attempt++)); do
+    ! $self report $step "$reason" || return 0
+    sleep 10
+  done
 }
 
 fail() {
@@ -233,8 +287,8 @@ describe_node() {
 record() {
   local id=$1 started body key=${REVISION%/revisions/*}
   started=$(<$run/started)
-  printf -v body '{"instance":"%s","revision":"%s","started":%s,"outcome":"failed","steps":[{"name":"seed","began":0}],"failure":{"step":"seed","reason":"%s","log":[]}}' \
-    "$id" "${REVISION##*/}" "$started" "${2//[\"\\[:cntrl:]]/}"
+  printf -v body '{"instance":"%s","revision":"%s","started":%s,"outcome":"failed","steps":[{"name":"seed","began":0}],"failure":{"step":"%s","reason":"%s","log":[]}}' \
+    "$id" "${REVISION##*/}" "$started" "$2" "${3//[\"\\[:cntrl:]]/}"
   aws s3 '' --noproxy '*' -o /dev/null -X PUT --data-raw "$body" -H 'content-type: application/json' \
     -H "x-amz-content-sha256: $(printf %s "$body" | hash_of)" "$store/${key/nodes/boots}/$started-$id.json"
 }
@@ -242,14 +296,14 @@ record() {
 # CloudFormation shows a signal's ID and nothing else, so the first signal's ID is the reason. A group only counts
 # the second. Whatever is not waiting for a signal refuses it, which is fine.
 report() {
-  local id resource unique file=${1%% *}
+  local id resource unique file=${2%% *}
   log_in
   metadata instance-id
   id=$answer
-  [[ ! $STACK ]] || (record "$id" "$1") || true
+  [[ ! $STACK ]] || (record "$id" "$1" "$2") || true
   file=${file:${#file} > 38 ? -38 : 0}
   for resource in $CREATION_WAIT $GROUP; do
-    for unique in "$id seed $file" "$id"; do
+    for unique in "$id $1 $file" "$id"; do
       aws cloudformation "${PROXY:+proxy=\"$PROXY\"}" -o /dev/null --retry 2 \
         -d "Action=SignalResource&Version=2010-05-15&Status=FAILURE&LogicalResourceId=$resource" \
         --data-urlencode "StackName=$STACK" --data-urlencode "UniqueId=${unique:0:64}" \
@@ -276,6 +330,7 @@ case $1 in
   seed) seed ;;
   try) describe_node; converge '' ;;
   sync) converge refresh ;;
-  report) report "$2" ;;
+  watch) watch ;;
+  report) report "$2" "$3" ;;
   *) fail "unknown command $1" ;;
 esac

@@ -4,8 +4,8 @@ import { describe } from '../aws/errors';
 import { keys } from '../store/keys';
 import type { BootRecord } from '../store/records';
 import { putJson } from '../store/store';
-import { fact, run, RUN_FOLDER } from './node';
-import { podLog } from './pod-logs';
+import { podLog, unitLog } from './logs';
+import { fact, RUN_FOLDER } from './node';
 import { type Step, stepsSoFar } from './steps';
 
 const PATIENCE_MS = 10_000;
@@ -15,10 +15,17 @@ const LOG_LINES = 20;
 const PODS: Partial<Record<Step, string>> = { 'api-server': 'kube-apiserver', login: 'aws-iam-authenticator' };
 const UNITS: Partial<Record<Step, string>> = { volume: 'etcd', member: 'etcd', etcd: 'etcd', images: 'containerd' };
 
+export interface Failure {
+  readonly step: Step;
+  readonly reason: string;
+  /** The log that shows it, if that is not the one of what the step waits for. */
+  readonly log?: string;
+}
+
 let writing = Promise.resolve();
 
 /** Leaves the story of this boot in the store. A store that is down holds the boot up only briefly. */
-export function recordBoot(kind: string, outcome: BootRecord['outcome'], failure?: { step: Step; reason: string }) {
+export function recordBoot(kind: string, outcome: BootRecord['outcome'], failure?: Failure) {
   // One after another, so that the last word stands.
   writing = writing
     .then(() => write(kind, outcome, failure))
@@ -26,7 +33,7 @@ export function recordBoot(kind: string, outcome: BootRecord['outcome'], failure
   return Promise.race([writing, sleep(PATIENCE_MS, undefined, { ref: false })]);
 }
 
-async function write(kind: string, outcome: BootRecord['outcome'], failure?: { step: Step; reason: string }) {
+async function write(kind: string, outcome: BootRecord['outcome'], failure?: Failure) {
   const [began, opened] = ['started', 'open'].map((name) => statSync(`${RUN_FOLDER}/${name}`).mtimeMs);
   const since = (time = 0) => Math.round((time - (began ?? 0)) / 100) / 10;
   const steps = [{ name: 'seed', began, ended: opened }, ...stepsSoFar()];
@@ -36,17 +43,19 @@ async function write(kind: string, outcome: BootRecord['outcome'], failure?: { s
     started: Number(fact('STARTED')),
     outcome,
     steps: steps.map((one) => ({ name: one.name, began: since(one.began), ended: one.ended && since(one.ended) })),
-    failure: failure && { ...failure, log: await logOf(failure.step, failure.reason) },
+    failure: failure && { ...failure, log: lastLines(failure.log ?? (await logOf(failure))) },
   };
   const { openStore } = await import('./store.js');
   await putJson(openStore(), keys.boot(kind, fact('STARTED'), record.instance), record);
 }
 
-async function logOf(step: Step, reason: string): Promise<string[]> {
+async function logOf({ step, reason }: Failure): Promise<string> {
   const pod = step === 'controllers' ? reason.replace(/:.*/s, '') : PODS[step];
   // If a pod has no log, kubelet knows why.
-  const journal = ['--boot', `--unit=${UNITS[step] ?? 'kubelet'}`, `--lines=${LOG_LINES}`, '--output=cat'];
-  const log = (pod && podLog(pod)) || (await run('journalctl', ...journal).catch(describe));
+  return (pod && podLog(pod)) || unitLog(UNITS[step] ?? 'kubelet', LOG_LINES);
+}
+
+function lastLines(log: string): string[] {
   // The authenticator's errors can quote a signed URL, which is a token.
   const lines = log
     .replace(/(X-Amz-[\w-]+=)[^&\s"]+/g, '$1…')

@@ -1,6 +1,9 @@
 import type { AgentConfig } from '../plan/agent-config';
+import { PATHS } from '../plan/conventions';
 import { Etcd } from './etcd';
-import { lastLine, run } from './node';
+import { fatalErrorIn } from './last-words';
+import { unitLog } from './logs';
+import { run } from './node';
 import { step } from './steps';
 
 /** All that must hold before kubelet starts the static pods. */
@@ -10,7 +13,7 @@ export async function prepare(config: AgentConfig): Promise<void> {
 }
 
 async function importImages({ images }: AgentConfig): Promise<void> {
-  const ctr = (...args: string[]) => run('/usr/local/bin/ctr', '--namespace=k8s.io', 'images', ...args);
+  const ctr = (...args: string[]) => run(PATHS.ctr, '--namespace=k8s.io', 'images', ...args);
   const rows = (await ctr('list')).split('\n').map((row) => row.split(/\s+/));
   const held = new Set(rows.map(([name, , digest]) => `${name} ${digest}`));
   // One after another: side by side they are slower.
@@ -23,15 +26,7 @@ async function importImages({ images }: AgentConfig): Promise<void> {
 
 async function expectQuorum(etcd: NonNullable<AgentConfig['etcd']>): Promise<void> {
   await Promise.any(etcd.endpoints.map((url) => new Etcd(url, etcd).expectQuorum())).catch(async (error: unknown) => {
-    throw new Error(`there is no quorum: ${(await lastEtcdError()) || String((error as AggregateError).errors[0])}`);
+    const cause = fatalErrorIn(await unitLog('etcd', 400));
+    throw new Error(`there is no quorum: ${cause ?? String((error as AggregateError).errors[0])}`);
   });
-}
-
-/** Why etcd exits, if it does. */
-async function lastEtcdError(): Promise<string> {
-  const log = await run('journalctl', '--boot', '--identifier=etcd', '--lines=400', '--output=cat').catch(() => '');
-  const errors = log
-    .split('\n')
-    .filter((line) => /"level":"(fatal|panic)"|^(flag provided|invalid (boolean )?value)/.test(line));
-  return lastLine(errors.join('\n')).slice(0, 300);
 }

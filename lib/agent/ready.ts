@@ -1,18 +1,23 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig, ApiAccess } from '../plan/agent-config';
 import { kubernetes, ownNode } from './api';
-import { recordBoot } from './boot-record';
+import { type Failure, recordBoot } from './boot-record';
+import { firstCrashLoop } from './crash-loops';
 import { call } from './http';
+import { blame } from './last-words';
 import { fact, run, RUN_FOLDER } from './node';
 import { apply } from './objects';
-import { blame } from './pod-logs';
 import { signalFailure, signalSuccess } from './signal';
 import { step, stepsSoFar } from './steps';
 import { expectTraffic, joinTargetGroups } from './targets';
 
+const OUR_UNITS = /^(kubeseed-|(kubelet|etcd|containerd)\.)/;
 const BOOTED = `${RUN_FOLDER}/booted`;
+/** Tells the seeder's watchdog, which reports for an agent that does not run, that this boot has its outcome. */
+const REPORTED = `${RUN_FOLDER}/reported`;
 
-/** Finishes the boot and reports it. Past the deadline it reports failure, and keeps trying. */
+/** Finishes the boot and reports it. At the deadline, or on a crash loop, it reports failure and keeps trying. */
 export async function ready(config: AgentConfig): Promise<void> {
   // A restore runs it again, and that is no boot.
   if (existsSync(BOOTED)) return settle(config);
@@ -20,11 +25,20 @@ export async function ready(config: AgentConfig): Promise<void> {
   const timeLeft = Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now());
   // For an instance that is gone before its boot has an outcome.
   const interim = setTimeout(() => void recordBoot(kind, 'booting'), Math.min(timeLeft / 2, 10_000));
-  const deadline = setTimeout(() => void reportFailure(kind), timeLeft);
 
-  await settle(config);
-  clearTimeout(deadline);
+  const watch = new AbortController();
+  const settled = settle(config);
+  const failure = await Promise.race([
+    settled.then(() => undefined),
+    sleep(timeLeft, undefined, { signal: watch.signal }).then(whatStalls),
+    firstCrashLoop(config, watch.signal),
+  ]);
+  watch.abort();
   clearTimeout(interim);
+  writeFileSync(REPORTED, '');
+  if (failure) await reportFailure(kind, failure);
+
+  await settled;
   console.log('kubeseed: the node is ready');
   await Promise.all([recordBoot(kind, 'ready'), step('signal', signalSuccess)]);
   writeFileSync(BOOTED, '');
@@ -47,12 +61,20 @@ async function settle(config: AgentConfig): Promise<void> {
   if (targets) await step('target', () => joinTargetGroups(targets).then(() => expectTraffic(targets)));
 }
 
-async function reportFailure(kind: string): Promise<void> {
+/** The first step that has not ended. A unit of the user's that never finishes starting may be what holds it up. */
+async function whatStalls(): Promise<Failure> {
   const { name = 'node', reason = 'it has not finished' } = stepsSoFar().find(({ ended }) => !ended) ?? {};
-  console.log(`kubeseed: BOOT FAILED at step ${name}: ${reason}`);
+  const jobs = await run('systemctl', 'list-jobs', '--no-legend').catch(() => '');
+  const starting = jobs.match(/\S+(?= +start +running$)/gm)?.filter((unit) => !OUR_UNITS.test(unit)) ?? [];
+  const note = starting.length > 0 ? `systemd is still starting ${starting.join(', ')}; ` : '';
+  return { step: name, reason: note + reason };
+}
+
+async function reportFailure(kind: string, failure: Failure): Promise<void> {
+  console.log(`kubeseed: BOOT FAILED at step ${failure.step}: ${failure.reason}`);
   // First, because the signal starts the rollback that ends this instance.
-  await recordBoot(kind, 'failed', { step: name, reason });
-  await signalFailure(name, reason);
+  await recordBoot(kind, 'failed', failure);
+  await signalFailure(failure.step, failure.reason);
 }
 
 /** Sends a token of the instance's own role through the API server, the authenticator and STS. */

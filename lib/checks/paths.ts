@@ -8,10 +8,10 @@ const RESERVED: [string[], string][] = [
   [[PATHS.etcdVolume], 'is hidden when the etcd volume is mounted'],
   [['/etc/kubernetes/kubelet.conf', '/var/lib/kubelet/pki'], 'is written by kubelet'],
   [
-    ['/opt/kubeseed/seeder', '/etc/kubeseed/seed.env', '/var/lib/kubeseed/staging', '/var/lib/kubeseed/cache'],
+    [PATHS.seeder, '/etc/kubeseed/seed.env', '/var/lib/kubeseed/staging', '/var/lib/kubeseed/cache'],
     'belongs to the seeder',
   ],
-  [[`${PATHS.units}/kubeseed-seed.service`], 'belongs to the seeder'],
+  [['seed', 'watch'].map((job) => `${PATHS.units}/kubeseed-${job}.service`), 'belongs to the seeder'],
 ];
 
 /** Each file has a plain absolute path, and has it to itself. */

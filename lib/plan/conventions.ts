@@ -15,6 +15,8 @@ export const PATHS = {
   etcdctl: '/usr/local/bin/etcdctl',
   etcdutl: '/usr/local/bin/etcdutl',
   etcdVolume: '/var/lib/etcd',
+  ctr: '/usr/local/bin/ctr',
+  seeder: '/opt/kubeseed/seeder',
   agentRuntime: '/opt/kubeseed/node',
   agentScript: '/opt/kubeseed/agent.js',
   agentConfig: '/etc/kubeseed/agent.json',
@@ -83,6 +85,9 @@ export function clusterTag(name: string): string {
 export function stackNameOf(clusterName: string): string {
   return `kubeseed-${clusterName.replaceAll('.', '-')}`;
 }
+
+/** All API-server-only nodes share one slot. */
+export const API_SERVER_SLOT = 'api-server';
 
 export function slotName(index: number): string {
   return `master-${index}`;

@@ -4,8 +4,6 @@ import type { Architecture } from '../spec/values';
 import type { NodeBuilder } from './node-builder';
 import { type DownloadName, newestVersion, pinnedHash, pinnedVersions } from './pins';
 
-
-
 const kubernetes = (name: string) => (version: string, arch: Architecture) =>
   `https://dl.k8s.io/release/v${version}/bin/linux/${arch}/${name}`;
 const github = (repository: string, version: string, file: string) =>
@@ -23,15 +21,18 @@ const UPSTREAM = {
   node: (v, arch) => `https://nodejs.org/dist/v${v}/node-v${v}-linux-${arch === 'amd64' ? 'x64' : arch}.tar.xz`,
 } satisfies Record<DownloadName, (version: string, arch: Architecture) => string>;
 
-
-
 /** Adds a download that is one executable, and gives back its path. */
 export function addBinary(node: NodeBuilder, name: DownloadName, path: string, version = newestVersion(name)): string {
   return node.addFile(path, { kind: 'download', ...locate(node, name, version) }, { mode: '0755' });
 }
 
 /** Adds executables from an archive, in which each is found by its file name. */
-export function addArchive(node: NodeBuilder, name: DownloadName, paths: string[], version = newestVersion(name)): void {
+export function addArchive(
+  node: NodeBuilder,
+  name: DownloadName,
+  paths: string[],
+  version = newestVersion(name),
+): void {
   const source = locate(node, name, version);
   for (const path of paths) {
     node.addFile(path, { kind: 'download', ...source, member: posix.basename(path) }, { mode: '0755' });

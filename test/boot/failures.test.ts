@@ -31,10 +31,11 @@ test('a seed that misses its deadline names the file, on the console and to Clou
   await consoleSays(guest, /revision \w+ is installed/);
 });
 
-test('an API server that crashes is reported with its own error, also after the rollback, and a second try works', async () => {
+test('an API server that crashes fails the boot at once with its own error, which outlasts the rollback, and a second try works', async () => {
   // Synth cannot see into a secret, so this is a mistake that only the boot can find.
   rehearsal.secrets.set(SECRET, 'kind: Nonsense\n');
-  const assembly = synthesize(rehearsal, { bootTimeout: '50s', encryption: { secretArn: SECRET } });
+  // The deadline is later than this test's own.
+  const assembly = synthesize(rehearsal, { bootTimeout: '20m', encryption: { secretArn: SECRET } });
 
   await expect(rehearsal.deploy(assembly)).rejects.toThrow(
     /FAILURE signal with UniqueId i-\w+ api-server .*encryption.yaml/,

@@ -41,11 +41,17 @@ test.each([
 
 test("kube-proxy's mode is named, and can be changed", () => {
   const modeWith = (flags) => {
-    const { documents } = fileOf(planOf({ addons: { kubeProxy: { flags } } }).masters, '/etc/kubeseed/addons/1.34.3.yaml').content;
+    const { documents } = fileOf(
+      planOf({ addons: { kubeProxy: { flags } } }).masters,
+      '/etc/kubeseed/addons/1.34.3.yaml',
+    ).content;
     const { spec } = documents.find(({ kind, metadata }) => kind === 'DaemonSet' && metadata.name === 'kube-proxy');
     return spec.template.spec.containers[0].args.filter((flag) => flag.startsWith('--proxy-mode'));
   };
-  expect([modeWith({}), modeWith({ 'proxy-mode': 'nftables' })]).toEqual([['--proxy-mode=iptables'], ['--proxy-mode=nftables']]);
+  expect([modeWith({}), modeWith({ 'proxy-mode': 'nftables' })]).toEqual([
+    ['--proxy-mode=iptables'],
+    ['--proxy-mode=nftables'],
+  ]);
 });
 
 expectFindings(

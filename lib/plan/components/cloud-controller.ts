@@ -4,7 +4,6 @@ import type { Feature } from '../node-builder';
 import { cloudControllerImage } from '../pins';
 import { addController } from './controller';
 
-
 export const cloudController: Feature = (node) => {
   const { spec } = node;
   if (!node.isMaster || !spec.cloudController.enabled) return;

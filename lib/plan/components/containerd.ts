@@ -1,5 +1,6 @@
 import { readAsset } from '../../spec/assets';
 import { text } from '../content';
+import { PATHS } from '../conventions';
 import { addArchive, addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
@@ -12,7 +13,7 @@ export function sandboxImage(node: NodeBuilder): string {
 
 export const containerd: Feature = (node) => {
   const command = '/usr/local/bin/containerd';
-  addArchive(node, 'containerd', [command, `${command}-shim-runc-v2`, '/usr/local/bin/ctr']);
+  addArchive(node, 'containerd', [command, `${command}-shim-runc-v2`, PATHS.ctr]);
   addBinary(node, 'runc', '/usr/local/sbin/runc');
   addArchive(
     node,

@@ -65,11 +65,7 @@ function flannel(node: NodeBuilder): Mapping[] {
 
 function coreDns(node: NodeBuilder): Mapping[] {
   const { addons, network } = node.spec;
-  const {
-    enabled = true,
-    image = node.image(IMAGES.coreDns),
-    replicas = 2,
-  } = addons.coreDns ?? {};
+  const { enabled = true, image = node.image(IMAGES.coreDns), replicas = 2 } = addons.coreDns ?? {};
   if (!enabled) return [];
   const objects = manifest('coredns', {
     IMAGE: image,
