@@ -36,6 +36,6 @@ export async function printCredential({ api }: AgentConfig): Promise<void> {
   console.log(JSON.stringify({ apiVersion: 'client.authentication.k8s.io/v1', kind: 'ExecCredential', status }));
 }
 
-async function instanceToken(clusterId: string): Promise<string> {
+export async function instanceToken(clusterId: string): Promise<string> {
   return iamToken(clusterId, { endpoint: endpointOf('sts'), region: fact('REGION') }, await instanceCredentials()());
 }

@@ -11,6 +11,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   prepare: async () => (await import('./prepare.js')).prepare,
   ready: async () => (await import('./ready.js')).ready,
   sync: async () => (await import('./sync.js')).sync,
+  login: async () => (await import('./login/index.js')).serveLogins,
   keeper: async () => (await import('./keeper/index.js')).keep,
   drain: async () => (await import('./drain.js')).drain,
   lifecycle: async () => (await import('./lifecycle.js')).lifecycle,

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import type { AgentConfig } from '../plan/agent-config';
-import { PORTS } from '../plan/conventions';
+import { PATHS, PORTS } from '../plan/conventions';
 
 export const RUN_FOLDER = '/run/kubeseed';
 
@@ -42,6 +42,11 @@ export function run(program: string, ...args: string[]): Promise<string> {
       else resolve(stdout);
     });
   });
+}
+
+/** Has the seeder fetch and install the live sets. Two of the agent's services do so, and they take turns. */
+export async function installLiveFiles(): Promise<void> {
+  await run('flock', `${RUN_FOLDER}/seeder.lock`, PATHS.seeder, 'sync');
 }
 
 /** The processes that have an argument, leaving out the log wrapper, which has its child's. */

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { AgentConfig } from '../plan/agent-config';
 import { sha256OfFile } from '../store/digest';
 import { kubernetes, ownNode } from './api';
-import { processesWith, run, RUN_FOLDER } from './node';
+import { installLiveFiles, run, RUN_FOLDER } from './node';
 import { applyAddons } from './objects';
 import { joinTargetGroups } from './targets';
 
@@ -20,28 +20,27 @@ export async function sync(config: AgentConfig): Promise<void> {
   if (failures.length > 0) throw new Error(failures.join('; '));
 }
 
-async function syncLiveFiles({ api, login, kubeletClientCertificate, kubeletCertificate }: AgentConfig): Promise<void> {
-  // Every other live file is read again by whatever uses it.
+async function syncLiveFiles({ api, kubeletClientCertificate, kubeletCertificate }: AgentConfig): Promise<void> {
+  // The login service follows the mappings. Every other live file is read again by whatever uses it.
   const followers = await Promise.all([
-    follow(login?.config, (path) => processesWith(`--config=${path}`).map((pid) => process.kill(pid))),
     // The API server drops the connection on which it notices a new one. Let that be ours, and not a user's.
     follow(kubeletClientCertificate, () => kubernetes(api, `${ownNode()}/proxy/healthz`).catch(() => undefined)),
     // Some releases keep serving the old one to a client that connects by address, as the API server does.
     follow(kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
   ]);
-  await run('/opt/kubeseed/seeder', 'sync');
+  await installLiveFiles();
   for (const reloadIfChanged of followers) await reloadIfChanged?.();
 }
 
-/** Notes which version of a file is loaded, and gives back what has a later one loaded. */
-async function follow(path: string | undefined, reload: (path: string) => unknown) {
+/** Remembers a file's hash. The returned function reloads the file's reader if the hash has changed. */
+async function follow(path: string | undefined, reload: () => Promise<unknown>) {
   if (!path) return undefined;
   const loaded = `${RUN_FOLDER}/loaded-${basename(path)}`;
   if (!existsSync(loaded)) writeFileSync(loaded, await sha256OfFile(path));
   return async () => {
     const current = await sha256OfFile(path);
     if (current === readFileSync(loaded, 'utf8')) return;
-    await reload(path);
+    await reload();
     writeFileSync(loaded, current);
     console.log(`kubeseed: ${path} has changed, and is loaded again`);
   };

@@ -15,6 +15,14 @@ export interface EtcdMember {
   readonly clientUrl: string;
 }
 
+/** The certificate and key are those that the authenticator serves, and the relay in front of it too. */
+export interface LoginConfig extends ClientFiles {
+  readonly clusterId: string;
+  /** The path of the authenticator's configuration, and the key of the live set that it comes from. */
+  readonly config: string;
+  readonly liveSet: string;
+}
+
 /** What the agent reads from its seeded configuration. What a node does not do is left out. */
 export interface AgentConfig {
   kind: string;
@@ -26,9 +34,11 @@ export interface AgentConfig {
   etcd?: ClientFiles & { readonly endpoints: readonly string[] };
   /** The etcd member that runs here. */
   member?: { readonly name: string; readonly volumeId: string; readonly all: readonly EtcdMember[] };
+  /** Whether the agent gives etcd a quota that suits its volume. It does unless the user has set one. */
+  sizesQuota?: boolean;
   /** The controllers that run here. */
   controllers?: readonly { readonly name: string; readonly port: number }[];
-  login?: { readonly clusterId: string; readonly config: string };
+  login?: LoginConfig;
   /** What this node's API server presents to kubelets. */
   kubeletClientCertificate?: string;
   /** kubelet's serving certificate, where that is seeded. */

@@ -24,7 +24,7 @@ export function planSeed({ files, authenticator }: SeedRequest, directory: strin
       // The cluster's own CA does not exist until kubeadm has run.
       authority: 'authenticator',
       mappings: node.mappings,
-      liveMappings: false,
+      isBehindAgent: false,
       image: AUTHENTICATOR_IMAGE,
       options: authenticator,
       key: ['authenticator'],

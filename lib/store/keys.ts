@@ -23,6 +23,7 @@ export const folders = {
   backups: `${FORMAT}/backups/`,
   boots: `${FORMAT}/boots/`,
   status: `${FORMAT}/status/`,
+  loginStatus: `${FORMAT}/status/logins/`,
 };
 
 export const keys = {
@@ -58,6 +59,7 @@ export const keys = {
   /** `started` is in seconds since 1970. The seeder spells this key too. */
   boot: (kind: string, started: string, instance: string) => `${folders.boots}${kind}/${started}-${instance}.json`,
   status: (slot: string) => `${folders.status}${slot}.json`,
+  loginStatus: (kind: string, instance: string) => `${folders.loginStatus}${kind}/${instance}.json`,
 };
 
 /** The key patterns that a kind of node may read. */
@@ -69,5 +71,6 @@ export function readableBy(kind: string): string[] {
 /** The key patterns that a kind of node may write. Nothing that a node boots from is among them. */
 export function writableBy(kind: string): string[] {
   const masters = kind === 'masters' ? [folders.answers, folders.backups, folders.status] : [];
-  return [`${folders.boots}${kind}/`, ...masters].map((folder) => `${folder}*`);
+  const apiServers = kind === 'apiServers' ? [`${folders.loginStatus}${kind}/`] : [];
+  return [`${folders.boots}${kind}/`, ...masters, ...apiServers].map((folder) => `${folder}*`);
 }

@@ -43,6 +43,21 @@ export interface MasterStatus {
   /** Of the certificate that its API server presented, if it answered. */
   readonly certificateExpires?: string;
   readonly volumeUsedPercent?: number;
+  /** How much of its quota this master's etcd database takes, if etcd answered. */
+  readonly quotaUsedPercent?: number;
+  /** etcd's alarms, which hold for the whole cluster. It refuses writes during `NOSPACE`. */
+  readonly etcdAlarms?: readonly string[];
+}
+
+/** What a node with an API server says of its IAM mappings: when they change, and every minute. */
+export interface LoginStatus {
+  readonly time: string;
+  readonly instance: string;
+  /** The hash of the authenticator's configuration, and when a login first confirmed that it is in force. */
+  readonly sha256?: string;
+  readonly since?: string;
+  /** Why the store's mappings are not in force. Without it, they are. */
+  readonly problem?: string;
 }
 
 export type BackupReason = 'schedule' | 'roll' | 'request';

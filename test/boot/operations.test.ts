@@ -164,10 +164,12 @@ describe('access', () => {
   });
 
   test('with broken mappings, break-glass gets in, for someone who may invoke its function', async () => {
-    const key = 'v1/nodes/masters/live/master-0/mappings';
+    const key = 'v1/nodes/masters/live/master-0/iam-mappings';
     const [file] = parseLiveSet(String(await store.get(key)));
-    await store.put(key, Buffer.from(formatLiveSet([{ ...file, bytes: Buffer.from('clusterID: demo\n') }])));
-    await master.guest.run('systemctl', 'start', 'kubeseed-sync');
+    await store.put(
+      key,
+      Buffer.from(formatLiveSet([{ ...file, bytes: Buffer.from('clusterID: demo\nserver: { port: 21364 }\n') }])),
+    );
     const logIn = async () => whoami(stack, await tokenFor(rehearsal, stack.output('AdminRoleArn')));
     await until('the refusal', () =>
       logIn().then(

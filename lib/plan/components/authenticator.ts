@@ -13,24 +13,31 @@ export const AUTHENTICATOR_IMAGE = IMAGES.authenticator;
 const STATE = '/srv/kubernetes/aws-iam-authenticator';
 const USER = 10000;
 
+/** Not `mappings`: masters that have no relay follow that set, and would move their authenticator to our port. */
+export const MAPPINGS_SET = 'iam-mappings';
+
 export interface AuthenticatorSettings {
   readonly clusterId: string;
   /** The authority that signs its certificate. */
   readonly authority: string;
   readonly mappings: readonly IamMapping[];
-  /** Whether an agent keeps the mappings up to date. Without one, they have to be part of the revision. */
-  readonly liveMappings: boolean;
+  /**
+   * Whether the agent relays logins to it and keeps its mappings up to date. Without an agent, the API server calls it
+   * directly, and the mappings are part of the revision.
+   */
+  readonly isBehindAgent: boolean;
   readonly image: string;
   readonly options: PodOptions | undefined;
   readonly key: Key;
 }
 
-/** Adds aws-iam-authenticator. Gives back the paths of its configuration and of the API server's kubeconfig for it. */
+/** Adds aws-iam-authenticator. Gives back the paths of its files, and of the API server's kubeconfig for it. */
 export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSettings) {
-  const { clusterId, authority, mappings, image, options, key } = settings;
+  const { clusterId, authority, mappings, image, options, key, isBehindAgent } = settings;
+  const port = isBehindAgent ? PORTS.authenticatorBehindRelay : PORTS.tokenWebhook;
 
   // Without these two it signs a certificate of its own, which the API server rejects. It never reloads them.
-  node.addLeaf(
+  const serving = node.addLeaf(
     'authenticator',
     { certificate: `${STATE}/cert.pem`, key: `${STATE}/key.pem` },
     { authority, commonName: 'aws-iam-authenticator', usages: ['server'], names: ['localhost', '127.0.0.1'] },
@@ -42,12 +49,14 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
       .filter((one) => one.type === type)
       .map(({ arn, username, groups }) => ({ [field]: arn, username, groups }));
   const server = {
+    // Older builds have no flag for the port.
+    ...(isBehindAgent && { port }),
     partition: value('partition'),
     mapRoles: entries('role', 'roleARN'),
     mapUsers: entries('user', 'userARN'),
   };
   const config = node.addFile(`${STATE}/config.yaml`, yaml({ clusterID: clusterId, server }), {
-    live: settings.liveMappings ? 'mappings' : undefined,
+    live: isBehindAgent ? MAPPINGS_SET : undefined,
     uid: USER,
     gid: USER,
   });
@@ -59,7 +68,7 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
     key,
     subcommand: 'server',
     cpu: '50m',
-    port: PORTS.authenticator,
+    port,
     user: USER,
   });
   // With the region given, it does not ask the metadata service for it at start.
@@ -73,8 +82,8 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
     );
 
   const webhook = kubeconfig({
-    server: `https://127.0.0.1:${PORTS.authenticator}/authenticate`,
+    server: `https://127.0.0.1:${PORTS.tokenWebhook}/authenticate`,
     'certificate-authority-data': placeholder('authority-certificate-base64', authority),
   });
-  return { config, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook) };
+  return { config, serving, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook) };
 }

@@ -1,7 +1,11 @@
-import { addAuthenticator, AUTHENTICATOR_IMAGE } from '../components/authenticator';
-import { value, type ValueName } from '../conventions';
+import { readAsset } from '../../spec/assets';
+import { keys } from '../../store/keys';
+import { addAuthenticator, MAPPINGS_SET } from '../components/authenticator';
+import { text } from '../content';
+import { API_SERVER_SLOT, PATHS, PORTS, value, type ValueName } from '../conventions';
 import { type IamMapping, iamMappings } from '../iam-mappings';
-import type { Feature } from '../node-builder';
+import type { Feature, NodeBuilder } from '../node-builder';
+import { IMAGES } from '../pins';
 import { bindClusterRole } from '../rbac';
 import { WorkerJoin } from '../../spec/options';
 
@@ -19,7 +23,7 @@ export const iamLogin: Feature = (node) => {
     key: [],
   });
   node.mappings.push(...iamMappings(node, spec.authentication, 'authentication'));
-  const { config, kubeconfig } = addAuthenticator(node, {
+  const { config, serving, kubeconfig } = addAuthenticator(node, {
     clusterId: spec.name,
     authority: 'cluster',
     mappings: [
@@ -32,15 +36,27 @@ export const iamLogin: Feature = (node) => {
         : []),
       ...node.mappings,
     ],
-    liveMappings: true,
-    image: node.image(AUTHENTICATOR_IMAGE),
+    isBehindAgent: true,
+    image: node.image(IMAGES.authenticator),
     options: spec.authenticator,
     key: ['authenticator'],
   });
 
   node.apiServer.flags
     .fix({ 'authentication-token-webhook-config-file': kubeconfig }, 'Set authentication.webhook instead.')
-    .fix({ 'authentication-token-webhook-version': 'v1beta1' });
+    .fix({ 'authentication-token-webhook-version': 'v1beta1' })
+    // A role that has lost its mapping keeps its access for this long. The default is two minutes.
+    .suggest({ 'authentication-token-webhook-cache-ttl': '20s' });
   node.objects.push(bindClusterRole('admins', 'cluster-admin', { kind: 'Group', name: ADMINS }));
-  node.agent.login = { clusterId: spec.name, config };
+  const liveSet = keys.liveSet(node.kind, node.isMaster ? value('slot-name') : API_SERVER_SLOT, MAPPINGS_SET);
+  node.agent.login = { clusterId: spec.name, config, liveSet, authority: node.authority('cluster'), ...serving };
+  addRelay(node);
 };
+
+/** The authenticator has to restart for new mappings. The agent's relay holds logins meanwhile, so that none fails. */
+function addRelay(node: NodeBuilder): void {
+  const socket = readAsset('units/kubeseed-login.socket').replace('@PORT@', String(PORTS.tokenWebhook));
+  node.addFile(`${PATHS.units}/kubeseed-login.socket`, text(socket), { mode: '0644' });
+  node.addAgentService('login');
+  node.start('kubeseed-login.service');
+}
