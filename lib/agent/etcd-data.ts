@@ -13,6 +13,7 @@ import { keys } from '../store/keys';
 import type { RestoreOrder } from '../store/records';
 import { inScratchFolder } from '../store/scratch';
 import type { Store } from '../store/store';
+import { initialCluster } from './etcd';
 import { run } from './node';
 
 type Stage = 'draft' | 'prepared' | 'committed' | 'replaced';
@@ -48,7 +49,7 @@ export async function prepareData(member: MasterConfig['member'], store: Store, 
       `--data-dir=${draft}`,
       `--name=${member.name}`,
       `--initial-advertise-peer-urls=${member.all.find(({ name }) => name === member.name)?.peerUrl}`,
-      `--initial-cluster=${member.all.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',')}`,
+      `--initial-cluster=${initialCluster(member.all)}`,
       // With a token of its own, the restored cluster and the old one refuse each other's members.
       `--initial-cluster-token=${id}`,
       `--bump-revision=${bump}`,

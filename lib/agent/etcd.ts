@@ -1,5 +1,8 @@
-import type { ClientFiles } from '../plan/agent-config';
+import type { ClientFiles, EtcdMember, MasterConfig } from '../plan/agent-config';
+import { PORTS } from '../plan/conventions';
 import { call, mutualTls } from './http';
+
+export const OWN_MEMBER = `https://127.0.0.1:${PORTS.etcdClient}`;
 
 export interface Member {
   readonly ID: string;
@@ -8,10 +11,32 @@ export interface Member {
   readonly clientURLs?: string[];
 }
 
+export interface Alarm {
+  readonly memberID: string;
+  readonly alarm: string;
+}
+
+/** A member's database, in bytes. The file keeps its size when data is deleted, until it is defragmented. */
+export interface Space {
+  readonly size: number;
+  readonly inUse: number;
+  readonly quota: number;
+}
+
+interface Status {
+  readonly header: { readonly member_id: string; readonly revision: string };
+  readonly leader: string;
+  readonly version: string;
+  readonly dbSize: string;
+  readonly dbSizeInUse: string;
+}
+
+const REWRITE_PATIENCE_MS = 300_000;
+
 /** One etcd member, through its JSON gateway. */
 export class Etcd {
   constructor(
-    private readonly url: string,
+    readonly url: string,
     private readonly client: ClientFiles,
   ) {}
 
@@ -35,7 +60,6 @@ export class Etcd {
   }
 
   async status(): Promise<{ id: string; leader: string; version: string }> {
-    type Status = Record<'leader' | 'version', string> & { header: { member_id: string } };
     const { header, leader, version } = await this.post<Status>('maintenance/status', {});
     return { id: header.member_id, leader, version };
   }
@@ -44,9 +68,60 @@ export class Etcd {
     await this.post('maintenance/transfer-leadership', { targetID });
   }
 
-  private async post<Answer>(path: string, body: object): Promise<Answer> {
-    return JSON.parse(
-      await call(`${this.url}/v3/${path}`, { ...mutualTls(this.client), method: 'POST' }, body),
-    ) as Answer;
+  async space(): Promise<Space> {
+    const { dbSize, dbSizeInUse } = await this.post<Status>('maintenance/status', {});
+    // etcd 3.5 tells its quota only as a metric.
+    const metrics = await call(`${this.url}/metrics`, mutualTls(this.client));
+    const quota = Number(/^etcd_server_quota_backend_bytes (\S+)$/m.exec(metrics)?.[1]);
+    if (!quota) throw new Error(`${this.url} does not tell its quota`);
+    // A negative quota turns it off.
+    return { size: Number(dbSize), inUse: Number(dbSizeInUse), quota: quota > 0 ? quota : Infinity };
   }
+
+  /** The alarms of the whole cluster. */
+  async alarms(): Promise<Alarm[]> {
+    return (await this.post<{ alarms?: Alarm[] }>('maintenance/alarm', { action: 'GET' })).alarms ?? [];
+  }
+
+  async disarm(alarm: Alarm): Promise<void> {
+    await this.post('maintenance/alarm', { action: 'DEACTIVATE', ...alarm });
+  }
+
+  /** Drops every earlier version of every key, on all members. */
+  async compact(): Promise<void> {
+    const { revision } = (await this.post<Status>('maintenance/status', {})).header;
+    await this.post('kv/compaction', { revision, physical: true }, REWRITE_PATIENCE_MS).catch((error: unknown) => {
+      if (!String(error).includes('has been compacted')) throw error;
+    });
+  }
+
+  /** This member answers nothing until it is done. */
+  async defragment(): Promise<void> {
+    await this.post('maintenance/defragment', {}, REWRITE_PATIENCE_MS);
+  }
+
+  private async post<Answer>(path: string, body: object, patienceMs?: number): Promise<Answer> {
+    const patience = patienceMs && { signal: AbortSignal.timeout(patienceMs) };
+    const options = { ...mutualTls(this.client), method: 'POST', ...patience };
+    return JSON.parse(await call(`${this.url}/v3/${path}`, options, body)) as Answer;
+  }
+}
+
+/** Without this, stopping the leader stalls writes until the others have noticed and held an election. */
+export async function handOverLeadership(own: Etcd, peers: Etcd[]): Promise<void> {
+  const { id, leader } = await own.status();
+  if (id !== leader || peers.length === 0) return;
+  const heir = await Promise.any(peers.map((peer) => peer.expectQuorum()));
+  await own.moveLeader((await heir.status()).id);
+  console.log('kubeseed: etcd has another leader');
+}
+
+/** The other members, in the order of their slots. */
+export function peersOf({ member, etcd }: Pick<MasterConfig, 'member' | 'etcd'>): Etcd[] {
+  return member.all.filter(({ name }) => name !== member.name).map(({ clientUrl }) => new Etcd(clientUrl, etcd));
+}
+
+/** The members as `--initial-cluster` takes them. */
+export function initialCluster(members: readonly EtcdMember[]): string {
+  return members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
 }

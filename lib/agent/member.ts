@@ -1,40 +1,29 @@
-import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig, EtcdMember, MasterConfig } from '../plan/agent-config';
 import { keys } from '../store/keys';
 import type { RestoreOrder } from '../store/records';
 import { getJson } from '../store/store';
-import { Etcd } from './etcd';
+import { type Etcd, peersOf } from './etcd';
 import { commitData, hasData, prepareData, takeCommittedData } from './etcd-data';
-import { RUN_FOLDER } from './node';
+import { quotaFor, type Start, writeEtcdSettings } from './etcd-settings';
 import { creationStatus } from './signal';
 import { step } from './steps';
-import { mountVolume } from './volume';
+import { mountVolume, volumeBytes } from './volume';
 
 const PATIENCE_MS = 3000;
 
-/** How etcd is to start. It ignores both once it has data. */
-export interface Start {
-  readonly state: 'new' | 'existing';
-  readonly members: readonly EtcdMember[];
-}
-
 /** Runs before etcd: mounts its volume, and settles whether it starts a cluster or joins one. */
-export async function prepareMember({ member, etcd }: AgentConfig): Promise<void> {
+export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): Promise<void> {
   if (!member || !etcd) throw new Error('This node runs no etcd');
   await mountVolume(member.volumeId);
 
   await step('member', async () => {
     takeCommittedData();
-    const peers = member.all
-      .filter(({ name }) => name !== member.name)
-      .map(({ clientUrl }) => new Etcd(clientUrl, etcd));
-    const { state, members } = hasData()
+    const start: Start = hasData()
       ? { state: 'existing', members: member.all }
-      : await startBlank(member.name, member.all, peers, isForming);
-    if (state === 'new') await inheritData(member);
-    const cluster = members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
-    writeFileSync(`${RUN_FOLDER}/etcd.env`, `ETCD_INITIAL_CLUSTER=${cluster}\nETCD_INITIAL_CLUSTER_STATE=${state}\n`);
+      : await startBlank(member.name, member.all, peersOf({ member, etcd }));
+    if (start.state === 'new') await inheritData(member);
+    writeEtcdSettings(start, sizesQuota ? quotaFor(await volumeBytes(member.volumeId)) : undefined);
   });
 }
 
@@ -56,12 +45,7 @@ async function isForming(): Promise<boolean> {
 type Peer = Pick<Etcd, 'members' | 'remove' | 'add'>;
 
 /** Settles how a member with a blank volume starts. It throws for as long as there is no safe way. */
-export async function startBlank(
-  name: string,
-  all: readonly EtcdMember[],
-  peers: Peer[],
-  forming: () => Promise<boolean>,
-): Promise<Start> {
+export async function startBlank(name: string, all: readonly EtcdMember[], peers: Peer[]): Promise<Start> {
   const ownUrl = all.find((one) => one.name === name)?.peerUrl ?? '';
   // Listing is linearizable, so a peer that answers has quorum. A master that is not launched yet does not answer at all.
   const listings = Promise.any(peers.map(async (peer) => ({ peer, members: await peer.members() })));
@@ -69,7 +53,7 @@ export async function startBlank(
   const own = cluster?.members.find(({ peerURLs }) => peerURLs.includes(ownUrl));
 
   if (!cluster) {
-    if (await forming()) return { state: 'new', members: all };
+    if (await isForming()) return { state: 'new', members: all };
     throw new Error(
       'its volume is blank and no other member has quorum. It will not start an empty cluster; use kubeseed restore',
     );

@@ -32,13 +32,17 @@ export function isMounted(): boolean {
 
 /** Gives back the job that makes the file system fill its volume, at boot and whenever the volume has grown. */
 export function volumeGrower(volumeId: string): () => Promise<void> {
-  let filled = '';
+  let filled = 0;
   return async () => {
     if (!isMounted()) return;
-    const size = await run('blockdev', '--getsize64', deviceOf(volumeId));
+    const size = await volumeBytes(volumeId);
     if (size !== filled) await growFileSystem(deviceOf(volumeId));
     filled = size;
   };
+}
+
+export async function volumeBytes(volumeId: string): Promise<number> {
+  return Number(await run('blockdev', '--getsize64', deviceOf(volumeId)));
 }
 
 function deviceOf(volumeId: string): string {

@@ -87,6 +87,7 @@ export class Monitoring extends Construct {
       ],
       Backup: ['a backup is overdue', { metric: this.own('BackupAgeSeconds'), threshold: 2 * seconds.backupInterval }],
       EtcdVolume: ['an etcd volume is filling up', { metric: this.own('EtcdVolumeUsedPercent'), threshold: 80 }],
+      EtcdQuota: ['etcd is nearing its quota', { metric: this.own('EtcdQuotaUsedPercent'), threshold: 80 }],
     };
     for (const [id, [says, trigger]] of Object.entries(alarms)) {
       const alarm = new cloudwatch.Alarm(this, id, {

@@ -4,17 +4,16 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { describe } from '../../aws/errors';
 import type { MasterConfig } from '../../plan/agent-config';
-import { PATHS, PORTS } from '../../plan/conventions';
+import { PATHS } from '../../plan/conventions';
 import { backupId } from '../../store/backups';
 import { sha256OfFile } from '../../store/digest';
 import { keys } from '../../store/keys';
 import type { Answer, Backup, BackupOrder } from '../../store/records';
 import { inScratchFolder } from '../../store/scratch';
 import { getJson, putJson, type Store } from '../../store/store';
-import { Etcd } from '../etcd';
+import { Etcd, OWN_MEMBER } from '../etcd';
 import { fact, run } from '../node';
 
-const OWN_MEMBER = `https://127.0.0.1:${PORTS.etcdClient}`;
 /** On the volume, so that a replacement does not carry an old order out again. */
 const LAST_ORDER = `${PATHS.etcdVolume}/last-backup-order`;
 

@@ -1,31 +1,36 @@
 import { once } from 'node:events';
 import { statfsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from 'node:tls';
 import type { MasterConfig } from '../../plan/agent-config';
 import { PATHS, PORTS } from '../../plan/conventions';
 import { keys } from '../../store/keys';
 import type { MasterStatus } from '../../store/records';
-import { putJson, type Store } from '../../store/store';
+import type { Store } from '../../store/store';
+import { Etcd, OWN_MEMBER } from '../etcd';
 import { fact } from '../node';
+import { Reporter } from '../reporter';
 import { isMounted } from '../volume';
 
-const ATTEMPTS = 10;
+/** Gives back the job that tells the store how this master is. What does not answer is left out. */
+export function statusReporter({ member, etcd }: MasterConfig, store: Store): () => Promise<void> {
+  const reporter = new Reporter<MasterStatus>(store, keys.status(member.name));
+  const own = new Etcd(OWN_MEMBER, etcd);
+  const unknown = () => undefined;
 
-export async function reportStatus({ member }: MasterConfig, store: Store): Promise<void> {
-  let certificateExpires: string | undefined;
-  // At boot, the API server is some seconds behind.
-  for (let attempt = 0; attempt < ATTEMPTS && !certificateExpires; attempt++)
-    certificateExpires = await servedUntil().catch(() => sleep(3000, undefined));
-
-  const status: MasterStatus = {
-    time: new Date().toISOString(),
-    instance: fact('INSTANCE_ID'),
-    revision: fact('REVISION'),
-    certificateExpires,
-    volumeUsedPercent: isMounted() ? usedPercent() : undefined,
+  return async () => {
+    const [certificateExpires, space, alarms] = await Promise.all([
+      servedUntil().catch(unknown),
+      own.space().catch(unknown),
+      own.alarms().catch(unknown),
+    ]);
+    await reporter.report({
+      revision: fact('REVISION'),
+      certificateExpires,
+      volumeUsedPercent: isMounted() ? usedPercent() : undefined,
+      quotaUsedPercent: space && Math.ceil((100 * space.size) / space.quota),
+      etcdAlarms: alarms && [...new Set(alarms.map(({ alarm }) => alarm))],
+    });
   };
-  await putJson(store, keys.status(member.name), status);
 }
 
 /** It asks the server, since a renewed file on disk proves nothing. */

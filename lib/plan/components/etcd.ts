@@ -66,4 +66,7 @@ export const etcd: Feature = (node) => {
     clientUrl: clientUrl(slot.address),
   }));
   node.agent.member = { name, volumeId: value('slot-volume'), all };
+  // Not a flag, because a larger volume must not roll the masters. etcd refuses a setting that it gets twice.
+  const hasQuota = flags.given.some((flag) => flag.name === 'quota-backend-bytes');
+  node.agent.sizesQuota = !hasQuota && !spec.etcd?.env?.ETCD_QUOTA_BACKEND_BYTES;
 };

@@ -1,0 +1,40 @@
+/** The settings of etcd that only the node can know. etcd's unit reads them from an environment file. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { EtcdMember } from '../plan/agent-config';
+import { initialCluster } from './etcd';
+import { RUN_FOLDER } from './node';
+
+const FILE = `${RUN_FOLDER}/etcd.env`;
+const GIB = 2 ** 30;
+const ETCD_DEFAULT_QUOTA = 2 * GIB;
+const MOST_ADVISED_QUOTA = 8 * GIB;
+
+/** How etcd is to start. It ignores both once it has data. */
+export interface Start {
+  readonly state: 'new' | 'existing';
+  readonly members: readonly EtcdMember[];
+}
+
+/**
+ * A quarter of the volume, which also has to hold etcd's log and the copies that defragmenting and restoring make.
+ * A small volume keeps etcd's default for as long as that is no more than half of it.
+ */
+export function quotaFor(volumeBytes: number): number {
+  const least = Math.min(ETCD_DEFAULT_QUOTA, volumeBytes / 2);
+  return Math.floor(Math.min(Math.max(volumeBytes / 4, least), MOST_ADVISED_QUOTA));
+}
+
+export function writeEtcdSettings({ state, members }: Start, quota?: number): void {
+  const settings = [
+    `ETCD_INITIAL_CLUSTER=${initialCluster(members)}`,
+    `ETCD_INITIAL_CLUSTER_STATE=${state}`,
+    ...(quota ? [`ETCD_QUOTA_BACKEND_BYTES=${quota}`] : []),
+  ];
+  writeFileSync(FILE, `${settings.join('\n')}\n`);
+}
+
+/** The quota that we gave etcd when it last started. There is none if the user has set one. */
+export function givenQuota(): number | undefined {
+  const [, bytes] = /^ETCD_QUOTA_BACKEND_BYTES=(\d+)$/m.exec(readFileSync(FILE, 'utf8')) ?? [];
+  return bytes ? Number(bytes) : undefined;
+}

@@ -1,0 +1,66 @@
+/** Keeps etcd below its quota, and brings writes back after it was full. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { MasterConfig } from '../../plan/agent-config';
+import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from '../etcd';
+import { givenQuota, quotaFor } from '../etcd-settings';
+import { run } from '../node';
+import { volumeBytes } from '../volume';
+import { hasRoom, isDueForQuota, nextToDefragment, type Survey } from './space-rules';
+
+/** Lets a member that was paused catch up, and its API server recover, before the next one is. */
+const RECOVERY_MS = 30_000;
+
+/** Only the leader's master does this, so that no two members are ever defragmented at once. */
+export async function reclaimSpace(config: MasterConfig): Promise<void> {
+  const own = new Etcd(OWN_MEMBER, config.etcd);
+  const { id, leader } = await own.status();
+  if (id !== leader) return;
+
+  // A restored snapshot brings the alarms of members that no longer exist.
+  const alarms = (await own.alarms()).filter(({ alarm }) => alarm === 'NOSPACE');
+  const isFull = alarms.length > 0;
+  // The API server compacts every five minutes, but it has to write to do so.
+  if (isFull) await own.compact();
+  // The leader comes last, because its pause is the whole cluster's.
+  const survey = await surveyOf([...peersOf(config), own], isFull);
+  const member = survey.clients[nextToDefragment(survey)];
+
+  if (member) {
+    await member.defragment();
+    console.log(`kubeseed: etcd at ${member.url} is defragmented`);
+    if (!isFull) await sleep(RECOVERY_MS);
+  } else if (isFull && hasRoom(survey)) {
+    for (const alarm of alarms) await own.disarm(alarm);
+    console.log('kubeseed: etcd has room again, and takes writes');
+  } else if (isFull) {
+    throw new Error('etcd is full and refuses writes. Delete objects, or raise its quota');
+  }
+}
+
+/** Restarts this master's etcd if its volume has grown, the room is needed, and it is this member's turn. */
+export async function raiseQuota({ member, etcd }: MasterConfig): Promise<void> {
+  const [given, quota] = [givenQuota(), quotaFor(await volumeBytes(member.volumeId))];
+  if (given === undefined || given >= quota) return;
+
+  const clients = member.all.map(({ clientUrl }) => new Etcd(clientUrl, etcd));
+  const place = member.all.findIndex(({ name }) => name === member.name);
+  if (!isDueForQuota(await surveyOf(clients, false), place, quota)) return;
+
+  await handOverLeadership(new Etcd(OWN_MEMBER, etcd), peersOf({ member, etcd }));
+  await run('systemctl', 'restart', 'etcd.service');
+  console.log(`kubeseed: etcd has restarted with a quota of ${quota} bytes`);
+}
+
+async function surveyOf(all: Etcd[], isFull: boolean): Promise<Survey & { clients: Etcd[] }> {
+  const answers = await Promise.allSettled(
+    all.map(async (client) => ({ client, space: await (await client.expectQuorum()).space() })),
+  );
+  const answered = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  if (answered.length * 2 <= all.length) throw new Error('most members of etcd do not answer');
+  return {
+    clients: answered.map(({ client }) => client),
+    members: answered.map(({ space }) => space),
+    memberCount: all.length,
+    isFull,
+  };
+}
