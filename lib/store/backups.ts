@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folders, keys } from './keys';
-import type { Answer, Backup, BackupOrder, BackupReason, RestoreOrder } from './records';
+import type { Backup, BackupOrder, BackupReason, RestoreOrder } from './records';
+import { ANSWER, BACKUP, readReport } from './reports';
 import { getJson, putJson, type Store } from './store';
 
 const POLL_MS = 1000;
+const CLOCK_SKEW_MS = 3_600_000;
 /** More than etcd can write. */
 const REVISIONS_PER_MS = 100;
 
@@ -19,13 +21,20 @@ export function timeOfBackup(id: string): number {
 /** The IDs of the whole backups, the oldest first. */
 export async function backupIds(store: Store): Promise<string[]> {
   const listed = await store.list(folders.backups);
-  return listed.flatMap((key) => /\/(\d{8}T\d{6}Z)\/backup\.json$/.exec(key)?.[1] ?? []);
+  const ids = listed.flatMap(
+    (key) => /^(\d{8}T\d{6}Z)\/backup\.json$/.exec(key.slice(folders.backups.length))?.[1] ?? [],
+  );
+  // One from the future would pass for the newest, and no other would be ordered until its time had come.
+  return ids.filter((id) => timeOfBackup(id) < Date.now() + CLOCK_SKEW_MS);
 }
 
-/** The backup of that ID, or the newest. */
+/** The backup of that ID, or the newest. One whose record is malformed does not count. */
 export async function findBackup(store: Store, id?: string): Promise<Backup | undefined> {
-  const chosen = id ?? (await backupIds(store)).at(-1);
-  return chosen === undefined ? undefined : getJson<Backup>(store, keys.backup(chosen));
+  for (const candidate of id ? [id] : (await backupIds(store)).reverse()) {
+    const backup = await readReport(store, keys.backup(candidate), BACKUP);
+    if (backup?.id === candidate) return backup;
+  }
+  return undefined;
 }
 
 export function orderBackup(store: Store, reason: BackupReason): Promise<void> {
@@ -38,7 +47,7 @@ export async function takeBackup(store: Store, reason: BackupReason, patienceSec
   for (const deadline = Date.now() + patienceSeconds * 1000; ; await sleep(POLL_MS)) {
     // An order that has replaced ours came later, so its backup serves as well.
     const order = await getJson<BackupOrder>(store, keys.backupOrder);
-    const answer = order && (await getJson<Answer>(store, keys.answer(order.id, 'leader')));
+    const answer = order && (await readReport(store, keys.answer(order.id, 'leader'), ANSWER));
     if (answer?.state === 'done') return answer.detail;
     if (answer) throw new Error(`The backup failed: ${answer.detail}`);
     if (Date.now() >= deadline) throw new Error(`No master took a backup in ${patienceSeconds} s; etcd needs a leader`);

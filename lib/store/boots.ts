@@ -1,26 +1,28 @@
-import { posix } from 'node:path';
 import { folders } from './keys';
 import type { BootRecord } from './records';
-import { getJson, type Store } from './store';
+import { BOOT_RECORD, readReports } from './reports';
+import type { Store } from './store';
 
 export type Boot = BootRecord & { readonly kind: string };
 
-/** The latest boots of each kind of node, or of one instance, the oldest first. */
+/** A record's key, below the folder of its kind of node. */
+const NAME = /^(\d{10})-[\w-]+\.json$/;
+/** A node's clock may be somewhat ahead of the reader's. */
+const SKEW_SECONDS = 86_400;
+
+/** The latest boots of each kind of node, or of one instance, the oldest first. Malformed records are left out. */
 export async function latestBoots(store: Store, count: number, instance = ''): Promise<Boot[]> {
-  const kinds = (await store.folders(folders.boots)).map(async (folder) => {
-    const keys = (await store.list(folder)).filter((key) => key.endsWith(`${instance}.json`)).slice(-count);
-    // A worker can write anything here, and that must not hide the other records.
-    const records = await Promise.all(keys.map((key) => getJson<unknown>(store, key).catch(unlessMalformed)));
-    return records.filter(isBootRecord).map((record) => ({ ...record, kind: posix.basename(folder) }));
+  const kindOf = new Map<string, string>();
+  for (const folder of await store.folders(folders.boots)) {
+    // A stray key, or one from the far future, would sort last and take a true record's place for ever.
+    const isPast = (key: string) => Number(NAME.exec(key.slice(folder.length))?.[1]) < Date.now() / 1000 + SKEW_SECONDS;
+    const listed = (await store.list(folder)).filter((key) => isPast(key) && key.endsWith(`${instance}.json`));
+    for (const key of listed.slice(-count)) kindOf.set(key, folder.slice(folders.boots.length, -1));
+  }
+  const records = await readReports(store, [...kindOf.keys()], BOOT_RECORD);
+  const boots = [...kindOf].flatMap(([key, kind]) => {
+    const record = records.get(key);
+    return record ? { ...record, kind } : [];
   });
-  return (await Promise.all(kinds)).flat().sort((a, b) => a.started - b.started);
-}
-
-function unlessMalformed(error: unknown): undefined {
-  if (!(error instanceof SyntaxError)) throw error;
-}
-
-function isBootRecord(value: unknown): value is BootRecord {
-  const { started, revision, steps } = (value ?? {}) as Partial<BootRecord>;
-  return typeof started === 'number' && typeof revision === 'string' && Array.isArray(steps);
+  return boots.sort((a, b) => a.started - b.started);
 }

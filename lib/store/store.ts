@@ -2,6 +2,8 @@
 export interface Store {
   /** The object's bytes, or undefined when it certainly does not exist. */
   get(key: string): Promise<Buffer | undefined>;
+  /** No more than the first bytes of an object, for one that a node wrote and that may have any size. */
+  getStart(key: string, bytes: number): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;
   /** The keys below a prefix, in order. */
   list(prefix: string): Promise<string[]>;

@@ -1,6 +1,6 @@
 import * as backups from '../../store/backups';
 import type { Backup } from '../../store/records';
-import { table } from '../table';
+import { printable, table } from '../table';
 import type { Deployment } from './deployment';
 
 const PATIENCE_SECONDS = 600;
@@ -26,5 +26,5 @@ function backupTable(list: Backup[]): string {
     String(keys),
     `${(bytes / 2 ** 20).toFixed(1)} MiB`,
   ]);
-  return table([['BACKUP', 'REASON', 'KUBERNETES', 'KEYS', 'SIZE'], ...rows]);
+  return printable(table([['BACKUP', 'REASON', 'KUBERNETES', 'KEYS', 'SIZE'], ...rows]));
 }

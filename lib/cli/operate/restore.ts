@@ -4,6 +4,7 @@ import { restoreRefusals } from '../../checks/restore';
 import { findBackup, restoreOrder } from '../../store/backups';
 import { keys } from '../../store/keys';
 import type { Answer, Backup, RestoreOrder } from '../../store/records';
+import { ANSWER, readReport } from '../../store/reports';
 import { getJson, putJson } from '../../store/store';
 import { Failure } from '../failure';
 import { printable, timeText } from '../table';
@@ -28,7 +29,7 @@ export async function restore(deployment: Deployment, { yes }: { yes?: boolean }
   await putJson(store, keys.restoreOrder, { ...order, phase: 'commit' } satisfies RestoreOrder);
   const [answer] = await answers(deployment, order, 'done');
   console.log(
-    `${record.name} is back at ${timeText(backup.time)}. Each master keeps its old data in ${answer?.detail}.`,
+    `${record.name} is back at ${timeText(backup.time)}. Each master keeps its old data in ${printable(answer?.detail ?? '')}.`,
   );
 }
 
@@ -83,7 +84,7 @@ async function answers(
       throw new Failure('Another restore has taken the place of this one.');
     const waiting = () => record.masters.map(({ slot }) => slot).filter((slot) => !reached.has(slot));
     for (const slot of waiting()) {
-      const answer = await getJson<Answer>(store, keys.answer(id, slot));
+      const answer = await readReport(store, keys.answer(id, slot), ANSWER);
       if (answer?.state === 'failed') throw new Failure(`${slot} refuses: ${printable(answer.detail)}.`);
       if (answer?.state !== state) continue;
       console.error(`${slot} is ${state}.`);

@@ -1,40 +1,106 @@
 import { findBackup } from '../../store/backups';
 import { keys } from '../../store/keys';
-import type { MasterStatus } from '../../store/records';
-import { getJson } from '../../store/store';
+import type { LoginStatus, MasterStatus } from '../../store/records';
+import { loginStatuses, MASTER_STATUS, readReport } from '../../store/reports';
 import { printable, table, timeText } from '../table';
 import type { Deployment } from './deployment';
 
+type Master = Awaited<ReturnType<typeof mastersOf>>[number];
+type Mappings = Awaited<ReturnType<typeof mappingsOf>>[number];
+
 export async function status(deployment: Deployment, { json }: { json?: boolean }): Promise<void> {
   const { record, store, stack, fleet } = deployment;
-  const reports = (await deployment.masters()).map(async (master) => {
-    const said = await getJson<MasterStatus>(store, keys.status(master.slot));
-    // What the instance before it said no longer holds.
-    const { time, revision, certificateExpires, volumeUsedPercent }: Partial<MasterStatus> =
-      said && said.instance === master.instance ? said : {};
-    return { ...master, revision, certificateExpires, volumeUsedPercent, reported: time };
-  });
   const [masters, stackStatus, lastBackup] = await Promise.all([
-    Promise.all(reports),
+    mastersOf(deployment),
     fleet.stackStatus(stack),
     findBackup(store),
   ]);
+  const mappings = await mappingsOf(deployment, masters);
   const { name, kubernetesVersion } = record;
-  if (json) return console.log(JSON.stringify({ name, kubernetesVersion, stackStatus, masters, lastBackup }, null, 2));
+  if (json)
+    return console.log(
+      JSON.stringify({ name, kubernetesVersion, stackStatus, masters, mappings, lastBackup }, null, 2),
+    );
 
+  const sections = [
+    `${name}: Kubernetes ${kubernetesVersion}, ${stack} is ${stackStatus}`,
+    masterTable(masters),
+    ...new Set(masters.flatMap(({ etcdAlarms = [] }) => etcdAlarms).map(alarmText)),
+    ...(mappings.length > 0 ? [mappingTable(mappings)] : []),
+    `Last backup: ${lastBackup ? `${lastBackup.id} (${lastBackup.reason})` : 'none'}`,
+  ];
+  console.log(printable(sections.join('\n\n')));
+}
+
+async function mastersOf(deployment: Deployment) {
+  const reports = (await deployment.masters()).map(async (master) => {
+    const said = await readReport(deployment.store, keys.status(master.slot), MASTER_STATUS);
+    // What the instance before it said no longer holds.
+    const { time, instance, ...state }: Partial<MasterStatus> = said && said.instance === master.instance ? said : {};
+    return { ...master, ...state, reported: time };
+  });
+  return Promise.all(reports);
+}
+
+/** Each master that is in service, whether or not it has reported, and each API-server-only node that has. */
+async function mappingsOf({ store, record }: Deployment, masters: Master[]) {
+  if (!record.adminRoleArn) return [];
+  const [ofMasters, others] = await Promise.all([loginStatuses(store, 'masters'), loginStatuses(store, 'apiServers')]);
+  const row = (node: string, instance: string, { time, ...state }: Partial<LoginStatus> = {}) => ({
+    node,
+    ...state,
+    instance,
+    inForce: Boolean(state.since) && !state.problem,
+    reported: time,
+  });
+  return [
+    ...masters.flatMap(({ slot, instance }) =>
+      instance
+        ? row(
+            slot,
+            instance,
+            ofMasters.find((one) => one.instance === instance),
+          )
+        : [],
+    ),
+    ...others.map((one) => row('api-server', one.instance, one)),
+  ];
+}
+
+function masterTable(masters: Master[]): string {
+  const percent = (value?: number) => (value === undefined ? '-' : `${value}%`);
   const rows = masters.map((master) => [
     master.slot,
     master.instance ?? '-',
-    master.healthy ? 'healthy' : master.instance ? 'unhealthy' : 'empty',
+    healthOf(master),
     master.revision?.slice(0, 12) ?? '-',
     master.certificateExpires ? timeText(master.certificateExpires) : '-',
-    master.volumeUsedPercent === undefined ? '-' : `${master.volumeUsedPercent}%`,
+    percent(master.volumeUsedPercent),
+    percent(master.quotaUsedPercent),
     master.reported ? timeText(master.reported) : '-',
   ]);
-  const lines = [
-    `${name}: Kubernetes ${kubernetesVersion}, ${stack} is ${stackStatus}`,
-    table([['MASTER', 'INSTANCE', 'HEALTH', 'REVISION', 'CERTIFICATE EXPIRES', 'VOLUME', 'REPORTED'], ...rows]),
-    `Last backup: ${lastBackup ? `${lastBackup.id} (${lastBackup.reason})` : 'none'}`,
-  ];
-  console.log(printable(lines.join('\n\n')));
+  const head = ['MASTER', 'INSTANCE', 'HEALTH', 'REVISION', 'CERTIFICATE EXPIRES', 'VOLUME', 'QUOTA', 'REPORTED'];
+  return table([head, ...rows]);
+}
+
+/** The load balancer's check only reads, so it passes while etcd refuses every write. */
+function healthOf({ instance, healthy, etcdAlarms }: Master): string {
+  if (!healthy) return instance ? 'unhealthy' : 'empty';
+  return etcdAlarms?.length ? 'read-only' : 'healthy';
+}
+
+function alarmText(alarm: string): string {
+  return alarm === 'NOSPACE'
+    ? 'etcd is full and refuses writes. Delete objects or raise its quota, and it recovers by itself.'
+    : `etcd has raised the alarm ${alarm}.`;
+}
+
+function mappingTable(mappings: Mappings[]): string {
+  const rows = mappings.map(({ node, instance, sha256, since, problem }) => [
+    node,
+    instance,
+    sha256?.slice(0, 12) ?? '-',
+    problem ? `not current: ${problem}` : since ? `in force since ${timeText(since)}` : 'not reported',
+  ]);
+  return table([['NODE', 'INSTANCE', 'IAM MAPPINGS', 'STATE'], ...rows]);
 }

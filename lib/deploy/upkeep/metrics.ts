@@ -1,17 +1,13 @@
 import { METRIC_NAMESPACE, type MetricName, type UpkeepRequest } from '../../plan/resources';
 import { backupIds, timeOfBackup } from '../../store/backups';
-import { folders } from '../../store/keys';
 import type { MasterStatus } from '../../store/records';
-import { getJson, type Store } from '../../store/store';
-
-/** A master that has been silent for longer is down, which other metrics say. */
-const FRESH_MS = 5 * 60_000;
+import { masterStatuses } from '../../store/reports';
+import type { Store } from '../../store/store';
 
 /** Prints the metrics in CloudWatch's embedded format. What is not known is left out, and so counts as missing. */
 export async function publishMetrics(store: Store, { Bucket }: UpkeepRequest): Promise<void> {
   const now = Date.now();
-  const stored = await Promise.all((await store.list(folders.status)).map((key) => getJson<MasterStatus>(store, key)));
-  const masters = stored.flatMap((status) => (status && now - Date.parse(status.time) < FRESH_MS ? status : []));
+  const masters = await masterStatuses(store);
   const expiries = masters.flatMap(({ certificateExpires }) => certificateExpires ?? []).map(Date.parse);
   const newest = (await backupIds(store)).at(-1);
 
@@ -19,6 +15,7 @@ export async function publishMetrics(store: Store, { Bucket }: UpkeepRequest): P
     ['CertificateSecondsLeft', 'Seconds', (Math.min(...expiries) - now) / 1000],
     ['BackupAgeSeconds', 'Seconds', newest ? (now - timeOfBackup(newest)) / 1000 : NaN],
     ['EtcdVolumeUsedPercent', 'Percent', Math.max(...masters.flatMap((status) => status.volumeUsedPercent ?? []))],
+    ['EtcdQuotaUsedPercent', 'Percent', Math.max(...masters.flatMap(quotaUsed))],
   ];
   const known = metrics.filter(([, , value]) => Number.isFinite(value));
   if (known.length === 0) return;
@@ -31,4 +28,9 @@ export async function publishMetrics(store: Store, { Bucket }: UpkeepRequest): P
   const event = { _aws: { Timestamp: now, CloudWatchMetrics: [directive] }, Store: Bucket, ...values };
   // Lambda puts a prefix before what console.log prints, and the line has to be JSON alone.
   process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+/** While etcd refuses writes it counts as full, whatever the size of its database. */
+function quotaUsed({ quotaUsedPercent, etcdAlarms }: MasterStatus): number[] {
+  return [quotaUsedPercent ?? [], etcdAlarms?.includes('NOSPACE') ? 100 : []].flat();
 }
