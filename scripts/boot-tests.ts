@@ -2,12 +2,14 @@
  * Fetches the real programs, then runs each file of boot tests in namespaces of its own, with no way out.
  * Arguments choose the files, and `--name=value` ones go to jest. `--fetch` only fetches.
  */
+import { basename } from 'node:path';
 import pLimit from 'p-limit';
 import { run } from '../lib/rehearsal/processes';
 import { INTERRUPTED, runSealed } from '../lib/rehearsal/seal';
 import { installTools } from '../lib/rehearsal/tools';
 import { prepareHost } from './host';
 import { moto, olderSystem } from './programs';
+import { releasedBundles } from './release';
 
 const JEST = [process.execPath, require.resolve('jest/bin/jest'), '--config=test/boot/jest.config.js'];
 /** Much of a short test is waiting. A long one counts failed requests, and needs the processors to itself. */
@@ -16,11 +18,13 @@ const LANES = process.env.LONG ? 1 : 2;
 async function main(args: string[]): Promise<number> {
   await prepareHost();
   await Promise.all([installTools().then(moto), olderSystem()]);
-  if (args.includes('--fetch')) return 0;
+  if (args.includes('--fetch')) return releasedBundles().then(() => 0);
 
   const options = args.filter((arg) => arg.startsWith('-'));
   const files = (await run([...JEST, '--listTests', ...args])).split('\n').filter(Boolean);
   if (files.length === 0) throw new Error('No file of boot tests matches.');
+  // The other files also run where there is no history to build the release from.
+  if (files.some((file) => basename(file).startsWith('upgrade'))) await releasedBundles();
 
   const codes = new Map<string, number>();
   const inLane = pLimit(LANES);

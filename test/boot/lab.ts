@@ -1,6 +1,6 @@
 import { App } from 'aws-cdk-lib';
 import { existsSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { iamToken } from '../../lib/agent/iam-token';
 import { addCluster } from '../../lib/constructs/app';
@@ -17,8 +17,8 @@ export async function startRehearsal() {
   return Rehearsal.start(await installTools());
 }
 
-/** Synthesizes the app from a cluster.yaml that is set to the programs that can be had here. */
-export function synthesize(rehearsal, options = {}, files = {}) {
+/** Writes a cluster.yaml that is set to the programs that can be had here, and gives back its path. */
+export function writeCluster(rehearsal, options = {}, files = {}) {
   const folder = mkdtempSync(join(rehearsal.folder, 'project-'));
   const substitutes = rehearsal.tools.optionsFor(options.kubernetesVersion);
   // kube-proxy is only worth its time where there are pods.
@@ -29,7 +29,13 @@ export function synthesize(rehearsal, options = {}, files = {}) {
   };
   const cluster = { name: 'demo', masters: { count: 1 }, bootTimeout: '4m', ...substitutes, ...options, addons };
   writeTree(folder, { ...files, 'cluster.yaml': stringify(cluster) });
-  const app = new App({ outdir: join(folder, 'cdk.out'), context: { config: join(folder, 'cluster.yaml') } });
+  return join(folder, 'cluster.yaml');
+}
+
+/** Synthesizes the app from such a file. */
+export function synthesize(rehearsal, options = {}, files = {}) {
+  const config = writeCluster(rehearsal, options, files);
+  const app = new App({ outdir: join(dirname(config), 'cdk.out'), context: { config } });
   addCluster(app);
   return app.synth().directory;
 }

@@ -5,10 +5,12 @@ import { ACCOUNT, REGION } from '../../lib/rehearsal/site';
 import { builtPath } from '../../lib/spec/assets';
 import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 
+export const EVERY_RIGHT = [{ Effect: 'Allow', Action: '*', Resource: '*' }];
+
 let serial = 0;
 
 /** Someone at a terminal beside the cluster's file, with an AWS profile called `ops` that has these rights. */
-export function operator(rehearsal, statements = [{ Effect: 'Allow', Action: '*', Resource: '*' }]) {
+export function operator(rehearsal, statements = EVERY_RIGHT, cli = builtPath('kubeseed.js')) {
   const roleArn = `arn:aws:iam::${ACCOUNT}:role/Operator${serial++}`;
   rehearsal.iam.setPolicy(roleArn, [roleArn], statements);
   const { accessKeyId, secretAccessKey, sessionToken } = rehearsal.iam.assumeRole(roleArn, 'laptop');
@@ -36,7 +38,7 @@ export function operator(rehearsal, statements = [{ Effect: 'Allow', Action: '*'
     });
     return Object.assign(done, { child });
   };
-  const typing = (input, ...args) => start(process.execPath, [builtPath('kubeseed.js'), ...args], input);
+  const typing = (input, ...args) => start(process.execPath, [cli, ...args], input);
   const run = (...args) => typing('', ...args);
   const json = async (...args) => {
     const { status, stdout, stderr } = await run(...args, '--json');

@@ -38,6 +38,8 @@ export class Functions {
   readonly code = new Map<string, string>();
   /** All that the functions have printed and answered. */
   output = '';
+  /** The file of code that each call ran. */
+  readonly ran: string[] = [];
   private readonly schedules = new Map<string, { event: object; timer: NodeJS.Timeout }>();
   private readonly responses = new Map<string, CustomResourceResponse>();
 
@@ -102,6 +104,7 @@ export class Functions {
     };
 
     const [file = '', name = ''] = lambda.handler.split('.');
+    this.ran.push(join(lambda.code, `${file}.js`));
     const command = [process.execPath, '-e', RUNTIME, join(lambda.code, file), name, String(lambda.timeoutSeconds)];
     const [printed = '', result = ''] = (await run(command, { env, input: JSON.stringify(event) })).split('\0');
     this.output += printed;

@@ -87,24 +87,6 @@ const CREATORS: Partial<Record<string, Change>> = {
     return { ref, attributes: { Arn: `arn:aws:s3:::${ref}` } };
   },
 
-  'AWS::Lambda::Function': (
-    properties: {
-      Code: { S3Key: string };
-      Handler: string;
-      Role: string;
-      Timeout: number;
-      Environment?: { Variables: Record<string, string> };
-    },
-    context,
-  ) => {
-    const { Code, Handler: handler, Role: roleArn, Timeout: timeoutSeconds } = properties;
-    const created = named('lambda', 'function:')(properties, context);
-    const code = context.stack.rehearsal.functions.code.get(Code.S3Key) ?? '';
-    const lambda = { code, handler, roleArn, timeoutSeconds, environment: properties.Environment?.Variables };
-    context.stack.rehearsal.functions.deployed.set(created.attributes.Arn, lambda);
-    return created;
-  },
-
   'AWS::EC2::NetworkInterface': ({ SubnetId }: { SubnetId: string }, { stack }) => {
     const placement = placeIn(stack.rehearsal, SubnetId);
     return { ref: newId('eni'), attributes: { PrimaryPrivateIpAddress: placement.address, placement } };
@@ -155,6 +137,24 @@ const SETTERS: Partial<Record<string, Change>> = {
     const { ec2 } = stack.rehearsal;
     if (previous) await ec2.growVolume(previous.ref, volume.Size);
     return { ref: previous?.ref ?? (await ec2.createVolume(volume.AvailabilityZone, volume.Size, volume.KmsKeyId)) };
+  },
+
+  'AWS::Lambda::Function': (
+    properties: {
+      Code: { S3Key: string };
+      Handler: string;
+      Role: string;
+      Timeout: number;
+      Environment?: { Variables: Record<string, string> };
+    },
+    context,
+  ) => {
+    const { Code, Handler: handler, Role: roleArn, Timeout: timeoutSeconds } = properties;
+    const created = context.previous ?? named('lambda', 'function:')(properties, context);
+    const code = context.stack.rehearsal.functions.code.get(Code.S3Key) ?? '';
+    const lambda = { code, handler, roleArn, timeoutSeconds, environment: properties.Environment?.Variables };
+    context.stack.rehearsal.functions.deployed.set(String(created.attributes?.Arn), lambda);
+    return created;
   },
 
   'AWS::IAM::Policy': rolePolicy,

@@ -1,0 +1,116 @@
+/** A cluster that the release deployed is taken over by the current code. The tests run in order, on one cluster. */
+import { mkdtempSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PATHS } from '../../lib/plan/conventions';
+import { run } from '../../lib/rehearsal/processes';
+import { builtPath } from '../../lib/spec/assets';
+import { sha256 } from '../../lib/store/digest';
+import { releasedBundles } from '../../scripts/release';
+import { admin, deployed, startRehearsal, tokenFor, until, whoami, writeCluster } from './lab';
+import { EVERY_RIGHT, operator } from './operator';
+import { BRIDGE, get } from './pods';
+
+const CURRENT = { bundles: builtPath(''), agentPath: PATHS.agentScript };
+
+let rehearsal, release, config, stack, backup;
+
+beforeAll(async () => {
+  release = { bundles: await releasedBundles(), agentPath: '/opt/kubeseed/agent.js' };
+  rehearsal = await startRehearsal();
+  config = writeCluster(rehearsal, { workers: [{ name: 'general', min: 1, max: 2 }], files: [BRIDGE] });
+});
+
+afterAll(() => rehearsal?.stop());
+
+/** `cdk deploy --all` of the one cluster.yaml, by the app of the release or of the current code. */
+async function deployWith({ bundles }) {
+  const assembly = mkdtempSync(join(rehearsal.folder, 'cdk.out-'));
+  const env = { CDK_OUTDIR: assembly, CDK_CONTEXT_JSON: JSON.stringify({ config }), CDK_VALIDATION: 'false' };
+  await run([process.execPath, join(bundles, 'app.js')], { env });
+  rehearsal.functions.ran.length = 0;
+  return deployed(rehearsal, rehearsal.deploy(assembly));
+}
+
+const hashOf = (...path) => sha256(readFileSync(join(...path)));
+const cliOf = ({ bundles }) => operator(rehearsal, EVERY_RIGHT, join(bundles, 'kubeseed.js'));
+const secrets = async () => {
+  const { items } = await get(stack, 'secrets');
+  return Object.fromEntries(items.map(({ metadata, data }) => [metadata.name, atob(data.word)]));
+};
+const writeSecret = (name, word) => admin(stack, 'create', 'secret', 'generic', name, `--from-literal=word=${word}`);
+
+function expectAgentsOf({ bundles, agentPath }) {
+  const agent = hashOf(bundles, 'agent.js');
+  expect(rehearsal.ec2.instances.map(({ guest }) => hashOf(guest.path(agentPath)))).toEqual([agent, agent]);
+}
+
+const hashesOf = (files) => [...new Set(files.map((file) => hashOf(file)))];
+
+describe('the release', () => {
+  beforeAll(async () => {
+    stack = await deployWith(release);
+  });
+
+  test('deploys a master and a worker, with its own handler and agent', () => {
+    expect(hashesOf(rehearsal.functions.ran)).toEqual([hashOf(release.bundles, 'deploy/index.js')]);
+    expectAgentsOf(release);
+  });
+
+  test('backs up a Secret', async () => {
+    await writeSecret('early', 'kept');
+    ({ backup } = await cliOf(release).json('backup', 'take'));
+    await writeSecret('late', 'lost');
+    expect(backup.reason).toBe('request');
+  });
+});
+
+describe('the current code, deployed over it', () => {
+  /** The physical IDs of what holds the cluster's data and addresses. */
+  const lasting = () =>
+    [...stack.resources.values()]
+      .filter(({ type }) => /::(Bucket|Key|Volume|NetworkInterface|LoadBalancer)$/.test(type))
+      .map(({ ref }) => ref);
+  let before;
+
+  beforeAll(async () => {
+    before = lasting();
+    await deployWith(CURRENT);
+  }, 600_000);
+
+  test('updates both stacks, and keeps the store, the key, the volume and the addresses', () => {
+    expect([...rehearsal.stacks.values()].map((one) => one.statusOf())).toEqual(['UPDATE_COMPLETE', 'UPDATE_COMPLETE']);
+    expect(before).toHaveLength(5);
+    expect(lasting()).toEqual(before);
+  });
+
+  test('runs in every function and on every node', async () => {
+    const handler = hashOf(CURRENT.bundles, 'deploy/index.js');
+    const deployedFiles = [...rehearsal.functions.deployed.values()].map(({ code }) => join(code, 'index.js'));
+    expect(hashesOf(deployedFiles)).toEqual([handler]);
+    await rehearsal.functions.runSchedules();
+    expect(hashesOf(rehearsal.functions.ran)).toContain(handler);
+    expectAgentsOf(CURRENT);
+  });
+
+  test('lets the admin role log in and read the Secrets', async () => {
+    expect(await secrets()).toEqual({ early: 'kept', late: 'lost' });
+    const { groups } = await whoami(stack, await tokenFor(rehearsal, stack.output('AdminRoleArn')));
+    expect(groups).toContain('system:authenticated');
+    expect(await admin(stack, 'auth', 'can-i', '*', '*')).toBe('yes\n');
+  });
+
+  test('has a worker that is Ready', async () => {
+    const [worker] = rehearsal.autoScaling.groups[1].instances;
+    await admin(stack, 'wait', '--for=condition=Ready', '--timeout=60s', `node/${worker.id}`);
+    expect((await get(stack, 'node', worker.id)).metadata.labels['node.kubernetes.io/group']).toBe('general');
+  });
+
+  test("restores the release's backup", async () => {
+    expect(await cliOf(CURRENT).run('restore', backup.id, '--yes')).toMatchObject({ status: 0 });
+    expect(await until('the login', secrets)).toEqual({ early: 'kept' });
+  });
+
+  test('was refused nothing by a policy, old or new', () => {
+    expect(rehearsal.iam.refused).toEqual([]);
+  });
+});
