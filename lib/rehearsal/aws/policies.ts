@@ -12,6 +12,10 @@ export interface Statement {
   readonly Condition?: Record<string, Record<string, OneOrMany>>;
 }
 
+export interface PolicyDocument {
+  readonly Statement: readonly Statement[];
+}
+
 export interface Access {
   readonly principal: string;
   readonly action: string;
