@@ -93,13 +93,15 @@ export class Rehearsal {
         if (bytes) await this.s3.store(named).put(key, bytes);
         else this.functions.code.set(key, path);
       }
-      if (this.stack(name).statusOf() === 'ROLLBACK_COMPLETE') {
-        if (this.stack(name).isProtected) throw new Error(`${name} cannot be deleted while it is protected`);
-        this.stacks.delete(name);
-      }
+      if (this.stack(name).statusOf() === 'ROLLBACK_COMPLETE') await this.stack(name).delete();
       this.stack(name).isProtected = isProtected;
       await this.stack(name).deploy(template);
     }
+  }
+
+  /** What `cdk destroy --all` does. */
+  async destroy(assembly: string): Promise<void> {
+    for (const { name } of readAssembly(assembly).reverse()) await this.stacks.get(name)?.delete();
   }
 
   stack(name: string): Stack {

@@ -17,9 +17,8 @@ export async function startRehearsal() {
   return Rehearsal.start(await installTools());
 }
 
-/** Writes a cluster.yaml that is set to the programs that can be had here, and gives back its path. */
-export function writeCluster(rehearsal, options = {}, files = {}) {
-  const folder = mkdtempSync(join(rehearsal.folder, 'project-'));
+/** The options of a cluster that is set to the programs that can be had here. */
+export function clusterOptions(rehearsal, options = {}) {
   const substitutes = rehearsal.tools.optionsFor(options.kubernetesVersion);
   // kube-proxy is only worth its time where there are pods.
   const addons = {
@@ -27,7 +26,13 @@ export function writeCluster(rehearsal, options = {}, files = {}) {
     ...(!options.workers && { kubeProxy: { enabled: false } }),
     ...options.addons,
   };
-  const cluster = { name: 'demo', masters: { count: 1 }, bootTimeout: '4m', ...substitutes, ...options, addons };
+  return { name: 'demo', masters: { count: 1 }, ...substitutes, ...options, addons };
+}
+
+/** Writes such a cluster's file, and gives back its path. */
+export function writeCluster(rehearsal, options = {}, files = {}) {
+  const folder = mkdtempSync(join(rehearsal.folder, 'project-'));
+  const cluster = { bootTimeout: '4m', ...clusterOptions(rehearsal, options) };
   writeTree(folder, { ...files, 'cluster.yaml': stringify(cluster) });
   return join(folder, 'cluster.yaml');
 }

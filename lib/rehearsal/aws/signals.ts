@@ -18,7 +18,7 @@ export interface Wait {
 export class Signals {
   /** The signals that something was waiting for. */
   readonly received: Signal[] = [];
-  private readonly listeners = new Map<string, (signal: Signal) => void>();
+  private readonly listeners = new Map<string, { hear: (signal: Signal) => void; fail: (error: Error) => void }>();
   private readonly stopped = new AbortController();
 
   constructor(private readonly iam: Iam) {}
@@ -30,12 +30,17 @@ export class Signals {
     return new Promise<void>((resolve, reject) => {
       if (count === 0) resolve();
       over.onabort = () => reject(new Error(`Received ${succeeded.size} of ${count} resource signals in time`));
-      this.listeners.set(resource, ({ status, uniqueId }) => {
+      const hear = ({ status, uniqueId }: Signal) => {
         if (!counts(uniqueId)) return;
         if (status === 'FAILURE') reject(new Error(`Received FAILURE signal with UniqueId ${uniqueId}`));
         else if (succeeded.add(uniqueId).size >= count) resolve();
-      });
+      };
+      this.listeners.set(resource, { hear, fail: reject });
     }).finally(() => this.listeners.delete(resource));
+  }
+
+  cancel(resource: string): void {
+    this.listeners.get(resource)?.fail(new Error('Resource creation cancelled'));
   }
 
   stop(): void {
@@ -51,7 +56,7 @@ export class Signals {
       if (!/^.{1,64}$/.test(uniqueId)) throw new AwsError('ValidationError', 'UniqueId must have 1 to 64 characters');
       if (!listener) throw new AwsError('ValidationError', 'The resource cannot be signaled in its present state');
       this.received.push({ resource, status, uniqueId });
-      listener({ resource, status, uniqueId });
+      listener.hear({ resource, status, uniqueId });
       return {};
     },
   };

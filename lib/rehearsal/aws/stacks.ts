@@ -19,8 +19,10 @@ export function stackOperations(iam: Iam, stacks: ReadonlyMap<string, Stack>): O
     }),
 
     DescribeStackResource(call) {
-      const ResourceStatus = stackOf(call, 'DescribeStackResource').statusOf(call.parameters.LogicalResourceId);
-      if (!ResourceStatus) throw new AwsError('ValidationError', 'The resource does not exist for the stack');
+      const [stack, { LogicalResourceId = '' }] = [stackOf(call, 'DescribeStackResource'), call.parameters];
+      const ResourceStatus = stack.has(LogicalResourceId) && stack.statusOf(LogicalResourceId);
+      if (!ResourceStatus)
+        throw new AwsError('ValidationError', `Resource ${LogicalResourceId} does not exist for stack ${stack.name}`);
       return { StackResourceDetail: { ResourceStatus } };
     },
 

@@ -5,16 +5,18 @@ import type { Mapping } from '../../spec/data';
 export interface Definition {
   readonly Type: string;
   readonly Properties?: Mapping;
-  readonly DependsOn?: string[];
+  readonly DependsOn?: string | string[];
   readonly DeletionPolicy?: string;
+  readonly UpdateReplacePolicy?: string;
   readonly CreationPolicy?: { readonly ResourceSignal: { readonly Count: number; readonly Timeout: string } };
   readonly UpdatePolicy?: { readonly AutoScalingRollingUpdate?: RollingUpdate };
 }
 
 export interface RollingUpdate {
-  readonly MinInstancesInService: number;
-  readonly WaitOnResourceSignals: boolean;
-  readonly PauseTime: string;
+  readonly MaxBatchSize?: number;
+  readonly MinInstancesInService?: number;
+  readonly WaitOnResourceSignals?: boolean;
+  readonly PauseTime?: string;
 }
 
 export interface Template {

@@ -1,11 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, json } from 'node:stream/consumers';
+import { describe } from '../../aws/errors';
+import { packagePath } from '../../spec/assets';
 import type { Iam } from '../aws/iam';
 import { AwsError, type Exchange } from '../aws/protocol';
 import { authenticate } from '../aws/signature';
-import { run } from '../processes';
 import { ACCOUNT, REGION, RESPONSES_HOST } from '../site';
+import { runHandler } from './runtime';
 
 export interface LambdaFunction {
   /** The folder of its code, and `file.export`. */
@@ -23,14 +26,6 @@ export interface CustomResourceResponse {
   readonly Data?: Record<string, string>;
 }
 
-/** What Lambda's runtime does, in the few lines that it takes. The result follows the log, after a zero byte. */
-const RUNTIME = `
-  const [file, name, seconds] = process.argv.slice(1);
-  const deadline = Date.now() + seconds * 1000;
-  require('node:stream/consumers').json(process.stdin)
-    .then((event) => require(file)[name](event, { getRemainingTimeInMillis: () => deadline - Date.now() }))
-    .then((result = null) => process.stdout.write('\\0' + JSON.stringify(result), () => process.exit()));`;
-
 /** Lambda: each call is a process of its own, with nothing but its role's credentials. */
 export class Functions {
   readonly deployed = new Map<string, LambdaFunction>();
@@ -40,42 +35,53 @@ export class Functions {
   output = '';
   /** The file of code that each call ran. */
   readonly ran: string[] = [];
-  private readonly schedules = new Map<string, { event: object; timer: NodeJS.Timeout }>();
+  private readonly schedules = new Map<string, { arn: string; event: object; timer: NodeJS.Timeout }>();
   private readonly responses = new Map<string, CustomResourceResponse>();
+  private readonly runtimeModules: string;
 
   constructor(
     private readonly iam: Iam,
     private readonly folder: string,
-  ) {}
+    private readonly node = process.execPath,
+  ) {
+    // Lambda's runtime brings the AWS SDK, and nothing else. The CDK's own handlers count on it.
+    this.runtimeModules = join(folder, 'runtime');
+    mkdirSync(this.runtimeModules);
+    symlinkSync(packagePath('node_modules', '@aws-sdk'), join(this.runtimeModules, '@aws-sdk'));
+  }
 
-  /** Sends a custom resource's request, and gives back the response that the function uploaded. */
-  async invoke(arn: string, request: object): Promise<CustomResourceResponse> {
+  /**
+   * Sends a custom resource's request, and gives back the response that the function uploaded. Where there is none,
+   * CloudFormation would fail only once `patienceSeconds` have passed.
+   */
+  async invoke(arn: string, request: object, patienceSeconds = Infinity): Promise<CustomResourceResponse> {
     const RequestId = randomUUID();
-    await this.call(arn, { ...request, RequestId, ResponseURL: `https://${RESPONSES_HOST}/${RequestId}` });
+    const event = { ...request, RequestId, ResponseURL: `https://${RESPONSES_HOST}/${RequestId}` };
+    const ending = await this.call(arn, event, patienceSeconds).then(() => this.output.slice(-1000), describe);
     const response = this.responses.get(RequestId);
-    if (!response) throw new Error(`The function did not respond: ${this.output.slice(-1000)}`);
+    if (!response) throw new Error(`The function did not respond: ${ending}`);
     this.output += JSON.stringify(response);
     return response;
   }
 
-  schedule(arn: string, event: object, minutes: number): void {
-    this.unschedule(arn);
+  schedule(rule: string, arn: string, event: object, minutes: number): void {
+    this.unschedule(rule);
     const tick = () => void this.call(arn, event).catch((error: unknown) => (this.output += String(error)));
-    this.schedules.set(arn, { event, timer: setInterval(tick, minutes * 60_000) });
+    this.schedules.set(rule, { arn, event, timer: setInterval(tick, minutes * 60_000) });
   }
 
-  unschedule(arn: string): void {
-    clearInterval(this.schedules.get(arn)?.timer);
-    this.schedules.delete(arn);
+  unschedule(rule: string): void {
+    clearInterval(this.schedules.get(rule)?.timer);
+    this.schedules.delete(rule);
   }
 
   /** Runs what is scheduled, without waiting for its time. */
   async runSchedules(): Promise<void> {
-    for (const [arn, { event }] of this.schedules) await this.call(arn, event);
+    for (const { arn, event } of this.schedules.values()) await this.call(arn, event);
   }
 
   stop(): void {
-    for (const arn of this.schedules.keys()) this.unschedule(arn);
+    for (const rule of this.schedules.keys()) this.unschedule(rule);
   }
 
   /** Lambda's Invoke. */
@@ -87,7 +93,7 @@ export class Functions {
     exchange.response.end(await this.call(arn, JSON.parse(body.toString()) as object));
   }
 
-  private async call(arn: string, event: object): Promise<string> {
+  private async call(arn: string, event: object, patienceSeconds = Infinity): Promise<string> {
     const lambda = this.deployed.get(arn);
     if (!lambda) throw new Error(`There is no function ${arn}`);
     const { accessKeyId, secretAccessKey, sessionToken } = this.iam.assumeRole(lambda.roleArn, 'lambda');
@@ -101,14 +107,14 @@ export class Functions {
       NODE_EXTRA_CA_CERTS: join(this.folder, 'ca.crt'),
       HOME: this.folder,
       TMPDIR: this.folder,
+      NODE_PATH: this.runtimeModules,
     };
 
     const [file = '', name = ''] = lambda.handler.split('.');
     this.ran.push(join(lambda.code, `${file}.js`));
-    const command = [process.execPath, '-e', RUNTIME, join(lambda.code, file), name, String(lambda.timeoutSeconds)];
-    const [printed = '', result = ''] = (await run(command, { env, input: JSON.stringify(event) })).split('\0');
-    this.output += printed;
-    return result;
+    const seconds = Math.min(lambda.timeoutSeconds, patienceSeconds);
+    const handler = { file: join(lambda.code, file), name, timeoutSeconds: lambda.timeoutSeconds };
+    return runHandler(handler, event, { node: this.node, env, seconds, print: (text) => (this.output += text) });
   }
 
   async takeResponse({ request, response, url }: Exchange): Promise<void> {

@@ -1,4 +1,4 @@
-import { isMapping } from '../../spec/data';
+import { isMapping, type Mapping } from '../../spec/data';
 import { REGION } from '../site';
 
 /** What a template can refer to. */
@@ -33,10 +33,21 @@ export function evaluate(value: unknown, scope: Scope): unknown {
 
   const entries = Object.entries(value).map(([name, inner]) => [name, evaluate(inner, scope)] as const);
   const [[name, argument] = ['']] = entries;
-  if (entries.length !== 1 || !/^(Ref$|Fn::)/.test(name)) return Object.fromEntries(entries);
+  if (!isIntrinsic(value)) return Object.fromEntries(entries);
   const intrinsic = FUNCTIONS[name];
   if (!intrinsic) throw new Error(`The rehearsal does not know ${name}`);
   return intrinsic(argument as never, scope);
+}
+
+export function isIntrinsic(value: Mapping): boolean {
+  const [name = '', ...others] = Object.keys(value);
+  return others.length === 0 && /^(Ref$|Fn::)/.test(name);
+}
+
+/** The names of the exports that a part of a template imports. */
+export function importsIn(value: unknown): string[] {
+  const imports = JSON.stringify(value ?? {}).matchAll(/(?<!\\)"Fn::ImportValue":"([^"]+)"/g);
+  return [...imports].flatMap(([, name]) => name ?? []);
 }
 
 /** The logical IDs that a part of a template refers to. */

@@ -1,15 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import type { Mapping } from '../../spec/data';
 import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
 import type { Definition, Template } from './assembly';
-import { evaluate, referencesIn, type Scope } from './intrinsics';
-import { type Created, providerOf } from './providers';
+import { changeOf, isRetained, type Occasion } from './changes';
+import { inOrder, inReverseOrder, needsOf } from './dependencies';
+import { evaluate, importsIn, type Scope } from './intrinsics';
+import { providerOf, refuseUnknown } from './providers';
+import { WAIT_CONDITION } from './providers/cloudformation';
+import type { Created } from './providers/provider';
 
 export interface Resource extends Created {
   readonly type: string;
+  readonly definition: Definition;
+  /** The definition's, evaluated. */
   readonly properties: Mapping;
+  /** Its creation has begun, and has not succeeded. */
+  readonly isUnfinished?: boolean;
 }
 
 interface StackEvent {
@@ -30,6 +37,8 @@ export class Stack implements Scope {
   private template?: Template;
   private attempt?: Template;
   private steps: Promise<void>[] = [];
+  /** What the last deploy has updated in place, or tried to. */
+  private readonly updated = new Set<string>();
 
   constructor(
     readonly rehearsal: Rehearsal,
@@ -40,47 +49,60 @@ export class Stack implements Scope {
 
   /** Creates or updates the stack. A failed update is rolled back; a failed creation is left standing to be looked at. */
   async deploy(template: Template): Promise<void> {
+    refuseUnknown(template);
     const previous = this.template;
     const before = new Map(this.resources);
-    const touched = new Set<string>();
+    const exports = this.exportsInUse();
     const operation = previous ? 'UPDATE' : 'CREATE';
 
     this.setStatus(`${operation}_IN_PROGRESS`);
-    this.attempt = template;
-    this.steps = this.converge(template, touched);
+    this.updated.clear();
+    this.steps = this.converge(template, (id, definition) => this.apply(id, definition));
     try {
       await Promise.all(this.steps);
+      for (const { name, value, user } of exports) {
+        if (this.exported(name, template) !== value)
+          throw new Error(`Export ${name} cannot be updated or deleted as it is in use by ${user}`);
+      }
     } catch (error) {
-      this.setStatus(previous ? 'UPDATE_ROLLBACK_IN_PROGRESS' : 'CREATE_FAILED');
-      if (!previous) throw error;
-      await Promise.allSettled(this.steps);
-      // It goes in forward order, over what the update had reached.
-      const reached = new Map(this.resources);
-      await Promise.all(this.converge(previous, new Set(), touched));
-      await this.cleanUp(previous, reached);
-      this.setStatus('UPDATE_ROLLBACK_COMPLETE');
+      if (previous) await this.rollBackUpdate(previous, before);
+      else this.setStatus('CREATE_FAILED');
       throw error;
     }
     this.template = template;
-    await this.cleanUp(template, before);
+    if (previous) this.setStatus('UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
+    await this.cleanUp(template, before, 'update');
     this.setStatus(`${operation}_COMPLETE`);
   }
 
-  /** Takes down a failed creation, in reverse order, except for what is retained. */
+  /** Takes down a failed creation, except for what is retained. */
   async rollBackCreation(): Promise<void> {
     this.setStatus('ROLLBACK_IN_PROGRESS');
-    await Promise.allSettled(this.steps);
-    for (const [logicalId, resource] of [...this.resources].reverse()) {
-      const isRetained = this.attempt?.Resources[logicalId]?.DeletionPolicy === 'Retain';
-      if (!isRetained) await this.remove(logicalId, resource);
-      this.setStatus(isRetained ? 'DELETE_SKIPPED' : 'DELETE_COMPLETE', logicalId);
-    }
+    await this.halt();
+    await this.failingAs('ROLLBACK_FAILED', this.remove(new Map(this.resources), 'rollback'));
     this.setStatus('ROLLBACK_COMPLETE');
+  }
+
+  /** Deletes every resource that is not retained. One that cannot be deleted keeps those that it depends on. */
+  async delete(): Promise<void> {
+    if (this.isProtected) throw new Error(`${this.name} cannot be deleted while it is protected`);
+    const [inUse] = this.exportsInUse();
+    if (inUse) throw new Error(`Export ${inUse.name} cannot be deleted as it is in use by ${inUse.user}`);
+
+    this.setStatus('DELETE_IN_PROGRESS');
+    await this.failingAs('DELETE_FAILED', this.remove(new Map(this.resources), 'deletion'));
+    this.setStatus('DELETE_COMPLETE');
+    this.rehearsal.stacks.delete(this.name);
   }
 
   /** The status of a resource, or of the stack itself. */
   statusOf(logicalId = this.name): string | undefined {
     return this.events.findLast(({ LogicalResourceId }) => LogicalResourceId === logicalId)?.ResourceStatus;
+  }
+
+  /** Whether the stack still knows a logical ID. It forgets one that an update has removed. */
+  has(logicalId: string): boolean {
+    return this.resources.has(logicalId) || this.attempt?.Resources[logicalId] !== undefined;
   }
 
   /** The value of the output whose logical ID holds these words. */
@@ -110,8 +132,8 @@ export class Stack implements Scope {
 
   imported(name: string): unknown {
     for (const stack of this.rehearsal.stacks.values()) {
-      const output = Object.values(stack.template?.Outputs ?? {}).find(({ Export }) => Export?.Name === name);
-      if (output) return evaluate(output.Value, stack);
+      const value = stack.exported(name, stack.template);
+      if (value !== undefined) return value;
     }
     throw new Error(`No export named ${name} found`);
   }
@@ -126,75 +148,120 @@ export class Stack implements Scope {
     return resource;
   }
 
-  /** Brings each resource, or each of `only`, to its definition as soon as those that it depends on are done. */
-  private converge(
-    { Resources, Parameters = {} }: Template,
-    touched: Set<string>,
-    only?: Set<string>,
-  ): Promise<void>[] {
-    const started = new Map<string, Promise<void>>();
-    let failed = false;
-    const apply = async (id: string, definition: Definition) => {
-      if (failed) throw new Error(`${id} was cancelled`);
-      if (only && !only.has(id)) return;
-      await this.apply(id, definition, touched, only !== undefined).catch((error: unknown) => {
-        failed = true;
-        throw new Error(`${id}: ${(error as Error).message}`, { cause: error });
-      });
-    };
-    const start = (id: string, trail: string[]): Promise<void> => {
-      const definition = Resources[id];
-      if (!definition) throw new Error(`Nothing in the template is called ${id}`);
-      if (trail.includes(id)) throw new Error(`Circular dependency: ${[...trail, id].join(' -> ')}`);
-      const references = referencesIn(definition.Properties).filter((name) => !Parameters[name]);
-      const needs = [...(definition.DependsOn ?? []), ...references];
-      const step =
-        started.get(id) ??
-        Promise.all(needs.map((one) => start(one, [...trail, id]))).then(() => apply(id, definition));
-      started.set(id, step);
-      return step;
-    };
-    return Object.keys(Resources).map((id) => start(id, []));
+  private exported(name: string, template?: Template): unknown {
+    const output = Object.values(template?.Outputs ?? {}).find(({ Export }) => Export?.Name === name);
+    return output && evaluate(output.Value, this);
   }
 
-  private async apply(
-    logicalId: string,
-    definition: Definition,
-    touched: Set<string>,
-    isRollback: boolean,
-  ): Promise<void> {
-    const properties = evaluate(definition.Properties ?? {}, this) as Mapping;
+  private exportsInUse(): { name: string; value: unknown; user: string }[] {
+    return [...this.rehearsal.stacks.values()]
+      .flatMap((user) => importsIn(user.template).map((name) => ({ name, user: user.name })))
+      .map((use) => ({ ...use, value: this.exported(use.name, this.template) }))
+      .filter(({ value }) => value !== undefined);
+  }
+
+  /** Takes a step for each resource, as soon as those that it depends on are done. After a failure, none starts. */
+  private converge(template: Template, step: (id: string, definition: Definition) => Promise<void>): Promise<void>[] {
+    const { Resources, Parameters = {} } = (this.attempt = template);
+    const needs = (definition: Definition) => needsOf(definition).filter((name) => !Parameters[name]);
+    let failure: Error | undefined;
+    return inOrder(new Map(Object.entries(Resources).map(([id, one]) => [id, needs(one)])), async (id) => {
+      if (failure) throw failure;
+      await step(id, Resources[id] as Definition).catch((cause: unknown) => {
+        throw (failure ??= new Error(`${id}: ${(cause as Error).message}`, { cause }));
+      });
+    });
+  }
+
+  private async apply(logicalId: string, definition: Definition, isRollback = false): Promise<void> {
+    const state = {
+      type: definition.Type,
+      definition,
+      properties: evaluate(definition.Properties ?? {}, this) as Mapping,
+    };
     const previous = this.resources.get(logicalId);
-    if (previous && !isRollback && isDeepStrictEqual(previous.properties, properties)) return;
+    const keep = ({ ref, attributes }: Created, isUnfinished?: boolean) =>
+      void this.resources.set(logicalId, { ref, attributes, ...state, isUnfinished });
+    const change = isRollback ? 'update' : changeOf(previous, state);
+    if (previous && change === 'none') return keep(previous);
 
     const provider = providerOf(definition.Type);
-    const [operation, change] = previous ? ['UPDATE', provider.update] : ['CREATE', provider.create];
-    if (!change) throw new Error(`The rehearsal cannot update a ${definition.Type}`);
-    touched.add(logicalId);
-    this.setStatus(`${operation}_IN_PROGRESS`, logicalId);
-    try {
-      const created = await change(properties as never, { stack: this, logicalId, definition, previous });
-      this.resources.set(logicalId, { ...created, type: definition.Type, properties });
-      this.setStatus(`${operation}_COMPLETE`, logicalId);
-    } catch (error) {
+    const context = { stack: this, logicalId, definition };
+    await this.reporting(previous ? 'UPDATE' : 'CREATE', logicalId, async () => {
+      if (!previous || change === 'create') {
+        return keep(await provider.create(state.properties as never, { ...context, begun: (one) => keep(one, true) }));
+      }
+      if (previous.type !== state.type) throw new Error('Update of resource type is not permitted');
+      if (state.type === WAIT_CONDITION) throw new Error(`Update to resource type ${state.type} is not supported.`);
+      if (!provider.update) throw new Error(`The rehearsal cannot update a ${state.type}`);
+      this.updated.add(logicalId);
       // A rollback starts from the properties that failed.
-      if (previous) this.resources.set(logicalId, { ...previous, properties });
-      this.setStatus(`${operation}_FAILED`, logicalId, (error as Error).message);
-      throw error;
-    }
+      keep(previous);
+      keep(await provider.update(state.properties as never, { ...context, previous }));
+    });
+  }
+
+  /** Cancels the creations that wait for signals, and lets every other step end. */
+  private async halt(): Promise<void> {
+    for (const id of Object.keys(this.attempt?.Resources ?? {}))
+      if (this.statusOf(id) === 'CREATE_IN_PROGRESS') this.rehearsal.signals.cancel(`${this.id}/${id}`);
+    await Promise.allSettled(this.steps);
+  }
+
+  /** It goes in forward order, over what the update had reached. What was replaced still exists, and is taken back. */
+  private async rollBackUpdate(template: Template, before: Map<string, Resource>): Promise<void> {
+    this.setStatus('UPDATE_ROLLBACK_IN_PROGRESS');
+    await this.halt();
+    const reached = new Map(this.resources);
+    const steps = this.converge(template, async (id, definition) => {
+      if (this.updated.has(id)) await this.apply(id, definition, true);
+      else this.resources.set(id, before.get(id) as Resource);
+    });
+    await this.failingAs('UPDATE_ROLLBACK_FAILED', Promise.all(steps));
+    this.setStatus('UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS');
+    await this.cleanUp(template, reached, 'rollback');
+    this.setStatus('UPDATE_ROLLBACK_COMPLETE');
   }
 
   /** Deletes what has left the template, and what was replaced. */
-  private async cleanUp({ Resources }: Template, earlier: Map<string, Resource>): Promise<void> {
-    for (const [logicalId, previous] of earlier) {
-      if (!Resources[logicalId]) this.resources.delete(logicalId);
-      if (this.resources.get(logicalId)?.ref !== previous.ref) await this.remove(logicalId, previous);
-    }
+  private async cleanUp({ Resources }: Template, earlier: Map<string, Resource>, occasion: Occasion): Promise<void> {
+    const obsolete = [...earlier].filter(([id, { ref }]) => !Resources[id] || this.resources.get(id)?.ref !== ref);
+    await this.remove(new Map(obsolete), occasion);
+    for (const id of earlier.keys()) if (!Resources[id]) this.resources.delete(id);
   }
 
-  private async remove(logicalId: string, previous: Resource): Promise<void> {
-    const context = { stack: this, logicalId, definition: { Type: previous.type }, previous };
-    await providerOf(previous.type).delete?.(previous.properties as never, context);
+  private remove(doomed: Map<string, Resource>, occasion: Occasion): Promise<void> {
+    const graph = new Map([...doomed].map(([id, { definition }]) => [id, needsOf(definition)]));
+    return inReverseOrder(graph, async (logicalId) => {
+      const previous = doomed.get(logicalId) as Resource;
+      const { type, definition, properties, ref } = previous;
+      const isReplaced = this.resources.get(logicalId)?.ref !== ref;
+      const context = { stack: this, logicalId, definition, previous };
+      const deletion = async () => await providerOf(type).delete?.(properties as never, context);
+
+      if (isRetained(definition, occasion, isReplaced)) {
+        if (!isReplaced) this.setStatus('DELETE_SKIPPED', logicalId);
+        return;
+      }
+      // The logical ID of a replaced resource, and so its status, belongs to its successor.
+      await (isReplaced ? deletion() : this.reporting('DELETE', logicalId, deletion)).catch((cause: unknown) => {
+        throw new Error(`${logicalId}: ${(cause as Error).message}`, { cause });
+      });
+      if (!isReplaced) this.resources.delete(logicalId);
+    });
+  }
+
+  private async reporting(operation: string, logicalId: string, work: () => Promise<unknown>): Promise<void> {
+    this.setStatus(`${operation}_IN_PROGRESS`, logicalId);
+    await this.failingAs(`${operation}_FAILED`, work(), logicalId);
+    this.setStatus(`${operation}_COMPLETE`, logicalId);
+  }
+
+  private async failingAs(status: string, work: Promise<unknown>, logicalId?: string): Promise<void> {
+    await work.catch((error: unknown) => {
+      this.setStatus(status, logicalId, (error as Error).message);
+      throw error;
+    });
   }
 
   private setStatus(ResourceStatus: string, logicalId?: string, ResourceStatusReason?: string): void {

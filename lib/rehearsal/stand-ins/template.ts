@@ -1,13 +1,18 @@
 import { RESOURCE_TYPES } from '../../plan/resources';
+import { select } from '../../spec/data';
 import type { Definition, Template } from '../stack/assembly';
-import { ABSENT } from '../stack/providers';
+import { referencesIn } from '../stack/intrinsics';
+import { knownDefinition } from '../stack/providers';
+import { ABSENT } from '../stack/providers/cloudformation';
 import type { Note } from '.';
 
 /** What a cluster needs in order to boot, as its type and logical ID. */
 const NEEDED = [
   /^Custom::Kubeseed/,
-  /^AWS::IAM::(Role|Policy|ManagedPolicy|InstanceProfile) /,
+  /^AWS::IAM::(Policy|ManagedPolicy|InstanceProfile) /,
   /^AWS::EC2::(VPC|Subnet|LaunchTemplate) /,
+  /^AWS::EC2::(SecurityGroup(Ingress|Egress)?|Route|RouteTable|SubnetRouteTableAssociation|VPCEndpoint) /,
+  /^AWS::EC2::(NatGateway|InternetGateway|VPCGatewayAttachment) /,
   /^AWS::EC2::(Volume|NetworkInterface) \w*MastersSlot\d/,
   /^AWS::(S3::Bucket|S3::BucketPolicy|Lambda::Function) \w*Store(Bucket|Handler)/,
   /^AWS::ElasticLoadBalancingV2::\w+ \w*Endpoint(Targets|Balancer)/,
@@ -15,9 +20,10 @@ const NEEDED = [
 ];
 
 export function standInTemplate(template: Template, imageId: string, note: Note): Template {
-  const resources = Object.entries(template.Resources).map(
-    ([id, one]) => [id, standIn(id, one, imageId, note)] as const,
-  );
+  const resources = Object.entries(template.Resources).map(([id, given]) => {
+    const known = knownDefinition(standIn(id, given, imageId, note), (path) => note(`Ignored: ${given.Type} ${path}`));
+    return [id, known] as const;
+  });
   return { ...template, Resources: Object.fromEntries(resources) };
 }
 
@@ -39,7 +45,12 @@ function standIn(id: string, definition: Definition, imageId: string, note: Note
     note('An empty cluster in place of restoreFrom');
     return withProperties({ RestoreFrom: undefined });
   }
+  if (Type === 'AWS::IAM::Role') {
+    // An account can raise its quotas for both, and neither a trust policy nor an outside policy decides anything here.
+    const ofStack = select(Properties, 'ManagedPolicyArns.*').filter((arn) => referencesIn(arn).length > 0);
+    return withProperties({ AssumeRolePolicyDocument: undefined, ManagedPolicyArns: ofStack });
+  }
   if (NEEDED.some((pattern) => pattern.test(`${Type} ${id}`))) return definition;
-  note('Mocks in place of AWS, with no firewall, and no resource that the boot does not need');
+  note('Mocks in place of AWS, with no resource that the boot does not need');
   return { Type: ABSENT };
 }

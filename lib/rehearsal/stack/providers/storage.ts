@@ -1,0 +1,89 @@
+/** Buckets, and the keys that they and volumes are encrypted with. */
+import { randomUUID } from 'node:crypto';
+import { selectStrings } from '../../../spec/data';
+import type { PolicyDocument } from '../../aws/policies';
+import { description, harmless, labels, only, used } from '../vocabulary';
+import { POLICY_DOCUMENT } from './iam';
+import { arn, generatedName } from './names';
+import { type Context, type Created, inPlace, type Providers } from './provider';
+
+interface Bucket {
+  readonly VersioningConfiguration?: { readonly Status: 'Enabled' | 'Suspended' };
+  readonly Tags?: { Key: string; Value: string }[];
+}
+
+interface BucketPolicy {
+  readonly Bucket: string;
+  readonly PolicyDocument: PolicyDocument;
+}
+
+const KEY = 'BucketEncryption.ServerSideEncryptionConfiguration.*.ServerSideEncryptionByDefault.KMSMasterKeyID';
+const oneAccount = harmless('Every request is signed by a role of the one account, and none sets an ACL.');
+
+export const storage: Providers = {
+  'AWS::S3::Bucket': {
+    properties: {
+      BucketEncryption: {
+        ServerSideEncryptionConfiguration: {
+          ServerSideEncryptionByDefault: { KMSMasterKeyID: used, SSEAlgorithm: only('aws:kms', 'AES256') },
+          BucketKeyEnabled: harmless('It saves calls to KMS, and needs the same rights.'),
+        },
+      },
+      VersioningConfiguration: { Status: used },
+      Tags: { Key: used, Value: used },
+      LifecycleConfiguration: harmless('Its rules count in days, and no rehearsal lasts one.'),
+      OwnershipControls: oneAccount,
+      PublicAccessBlockConfiguration: oneAccount,
+    },
+    async create(bucket: Bucket, context) {
+      const ref = generatedName(context, 63).toLowerCase();
+      await context.stack.rehearsal.s3.createBucket(ref);
+      return configure({ ref, attributes: { Arn: `arn:aws:s3:::${ref}` } }, bucket, context);
+    },
+    update: (bucket: Bucket, context) => configure(context.previous, bucket, context),
+    delete: (_, { stack, previous }) => stack.rehearsal.s3.deleteBucket(previous.ref),
+  },
+
+  'AWS::S3::BucketPolicy': {
+    properties: { Bucket: used, PolicyDocument: POLICY_DOCUMENT },
+    replacedBy: ['Bucket'],
+    create: putPolicy,
+    update: putPolicy,
+    delete: ({ Bucket }: BucketPolicy, { stack }) => stack.rehearsal.iam.deletePolicy(Bucket),
+  },
+
+  'AWS::KMS::Key': {
+    properties: {
+      // This one statement leaves every decision to the roles' own policies.
+      KeyPolicy: {
+        Version: POLICY_DOCUMENT.Version,
+        Statement: {
+          Effect: only('Allow'),
+          Action: only('kms:*'),
+          Resource: only('*'),
+          Principal: { AWS: oneAccount },
+        },
+      },
+      EnableKeyRotation: harmless('A key is rotated after a year, and goes on decrypting.'),
+      Description: description,
+      Tags: labels,
+    },
+    create() {
+      const ref = randomUUID();
+      return { ref, attributes: { Arn: arn('kms', `key/${ref}`) } };
+    },
+    update: inPlace,
+  },
+};
+
+async function configure(created: Created, bucket: Bucket, { stack }: Context): Promise<Created> {
+  const [keyArn] = selectStrings(bucket, KEY);
+  const versioning = bucket.VersioningConfiguration?.Status;
+  await stack.rehearsal.s3.configure(created.ref, { keyArn, versioning, tags: bucket.Tags });
+  return created;
+}
+
+function putPolicy({ Bucket, PolicyDocument }: BucketPolicy, { stack }: Context): Created {
+  stack.rehearsal.iam.putBucketPolicy(Bucket, PolicyDocument);
+  return { ref: Bucket };
+}
