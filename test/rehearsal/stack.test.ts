@@ -149,5 +149,16 @@ describe('an update', () => {
     expect(stack.resources.get('Group')).toMatchObject({ ref: id, properties: { GroupDescription: 'a' } });
   });
 
+  test("does not hand out a subnet's addresses again", async () => {
+    const network = {
+      Vpc: { Type: 'AWS::EC2::VPC', Properties: { CidrBlock: '10.0.0.0/16' } },
+      Subnet: { Type: 'AWS::EC2::Subnet', Properties: { VpcId: { Ref: 'Vpc' }, CidrBlock: '10.0.0.0/24' } },
+    };
+    const inSubnet = { Type: 'AWS::EC2::NetworkInterface', Properties: { SubnetId: { Ref: 'Subnet' } } };
+    await deploy({ ...network, First: inSubnet });
+    await deploy({ ...network, First: inSubnet, Second: inSubnet });
+    expect(stack.attribute('Second', 'PrimaryPrivateIpAddress')).toBe('10.0.0.5');
+  });
+
   test("cannot change a resource's type", () => expect(deploy({ Group: custom() })).rejects.toThrow('not permitted'));
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Mapping } from '../../spec/data';
 import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
@@ -65,8 +66,13 @@ export class Stack implements Scope {
           throw new Error(`Export ${name} cannot be updated or deleted as it is in use by ${user}`);
       }
     } catch (error) {
-      if (previous) await this.rollBackUpdate(previous, before);
-      else this.setStatus('CREATE_FAILED');
+      if (!previous) this.setStatus('CREATE_FAILED');
+      else
+        await this.rollBackUpdate(previous, before).catch((cause: unknown) => {
+          throw new Error(`${(error as Error).message}\nThe rollback failed too: ${(cause as Error).message}`, {
+            cause,
+          });
+        });
       throw error;
     }
     this.template = template;
@@ -183,7 +189,11 @@ export class Stack implements Scope {
     const keep = ({ ref, attributes }: Created, isUnfinished?: boolean) =>
       void this.resources.set(logicalId, { ref, attributes, ...state, isUnfinished });
     const change = isRollback ? 'update' : changeOf(previous, state);
-    if (previous && change === 'none') return keep(previous);
+    if (previous && change === 'none') {
+      // A new DeletionPolicy or DependsOn is no update, and counts all the same.
+      if (!isDeepStrictEqual(previous.definition, definition)) keep(previous);
+      return;
+    }
 
     const provider = providerOf(definition.Type);
     const context = { stack: this, logicalId, definition };
