@@ -9,6 +9,7 @@ import { writeTree } from './machine/machine-image';
 import { start, stop, until } from './processes';
 import { DOWNLOADS_HOST } from './site';
 import type { Tools } from './tools';
+import { OWN_TAG, UNVERSIONED } from './tools/image-recipes';
 
 const REGISTRY = '127.0.0.1:5000';
 
@@ -43,9 +44,18 @@ export class Upstream {
       return pipeline(createReadStream(join(this.tools.downloads, basename(url.pathname))), response);
 
     const { method, headers } = request;
-    const forwarded = httpRequest(`http://${REGISTRY}${url.pathname}`, { method, headers, agent: false }, (answer) => {
-      answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
-    });
+    const forwarded = httpRequest(
+      `http://${REGISTRY}${withOwnTag(url.pathname)}`,
+      { method, headers, agent: false },
+      (answer) => {
+        answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers));
+      },
+    );
     return pipeline(request, forwarded);
   }
+}
+
+function withOwnTag(path: string): string {
+  const [, repository = ''] = /^\/v2\/(.+)\/manifests\/[^:]+$/.exec(path) ?? [];
+  return Object.values(UNVERSIONED).includes(repository) ? `/v2/${repository}/manifests/${OWN_TAG}` : path;
 }

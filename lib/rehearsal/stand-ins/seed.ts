@@ -29,7 +29,9 @@ const DOWNLOADS: [RegExp, string][] = [
 
 /** A seed with the programs that can be had here, and without what would need AWS or the internet. */
 export function standInSeed(seed: Seed, context: Context): Seed {
-  context.note("Debian's containerd, runc and CNI plugins, this Node.js, and a 2018 build of aws-iam-authenticator");
+  context.note(
+    "Debian's containerd, runc and CNI plugins, conda-forge's Node.js, and a 2018 build of aws-iam-authenticator",
+  );
   const images = standInImages(seed, context);
   const kept = seed.files.flatMap((file) => {
     const content = standIn(file, images, context);

@@ -8,7 +8,10 @@ export interface ImageRecipe {
   readonly name: string;
   /** Files on this machine, by their path in the image. */
   readonly files: Record<string, string>;
+  /** Executable files that are given by their text. */
+  readonly texts?: Record<string, string>;
   readonly entrypoint?: string[];
+  readonly user?: string;
 }
 
 /** Writes images into the storage folder of a `docker-registry`, each as an index over one amd64 manifest. */
@@ -16,7 +19,7 @@ export async function writeImages(storage: string, recipes: ImageRecipe[]): Prom
   for (const recipe of recipes) await writeImage(join(storage, 'docker', 'registry', 'v2'), recipe);
 }
 
-async function writeImage(storage: string, { name, files, entrypoint }: ImageRecipe): Promise<void> {
+async function writeImage(storage: string, { name, files, texts, entrypoint, user }: ImageRecipe): Promise<void> {
   const [repository = '', tag = ''] = name.split(':');
   const write = (path: string, data: string | Buffer) => {
     mkdirSync(dirname(join(storage, path)), { recursive: true });
@@ -33,12 +36,13 @@ async function writeImage(storage: string, { name, files, entrypoint }: ImageRec
   const document = (mediaType: string, fields: object) => blob(mediaType, { schemaVersion: 2, mediaType, ...fields });
 
   const layer = join(storage, 'layer.tar');
-  await packFiles(files, layer);
+  await packFiles(files, layer, texts);
   const platform = { architecture: 'amd64', os: 'linux' };
   const config = blob('application/vnd.oci.image.config.v1+json', {
     ...platform,
     config: {
       Entrypoint: entrypoint,
+      User: user,
       Env: ['PATH=/usr/local/bin:/usr/sbin:/usr/bin', 'AWS_EC2_METADATA_DISABLED=true'],
     },
     rootfs: { type: 'layers', diff_ids: [`sha256:${await sha256OfFile(layer)}`] },
@@ -52,11 +56,19 @@ async function writeImage(storage: string, { name, files, entrypoint }: ImageRec
 }
 
 /** A tar of files on this machine, by their path in it. */
-export async function packFiles(files: Record<string, string>, archive: string): Promise<void> {
+export async function packFiles(
+  files: Record<string, string>,
+  archive: string,
+  texts: Record<string, string> = {},
+): Promise<void> {
   const tree = `${archive}.tree`;
   for (const [path, source] of Object.entries(files)) {
     mkdirSync(dirname(join(tree, path)), { recursive: true });
     copyFileSync(source, join(tree, path));
+  }
+  for (const [path, text] of Object.entries(texts)) {
+    mkdirSync(dirname(join(tree, path)), { recursive: true });
+    writeFileSync(join(tree, path), text, { mode: 0o755 });
   }
   await run(['chmod', '-R', 'a+rX', tree]);
   await run(['tar', '--create', '--auto-compress', '--file', archive, '--directory', tree, '.']);

@@ -1,10 +1,20 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { AUTHENTICATOR_IMAGE } from '../../plan/components/authenticator';
+import { readAsset } from '../../spec/assets';
 import { run } from '../processes';
 import type { ImageRecipe } from './container-images';
 
 const LIBRARIES = 'usr/lib/x86_64-linux-gnu';
+
+/** The repositories that have one image each, which the registry serves under whichever tag the plan has. */
+export const UNVERSIONED = {
+  pause: 'pause',
+  coreDns: 'coredns/coredns',
+  flannel: 'flannel-io/flannel',
+  flannelPlugin: 'flannel-io/flannel-cni-plugin',
+};
+export const OWN_TAG = 'rehearsal';
 
 /** Runs a program against a root file system's own libraries, which may be newer than this machine's. */
 export function loaderOf(root: string): string[] {
@@ -13,7 +23,7 @@ export function loaderOf(root: string): string[] {
 
 /** Images of the real programs, under their upstream names. `kubernetes` has a folder for each version. */
 export async function imageRecipes(
-  from: Record<'root' | 'extras' | 'others' | 'certificate', string>,
+  from: Record<'root' | 'etcd' | 'others' | 'coreDns' | 'certificate', string>,
   kubernetes: Record<string, string>,
 ): Promise<ImageRecipe[]> {
   const { root } = from;
@@ -52,14 +62,39 @@ export async function imageRecipes(
         },
       })),
     ),
-    { name: 'pause:3.10.1', files: base, entrypoint: ['sleep', 'infinity'] },
+    { name: `${UNVERSIONED.pause}:${OWN_TAG}`, files: base, entrypoint: ['sleep', 'infinity'] },
+    {
+      name: `${UNVERSIONED.coreDns}:${OWN_TAG}`,
+      files: { ...base, coredns: from.coreDns },
+      // As upstream's image does, it gives its user by name, which runAsNonRoot alone does not accept.
+      texts: { 'etc/passwd': 'nonroot:x:65532:65532::/:/sbin/nologin\n', 'etc/group': 'nonroot:x:65532:\n' },
+      user: 'nonroot:nonroot',
+      entrypoint: ['/coredns'],
+    },
+    {
+      name: `${UNVERSIONED.flannel}:${OWN_TAG}`,
+      files: {
+        ...base,
+        ...iptables,
+        ...(await withLibraries(
+          'usr/sbin/bridge',
+          ...['bash', 'cp', 'curl', 'ip', 'jq'].map((name) => `usr/bin/${name}`),
+        )),
+      },
+      texts: { 'opt/bin/flanneld': readAsset('rehearsal/flanneld.sh') },
+    },
+    {
+      name: `${UNVERSIONED.flannelPlugin}:${OWN_TAG}`,
+      files: { ...base, ...(await withLibraries('usr/bin/cp')) },
+      texts: { flannel: readAsset('rehearsal/flannel-plugin.sh') },
+    },
     {
       name: AUTHENTICATOR_IMAGE.replace(/^.*?\//, ''),
       files: { ...base, authenticator: join(from.others, 'aws-iam-authenticator') },
       entrypoint: ['/authenticator'],
     },
     // For kubeadm, which runs etcd as a pod, and for tests' own pods.
-    { name: 'etcd:rehearsal', files: { ...base, 'usr/local/bin/etcd': join(from.extras, 'usr/bin/etcd') } },
-    { name: 'toolbox:rehearsal', files: { ...base, ...(await withLibraries('usr/bin/bash', 'usr/bin/curl')) } },
+    { name: `etcd:${OWN_TAG}`, files: { ...base, 'usr/local/bin/etcd': from.etcd } },
+    { name: `toolbox:${OWN_TAG}`, files: { ...base, ...(await withLibraries('usr/bin/bash', 'usr/bin/curl')) } },
   ];
 }

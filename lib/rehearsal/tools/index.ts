@@ -8,7 +8,7 @@ import { run } from '../processes';
 import { DOWNLOADS_HOST, REGISTRY_HOST } from '../site';
 import { cached } from './cache';
 import { packFiles, writeImages } from './container-images';
-import { condaPrograms, guestSystem, kubernetesPrograms } from './packages';
+import { condaPrograms, debianFiles, guestSystem, kubernetesPrograms, nodeProgram } from './packages';
 import { imageRecipes, loaderOf } from './image-recipes';
 
 /** The newest release that can be had, and the one before it to upgrade from. */
@@ -19,7 +19,11 @@ export interface Tools {
   readonly root: string;
   /** The folder of kubectl and the other Kubernetes programs. */
   readonly kubernetes: string;
+  /** The Node.js of nodes and of Lambda. */
+  readonly node: string;
   readonly minio: string;
+  readonly coreDns: string;
+  readonly nft: string[];
   readonly etcd: string[];
   readonly haproxy: string[];
   readonly registry: string[];
@@ -32,8 +36,12 @@ export interface Tools {
 }
 
 export async function installTools(): Promise<Tools> {
-  const debian = await guestSystem();
-  const [root, extras] = [join(debian, 'root'), join(debian, 'extras')];
+  const root = join(await guestSystem(), 'root');
+  const etcd = await debianFiles('trixie', ['etcd-server', 'etcd-client'], root);
+  // Debian 13 has containerd 1.7. The next release keeps its name when it is no longer the testing suite.
+  const runtime = await debianFiles('forky', ['containerd', 'runc', 'containernetworking-plugins'], root);
+  const node = await nodeProgram();
+  const coreDns = join(await condaPrograms('coredns', ['coredns']), 'coredns');
   const others = await condaPrograms('servers', ['aws-iam-authenticator', 'minio-server']);
   const kubernetes: Record<string, string> = {};
   for (const version of KUBERNETES_VERSIONS) kubernetes[version] = await kubernetesPrograms(version);
@@ -46,16 +54,22 @@ export async function installTools(): Promise<Tools> {
   const read = (folder: string, name: string) => readFileSync(join(folder, name), 'utf8');
 
   const loader = loaderOf(root);
-  const etcdVersion = /\d+\.\d+\.\d+/.exec(await run([...loader, join(extras, 'usr/bin/etcd'), '--version']))?.[0];
-  const recipes = await imageRecipes({ root, extras, others, certificate: join(site, 'ca.crt') }, kubernetes);
-  const downloads = await cached('downloads', [debian, kubernetes, process.version], (draft) =>
-    packDownloads(draft, root, extras, kubernetes),
+  const etcdProgram = join(etcd, 'usr/bin/etcd');
+  const etcdVersion = /\d+\.\d+\.\d+/.exec(await run([...loader, etcdProgram, '--version']))?.[0];
+  const certificate = join(site, 'ca.crt');
+  const recipes = await imageRecipes({ root, etcd: etcdProgram, others, coreDns, certificate }, kubernetes);
+  const sources = { root, etcd, runtime, node };
+  const downloads = await cached('downloads', [sources, kubernetes], (draft) =>
+    packDownloads(draft, sources, kubernetes),
   );
   const artifacts = JSON.parse(read(downloads, 'artifacts.json')) as Record<string, Download>;
   return {
     root,
     kubernetes: await kubernetesPrograms(KUBERNETES_VERSIONS[0]),
-    etcd: [...loader, join(extras, 'usr/bin/etcd')],
+    etcd: [...loader, etcdProgram],
+    node,
+    coreDns,
+    nft: [...loader, join(root, 'usr/sbin/nft')],
     minio: join(others, 'minio'),
     haproxy: [...loader, join(root, 'usr/sbin/haproxy')],
     registry: [...loader, join(root, 'usr/bin/docker-registry')],
@@ -71,9 +85,10 @@ export async function installTools(): Promise<Tools> {
         kubectl: artifacts[`kubectl-${version}`],
         imageRegistry: REGISTRY_HOST,
       },
-      // No build of these three is to be had.
+      // No build of it is to be had.
       cloudController: { enabled: false },
       addons: {
+        // These two have images here, but are only worth their time in a test that asks for them.
         podNetwork: PodNetwork.NONE,
         coreDns: { enabled: false },
         // The size of the connection table is a setting of the host's.
@@ -86,22 +101,28 @@ export async function installTools(): Promise<Tools> {
 /** Files in the shape of upstream's downloads, and an index of their addresses and hashes. */
 async function packDownloads(
   folder: string,
-  root: string,
-  extras: string,
+  { root, etcd, runtime, node }: Record<'root' | 'etcd' | 'runtime' | 'node', string>,
   kubernetes: Record<string, string>,
 ): Promise<void> {
   const within = (from: string, names: string[]) =>
-    Object.fromEntries(names.map((name) => [`bin/${name}`, join(extras, from, name)]));
+    Object.fromEntries(names.map((name) => [`bin/${name}`, join(from, name)]));
   for (const [version, programs] of Object.entries(kubernetes)) {
     for (const name of ['kubelet', 'kubectl']) copyFileSync(join(programs, name), join(folder, `${name}-${version}`));
   }
-  copyFileSync(join(extras, 'usr/sbin/runc'), join(folder, 'runc'));
+  // The runtime is built for a later Debian than the guests'. If they cannot load it, this says why.
+  for (const path of ['usr/bin/containerd', 'usr/sbin/runc'])
+    await run([...loaderOf(root), join(runtime, path), '--version']);
+  copyFileSync(join(runtime, 'usr/sbin/runc'), join(folder, 'runc'));
   // No build of it is to be had either. kubelet wants it to exist, and runs it only for an image in ECR.
   copyFileSync(join(root, 'usr/bin/false'), join(folder, 'ecrCredentialProvider'));
-  await packFiles(within('usr/bin', ['etcd', 'etcdctl', 'etcdutl']), join(folder, 'etcd.tar.gz'));
-  await packFiles(within('usr/bin', ['containerd', 'containerd-shim-runc-v2', 'ctr']), join(folder, 'containerd.tar'));
-  await packFiles(within('usr/lib/cni', readdirSync(join(extras, 'usr/lib/cni'))), join(folder, 'cniPlugins.tar'));
-  await packFiles({ 'bin/node': process.execPath }, join(folder, 'node.tar'));
+  await packFiles(within(join(etcd, 'usr/bin'), ['etcd', 'etcdctl', 'etcdutl']), join(folder, 'etcd.tar.gz'));
+  await packFiles(
+    within(join(runtime, 'usr/bin'), ['containerd', 'containerd-shim-runc-v2', 'ctr']),
+    join(folder, 'containerd.tar'),
+  );
+  const plugins = join(runtime, 'usr/lib/cni');
+  await packFiles(within(plugins, readdirSync(plugins)), join(folder, 'cniPlugins.tar'));
+  await packFiles({ 'bin/node': node }, join(folder, 'node.tar'));
 
   const artifacts: Record<string, Download> = {};
   for (const file of readdirSync(folder)) {

@@ -1,6 +1,7 @@
 /** Real programs, from Debian and conda-forge. */
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { PATHS } from '../../plan/conventions';
 import { run } from '../processes';
 import { cached } from './cache';
 
@@ -35,28 +36,58 @@ export const GUEST = [
   'procps',
 ];
 
-/** What guests boot. It also carries the two servers that the rehearsal itself runs. */
-export function guestSystem(): Promise<string> {
-  const extras = ['containerd', 'runc', 'etcd-server', 'etcd-client', 'containernetworking-plugins'];
-  return debianSystem('trixie', [...GUEST, 'haproxy', 'docker-registry'], extras);
+/** The program of Node.js 24, which nodes and Lambda run. */
+export async function nodeProgram(): Promise<string> {
+  return join(await condaPrograms('node', ['nodejs=24'], { withDependencies: true }), 'node');
 }
 
-/** A Debian system in `root/`, and in `extras/` the files of packages that are unpacked but not installed in it. */
-export function debianSystem(suite: string, installed: string[], extras: string[] = []): Promise<string> {
-  return cached(`debian-${suite}`, [installed, extras], async (draft) => {
-    const download = `--customize-hook=mkdir "$1/debs" && chroot "$1" sh -c 'cd /debs && apt-get download ${extras.join(' ')}'`;
-    const root = join(draft, 'root');
-    await run([
-      'mmdebstrap',
-      '--variant=apt',
-      `--include=${installed.join(',')}`,
-      ...(extras.length > 0 ? [download] : []),
-      suite,
-      root,
-    ]);
-    if (extras.length === 0) return;
-    for (const deb of readdirSync(join(root, 'debs')))
-      await run(['dpkg-deb', '--extract', join(root, 'debs', deb), join(draft, 'extras')]);
-    await run(['rm', '-r', join(root, 'debs')]);
+/** What guests boot. It also carries the programs that the rehearsal itself runs, and those of its images. */
+export async function guestSystem(): Promise<string> {
+  const installed = [...GUEST, 'haproxy', 'docker-registry', 'nftables', 'iproute2', 'jq'];
+  const node = await nodeProgram();
+  return cached('guest', [installed, node], async (draft) => {
+    await bootstrap('trixie', installed, join(draft, 'root'));
+    // Unlike upstream's, conda-forge's Node.js has libraries of its own. It looks for them in ../lib.
+    const libraries = join(draft, 'root', dirname(PATHS.agentRuntime), '..', 'lib');
+    mkdirSync(libraries, { recursive: true });
+    for (const library of (await run(['ldd', node])).match(/(?<==> )\S+/g) ?? []) {
+      if (library.startsWith(dirname(node))) copyFileSync(library, join(libraries, basename(library)));
+    }
+  });
+}
+
+/** A Debian system, in `root/`. */
+export function debianSystem(suite: string, installed: string[]): Promise<string> {
+  return cached(`debian-${suite}`, installed, (draft) => bootstrap(suite, installed, join(draft, 'root')));
+}
+
+function bootstrap(suite: string, installed: string[], root: string): Promise<string> {
+  return run(['mmdebstrap', '--variant=apt', `--include=${installed.join(',')}`, suite, root]);
+}
+
+/**
+ * The files of some Debian packages, in whichever version the suite has today, and without their dependencies.
+ * `root` is a Debian system whose keys vouch for the suite. This machine's own package lists are left alone.
+ */
+export function debianFiles(suite: string, packages: string[], root: string): Promise<string> {
+  return cached(`files-${suite}`, packages, async (draft) => {
+    const apt = join(draft, 'apt');
+    mkdirSync(join(apt, 'lists', 'partial'), { recursive: true });
+    const keys = join(root, 'usr/share/keyrings/debian-archive-keyring.gpg');
+    writeFileSync(join(apt, 'sources.list'), `deb [signed-by=${keys}] http://deb.debian.org/debian ${suite} main\n`);
+    const options = [
+      `Dir::Etc::SourceList=${join(apt, 'sources.list')}`,
+      'Dir::Etc::SourceParts=-',
+      `Dir::State::Lists=${join(apt, 'lists')}`,
+      'Dir::State::Status=/dev/null',
+      `Dir::Cache=${apt}`,
+      // apt's own user cannot read root's home.
+      'APT::Sandbox::User=root',
+    ].flatMap((option) => ['--option', option]);
+    await run(['apt-get', ...options, '--error-on=any', 'update']);
+    await run(['apt-get', ...options, 'download', ...packages], { cwd: apt });
+    for (const deb of readdirSync(apt).filter((name) => name.endsWith('.deb')))
+      await run(['dpkg-deb', '--extract', join(apt, deb), draft]);
+    rmSync(apt, { recursive: true });
   });
 }
