@@ -9,7 +9,7 @@ import { SEED_KIND } from '../lib/plan/plan-seed';
 import type { Guest } from '../lib/rehearsal/machine/guest';
 import { until } from '../lib/rehearsal/processes';
 import { Rehearsal } from '../lib/rehearsal/rehearsal';
-import { METADATA_URL, REGION } from '../lib/rehearsal/site';
+import { REGION } from '../lib/rehearsal/site';
 import { installTools } from '../lib/rehearsal/tools';
 import { keys } from '../lib/store/keys';
 import { yardsticks } from '../scripts/programs';
@@ -17,11 +17,7 @@ import { costOf, medians, type Row } from './measure';
 import { FILES_FOLDER, smallFiles } from './projects';
 
 const ROUNDS = 7;
-const ENVIRONMENT = [
-  `AWS_EC2_METADATA_SERVICE_ENDPOINT=${METADATA_URL}`,
-  `AWS_REGION=${REGION}`,
-  'AWS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt',
-];
+const ENVIRONMENT = [`AWS_REGION=${REGION}`, 'AWS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt'];
 
 interface Seeded {
   readonly guest: Guest;

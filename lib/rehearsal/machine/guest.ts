@@ -5,7 +5,7 @@ import { packagePath } from '../../spec/assets';
 import { exited, run, start, until } from '../processes';
 import { sealedWorkspace } from '../seal';
 import { createCgroups } from './cgroups';
-import type { MachineImage } from './machine-image';
+import { GUEST_ENVIRONMENT, type MachineImage } from './machine-image';
 import type { Network } from './network';
 
 export interface GuestSettings {
@@ -48,8 +48,10 @@ export class Guest {
     return `/proc/${this.init}/root${inside}`;
   }
 
+  /** Runs a command in the environment that the guest's units have. */
   run(...command: string[]): Promise<string> {
-    return run(['nsenter', '--target', String(this.init), '--all', 'env', '-i', `PATH=${PATH}`, ...command]);
+    const environment = ['env', '-i', `PATH=${PATH}`, ...GUEST_ENVIRONMENT];
+    return run(['nsenter', '--target', String(this.init), '--all', ...environment, ...command]);
   }
 
   async powerOn(): Promise<void> {

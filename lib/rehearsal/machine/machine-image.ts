@@ -6,6 +6,14 @@ import { METADATA_URL, STS_URL } from '../site';
 /** What a guest boots from: read-only folders, the topmost first. */
 export type MachineImage = readonly string[];
 
+/** What every process of a guest needs in order to find the mocks. Without it, an SDK asks the real metadata address. */
+export const GUEST_ENVIRONMENT = [
+  `AWS_EC2_METADATA_SERVICE_ENDPOINT=${METADATA_URL}`,
+  `AWS_ENDPOINT_URL_STS=${STS_URL}`,
+  'NODE_OPTIONS=--use-openssl-ca',
+  'SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt',
+];
+
 /** They would act on the host's kernel, or serve nothing here. */
 const MASKED = [
   ...['systemd-udevd', 'systemd-udev-trigger', 'systemd-sysctl', 'systemd-binfmt', 'systemd-modules-load'],
@@ -35,7 +43,6 @@ const DATA_SOURCE_EDITS: [RegExp, string][] = [
 /** Makes a Debian root file system behave as an EC2 image, by a layer on top of it. */
 export function ec2Image(root: string, layer: string, trustedCertificate: string): MachineImage {
   const original = (path: string) => readFileSync(join(root, path), 'utf8');
-  const environment = `AWS_EC2_METADATA_SERVICE_ENDPOINT=${METADATA_URL} AWS_ENDPOINT_URL_STS=${STS_URL} NODE_OPTIONS=--use-openssl-ca SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt`;
   const cloudInit = {
     datasource: { Ec2: { metadata_urls: [METADATA_URL], max_wait: 30, timeout: 5 } },
     network: { config: 'disabled' },
@@ -55,7 +62,7 @@ export function ec2Image(root: string, layer: string, trustedCertificate: string
     'etc/hypervisor-uuid': 'ec2e1916-9099-7caf-fd21-012345abcdef\n',
     // ds-identify is a shell script, and understands this list only on one line.
     'etc/cloud/cloud.cfg.d/90-rehearsal.cfg': `datasource_list: [Ec2]\n${stringifyYaml([cloudInit])}`,
-    'etc/systemd/system.conf.d/rehearsal.conf': `[Manager]\nDefaultEnvironment=${environment}\nShowStatus=no\n`,
+    'etc/systemd/system.conf.d/rehearsal.conf': `[Manager]\nDefaultEnvironment=${GUEST_ENVIRONMENT.join(' ')}\nShowStatus=no\n`,
     'etc/ssl/certs/ca-certificates.crt': trustedCertificate,
     'etc/resolv.conf': '',
     'etc/hosts': '',
