@@ -47,9 +47,11 @@ mount --bind root/proc/sys/net root/proc/sys/net
 mount --rbind root/proc/sys root/proc/sys
 mount -o remount,bind,ro root/proc/sys
 [[ ! -e root/proc/sysrq-trigger ]] || mount --bind -o ro root/proc/sysrq-trigger root/proc/sysrq-trigger
-# kubelet insists on these values, so it sees plain files that hold them.
-for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
-  kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
+# Plain files stand for the settings that kubelet or the seed changes. They start at the kernel's defaults; that of
+# max_user_watches grows with the memory, and this is its least.
+for setting in vm/overcommit_memory=0 vm/panic_on_oom=0 kernel/panic=0 kernel/panic_on_oops=0 \
+  kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000 \
+  fs/inotify/max_user_instances=128 fs/inotify/max_user_watches=8192; do
   file=root/run/.${setting//\//.}
   echo "${setting#*=}" >"$file"
   mount --bind "$file" "root/proc/sys/${setting%=*}"
