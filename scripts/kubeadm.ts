@@ -25,9 +25,6 @@ export function kubeadmInit(apiServer: KubeadmSettings): string {
     {
       apiVersion,
       kind: 'InitConfiguration',
-      localAPIEndpoint: { advertiseAddress: 'ADDRESS' },
-      // A guest has no default route to find it by.
-      nodeRegistration: { kubeletExtraArgs: [{ name: 'node-ip', value: 'ADDRESS' }] },
       skipPhases: ['preflight', 'addon'],
     },
     {
@@ -39,9 +36,5 @@ export function kubeadmInit(apiServer: KubeadmSettings): string {
       apiServer,
     },
   ]);
-  return [
-    `cat >/kubeadm.yaml <<'EOF'\n${config}EOF`,
-    'sed -i "s/ADDRESS/$(hostname -I | tr -d " ")/" /kubeadm.yaml',
-    'kubeadm init --config /kubeadm.yaml',
-  ].join('\n');
+  return [`cat >/kubeadm.yaml <<'EOF'\n${config}EOF`, 'kubeadm init --config /kubeadm.yaml'].join('\n');
 }

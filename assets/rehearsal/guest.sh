@@ -28,7 +28,7 @@ mount --bind -o ro "$HOSTS" root/etc/hosts
 
 mount -t tmpfs -o mode=755 tmpfs root/run
 mkdir -p root/run/systemd/resolve
-: >root/run/systemd/resolve/resolv.conf
+cp root/etc/resolv.conf root/run/systemd/resolve/resolv.conf
 
 mount -t tmpfs -o mode=755 tmpfs root/dev
 mkdir -p root/dev/{pts,shm,disk/by-id}

@@ -3,10 +3,13 @@
 export const REGION = 'us-east-1';
 export const ACCOUNT = '111122223333';
 
-/** Where the mocks listen. Load balancers take further addresses of the same range. */
+/** Where the mocks listen, and the guests' router and name server. Load balancers take addresses of the same range. */
 export const SERVICE_ADDRESS = '192.0.2.1';
 export const SERVICE_RANGE = '192.0.2.0/24';
 export const METADATA_URL = `http://${SERVICE_ADDRESS}`;
+
+/** It holds the real metadata address. Guests have no route to it, and the router drops it too. */
+export const LINK_LOCAL_RANGE = '169.254.0.0/16';
 
 export const DOWNLOADS_HOST = 'downloads.rehearsal.test';
 export const REGISTRY_HOST = 'registry.rehearsal.test';
@@ -32,3 +35,8 @@ export const SERVICE_NAMES = [
   REGISTRY_HOST,
   RESPONSES_HOST,
 ];
+
+/** Each service has an address of its own, so that a route can lead to one alone. S3 and its buckets have the first. */
+export const SERVICE_ADDRESSES: ReadonlyMap<string, string> = new Map(
+  SERVICE_NAMES.map((name, index) => [name, name.startsWith('s3.') ? SERVICE_ADDRESS : `192.0.2.${200 + index}`]),
+);

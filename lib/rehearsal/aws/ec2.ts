@@ -20,6 +20,12 @@ export interface Placement {
   readonly zone?: string;
   readonly address: string;
   readonly vpcCidr: string;
+  readonly subnetId?: string;
+  /** An existing interface brings its own security groups. */
+  readonly interfaceId?: string;
+  readonly groupIds?: readonly string[];
+  /** Without it, the subnet decides. */
+  readonly hasPublicAddress?: boolean;
 }
 
 export interface LaunchRequest extends Placement {

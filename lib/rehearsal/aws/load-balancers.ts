@@ -10,6 +10,7 @@ import { AwsError, type Call, listed, type Operations } from './protocol';
 /** The properties of a target group, as its template has them. */
 export interface TargetGroup {
   readonly Port: number;
+  readonly TargetType?: string;
   readonly HealthCheckProtocol: string;
   readonly HealthCheckPath: string;
   readonly HealthCheckIntervalSeconds: number;
@@ -20,7 +21,10 @@ export interface TargetGroup {
   readonly Targets?: { Id: string }[];
 }
 
-/** Network load balancers: an HAProxy for each listener, with its target group's health check. */
+/**
+ * Network load balancers: an HAProxy for each listener, with its target group's health check. It calls targets
+ * from the balancer's own address, by which their security groups know it.
+ */
 export class LoadBalancers {
   readonly groups = new Map<string, TargetGroup>();
   private readonly proxies: ChildProcess[] = [];
@@ -33,10 +37,11 @@ export class LoadBalancers {
 
   async listen(address: string, port: number, groupArn: string): Promise<void> {
     const group = this.group(groupArn);
+    refuseHairpin(group);
     const file = `${this.socketOf(groupArn)}.cfg`;
     const lines = [
       `global\n stats socket ${this.socketOf(groupArn)} level admin\n maxconn 1000`,
-      `listen api\n mode tcp\n bind ${address}:${port}\n balance roundrobin\n retries 0`,
+      `listen api\n mode tcp\n bind ${address}:${port}\n source ${address}\n balance roundrobin\n retries 0`,
       ` timeout connect ${group.HealthCheckTimeoutSeconds}s\n timeout check ${group.HealthCheckTimeoutSeconds}s`,
       ` timeout client 350s\n timeout server 350s\n option httpchk GET ${group.HealthCheckPath}\n`,
     ];
@@ -86,9 +91,8 @@ export class LoadBalancers {
   private async register(groupArn: string, address: string): Promise<void> {
     if (address in (await this.health(groupArn))) return;
     const group = this.group(groupArn);
-    const keepsConnections = group.TargetGroupAttributes?.some(
-      ({ Key, Value }) => Key.endsWith('unhealthy.connection_termination.enabled') && Value === 'false',
-    );
+    const keepsConnections =
+      attribute(group, 'target_health_state.unhealthy.connection_termination.enabled') === 'false';
     const check = [
       `check inter ${group.HealthCheckIntervalSeconds}s rise ${group.HealthyThresholdCount} fall ${group.UnhealthyThresholdCount}`,
       // A network load balancer does not verify its targets, and its checks do not speak TLS 1.3.
@@ -114,5 +118,20 @@ export class LoadBalancers {
 
   private socketOf(groupArn: string): string {
     return join(this.folder, groupArn.replace(/.*\//, ''));
+  }
+}
+
+function attribute({ TargetGroupAttributes = [] }: TargetGroup, key: string): string | undefined {
+  return TargetGroupAttributes.find(({ Key }) => Key === key)?.Value;
+}
+
+/** AWS accepts such a group, and then loses connections by chance. HAProxy would lose none, so this fails at once. */
+function refuseHairpin(group: TargetGroup): void {
+  const byDefault = String(group.TargetType !== 'ip');
+  if ((attribute(group, 'preserve_client_ip.enabled') ?? byDefault) === 'true') {
+    throw new Error(
+      "The target group preserves its clients' addresses, so a node that calls the balancer hangs whenever it is " +
+        'sent to itself. Set preserve_client_ip.enabled to false.',
+    );
   }
 }

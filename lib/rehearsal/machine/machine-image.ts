@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringifyYaml } from '../../spec/yaml';
-import { METADATA_URL, STS_URL } from '../site';
+import { METADATA_URL, SERVICE_ADDRESS, STS_URL } from '../site';
 
 /** What a guest boots from: read-only folders, the topmost first. */
 export type MachineImage = readonly string[];
@@ -64,7 +64,7 @@ export function ec2Image(root: string, layer: string, trustedCertificate: string
     'etc/cloud/cloud.cfg.d/90-rehearsal.cfg': `datasource_list: [Ec2]\n${stringifyYaml([cloudInit])}`,
     'etc/systemd/system.conf.d/rehearsal.conf': `[Manager]\nDefaultEnvironment=${GUEST_ENVIRONMENT.join(' ')}\nShowStatus=no\n`,
     'etc/ssl/certs/ca-certificates.crt': trustedCertificate,
-    'etc/resolv.conf': '',
+    'etc/resolv.conf': `nameserver ${SERVICE_ADDRESS}\n`,
     'etc/hosts': '',
     'etc/machine-id': '',
   });

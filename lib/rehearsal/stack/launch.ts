@@ -17,7 +17,13 @@ interface LaunchData {
   readonly ImageId: string;
   readonly UserData: string;
   readonly IamInstanceProfile: { readonly Arn: string };
-  readonly NetworkInterfaces?: { NetworkInterfaceId?: string; Groups?: string[]; DeleteOnTermination?: boolean }[];
+  readonly SecurityGroupIds?: string[];
+  readonly NetworkInterfaces?: {
+    NetworkInterfaceId?: string;
+    Groups?: string[];
+    AssociatePublicIpAddress?: boolean;
+    DeleteOnTermination?: boolean;
+  }[];
   readonly BlockDeviceMappings?: { DeviceName: string }[];
 }
 
@@ -34,7 +40,7 @@ export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
 
   const { CidrBlock, AvailabilityZone, VpcId } = subnet.properties;
   const vpcCidr = String(rehearsal.find('AWS::EC2::VPC', VpcId).properties.CidrBlock);
-  return { zone: String(AvailabilityZone), address: addressAt(String(CidrBlock), offset), vpcCidr };
+  return { zone: String(AvailabilityZone), address: addressAt(String(CidrBlock), offset), vpcCidr, subnetId };
 }
 
 export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): LaunchRequest {
@@ -61,10 +67,16 @@ export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): Lau
 function placement(
   rehearsal: Rehearsal,
   group: GroupProperties,
-  { NetworkInterfaces: [primary] = [] }: LaunchData,
+  { NetworkInterfaces: [primary] = [], SecurityGroupIds }: LaunchData,
 ): Placement {
   const { VPCZoneIdentifier: [subnet] = [], AvailabilityZones: zones = [] } = group;
-  if (!primary?.NetworkInterfaceId) return placeIn(rehearsal, subnet ?? '');
+  if (!primary?.NetworkInterfaceId) {
+    return {
+      ...placeIn(rehearsal, subnet ?? ''),
+      groupIds: primary?.Groups ?? SecurityGroupIds,
+      hasPublicAddress: primary?.AssociatePublicIpAddress,
+    };
+  }
 
   const fixed = rehearsal.find('AWS::EC2::NetworkInterface', primary.NetworkInterfaceId).attributes
     ?.placement as Placement;
@@ -73,5 +85,5 @@ function placement(
       "A group on an existing interface takes that interface's zone, no subnet or security group, and keeps it",
     );
   }
-  return fixed;
+  return { ...fixed, interfaceId: primary.NetworkInterfaceId, hasPublicAddress: false };
 }
