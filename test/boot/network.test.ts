@@ -123,7 +123,7 @@ describe('a guest', () => {
     expect((await client.run('env')).split('\n')).toEqual(
       expect.arrayContaining([`AWS_EC2_METADATA_SERVICE_ENDPOINT=${METADATA_URL}`, `AWS_ENDPOINT_URL_STS=${STS_URL}`]),
     );
-    const askMetadata = `cd /; url=\${AWS_EC2_METADATA_SERVICE_ENDPOINT:?}/latest
+    const askMetadata = `url=\${AWS_EC2_METADATA_SERVICE_ENDPOINT:?}/latest
       token=$(curl -fsS -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 60' $url/api/token)
       curl -fsS -H "X-aws-ec2-metadata-token: $token" $url/meta-data/local-ipv4`;
     expect(await client.run('sh', '-c', askMetadata)).toBe(client.address);
@@ -234,14 +234,19 @@ describe('a private subnet', () => {
   });
 
   test('reaches one service through its interface endpoint', async () => {
-    const endpoint = { VpcId, VpcEndpointType: 'Interface', SubnetIds: [ref('Private')], PrivateDnsEnabled: true };
+    const endpoint = { VpcId, VpcEndpointType: 'Interface', PrivateDnsEnabled: true };
     await deployWith({ Sts: ec2('VPCEndpoint', { ...endpoint, ServiceName: `com.amazonaws.${REGION}.sts` }) });
     expect(await dropped()).toEqual([false, true, true, false]);
   });
 });
 
+test('routes can be waived, for a cluster whose proxy is left out', async () => {
+  rehearsal.network.enforcesRoutes = false;
+  await deployWith();
+  expect(await isDropped(client, STS_URL)).toBe(false);
+});
+
 test('a guest whose cable is pulled reaches nothing', async () => {
-  await deployWith(WAY_OUT);
   await client.disconnect();
   expect(await isDropped(client, METADATA_URL)).toBe(true);
 });

@@ -4,6 +4,8 @@ import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { bridgeNetwork } from '../../lib/rehearsal/stand-ins/seed';
 import { admin, until } from './lab';
 
+export const TOOLBOX = `${REGISTRY_HOST}/toolbox:rehearsal`;
+
 export const BRIDGE = {
   path: '/etc/cni/net.d/10-bridge.conflist',
   nodes: ['workers'],
@@ -24,7 +26,7 @@ export async function get(stack, ...what) {
 export async function tryPod(stack, name) {
   const container = {
     name,
-    image: `${REGISTRY_HOST}/toolbox:rehearsal`,
+    image: TOOLBOX,
     command: ['bash', '-c', 'echo hello; sleep infinity'],
   };
   const spec = {

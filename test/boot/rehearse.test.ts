@@ -31,7 +31,7 @@ function rehearse(...args) {
 
 beforeAll(() => run(['ip', 'link', 'set', 'lo', 'up']));
 
-test('the sample boots, is kept for kubectl, and leaves nothing behind after Ctrl-C', async () => {
+test('a cluster boots, is kept for kubectl, and leaves nothing behind after Ctrl-C', async () => {
   const rehearsal = rehearse(
     clusterFile({ kubernetesVersion: '1.36.3', masters: { count: 1 }, workers: [{ name: 'general', min: 3 }] }),
     '--keep',
@@ -106,6 +106,7 @@ test("an assembly whose API server crashes exits 1 with the server's own error",
 
   const rehearsal = rehearse(app.synth().directory, '--timeout=50s');
   expect(await rehearsal.status).toBe(1);
+  expect(rehearsal.output).toContain('No proxy, and so a way out of every subnet');
   expect(rehearsal.output).toMatch(/Kubernetes 1.33.4 in place of 1.33.13[^]*An empty file in place of \/etc\/token/);
   expect(rehearsal.output).toMatch(
     /failed at step api-server: kube-apiserver: .*"soon" for "--event-ttl"[^]*\nFAILED: prod/,

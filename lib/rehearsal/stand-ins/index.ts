@@ -7,7 +7,7 @@ import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
 import type { Asset, StackArtifact } from '../stack/assembly';
 import { KUBERNETES_VERSIONS } from '../tools';
-import { standInSeed } from './seed';
+import { hasFlannel, hasProxy, standInSeed } from './seed';
 import { standInTemplate } from './template';
 
 export type Note = (substitution: string) => void;
@@ -17,7 +17,7 @@ export function shapeIn(stacks: readonly StackArtifact[]): Shape | undefined {
   return resources.find(({ Type }) => Type === RESOURCE_TYPES.shapeGuard)?.Properties as Shape | undefined;
 }
 
-export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, { tools, imageId }: Rehearsal) {
+export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, { tools, imageId, network }: Rehearsal) {
   const notes = new Set<string>();
   const note: Note = (substitution) => notes.add(substitution);
   const [newest] = KUBERNETES_VERSIONS;
@@ -25,9 +25,16 @@ export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, { t
   if (version !== shape.KubernetesVersion) note(`Kubernetes ${version} in place of ${shape.KubernetesVersion}`);
   note(`Debian's etcd ${tools.optionsFor().etcd?.version} in place of ${shape.EtcdVersion}`);
 
+  const seeds = stacks.flatMap(({ assets }) => assets.flatMap((asset) => seedIn(asset) ?? []));
+  if (seeds.some(hasProxy)) {
+    note('No proxy, and so a way out of every subnet');
+    network.enforcesRoutes = false;
+  }
+
+  const context = { tools, version, podCidr: shape.PodCidr, hasFlannel: seeds.some(hasFlannel), note };
   const adapt = (asset: Asset): Asset => {
     const seed = seedIn(asset);
-    const adapted = seed && standInSeed(seed, { tools, version, podCidr: shape.PodCidr, note });
+    const adapted = seed && standInSeed(seed, context);
     return adapted ? { ...asset, bytes: Buffer.from(JSON.stringify(adapted)) } : asset;
   };
   const adapted = stacks.map((stack) => {

@@ -10,12 +10,14 @@ import type { Download } from '../../spec/options';
 import { mapStrings } from '../../spec/placeholders';
 import { REGISTRY_HOST } from '../site';
 import type { Tools } from '../tools';
+import { OWN_TAG, UNVERSIONED } from '../tools/image-recipes';
 import type { Note } from '.';
 
 interface Context {
   readonly tools: Tools;
   readonly version: string;
   readonly podCidr: string;
+  readonly hasFlannel: boolean;
   readonly note: Note;
 }
 
@@ -26,6 +28,8 @@ const DOWNLOADS: [RegExp, string][] = [
   [/\/(containerd[^/]*|ctr)$/, 'containerd'],
   [/\/etcd[^/]*$/, 'etcd'],
 ];
+
+const NO_PROXY = /localhost,127\.0\.0\.1,169\.254\.169\.254,\S*/g;
 
 /** A seed with the programs that can be had here, and without what would need AWS or the internet. */
 export function standInSeed(seed: Seed, context: Context): Seed {
@@ -42,9 +46,28 @@ export function standInSeed(seed: Seed, context: Context): Seed {
     [...images]
       .reduce((changed, [from, to]) => (changed === from ? to : changed.replaceAll(`"${from}"`, `"${to}"`)), one)
       .replace(' \\\n  --cloud-provider=external', '')
-      // NO_PROXY, since the proxy is out of reach.
-      .replace(/localhost,127\.0\.0\.1,169\.254\.169\.254,\S*/g, () => (context.note('No proxy'), '*')),
+      // The proxy is out of reach.
+      .replace(NO_PROXY, '*'),
   );
+}
+
+export function hasProxy(seed: Seed): boolean {
+  return JSON.stringify(seed).search(NO_PROXY) >= 0;
+}
+
+export function hasFlannel({ files }: Seed): boolean {
+  const objects = files.flatMap(({ live, content }) =>
+    live === 'addons' && content.kind === 'yaml' ? content.documents : [],
+  );
+  return objects.some((object) => nameOf(object) === 'kube-system/flannel');
+}
+
+function nameOf(object: unknown): string {
+  return [...selectStrings(object, 'metadata.namespace'), ...selectStrings(object, 'metadata.name')].join('/');
+}
+
+function ownImage(repository: string): string {
+  return `${REGISTRY_HOST}/${repository}:${OWN_TAG}`;
 }
 
 /** Each image that has a stand-in, and that stand-in. */
@@ -59,7 +82,7 @@ function standInImages({ files }: Seed, { version }: Context): Map<string, strin
       images.set(image, AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST));
 
     const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox_image = ").*(?=")/m.exec(content.text)) || [];
-    if (sandbox) images.set(sandbox, `${REGISTRY_HOST}/pause:3.10.1`);
+    if (sandbox) images.set(sandbox, ownImage(UNVERSIONED.pause));
   }
   return images;
 }
@@ -98,19 +121,28 @@ const NO_ENCRYPTION = yaml({
   resources: [{ resources: ['secrets'], providers: [{ identity: {} }] }],
 });
 
-/** Of the add-ons' pods, only kube-proxy's has an image here. */
+/** Of the add-ons' pods, only our own have images here. */
 function addons(objects: readonly unknown[], { version, note }: Context): Content {
   const runnable = objects.filter((object) => {
-    const [name] = selectStrings(object, 'metadata.name');
-    const containers = selectMappings(object, 'spec.template.spec.containers.*');
-    if (name !== 'kube-proxy' && containers.length > 0) {
-      note(`No add-on ${name}, whose image cannot be had here`);
-      return false;
-    }
+    const containers = ['initContainers', 'containers'].flatMap((list) =>
+      selectMappings(object, `spec.template.spec.${list}.*`),
+    );
+    const name = nameOf(object);
     for (const container of containers) {
-      container.image = `${REGISTRY_HOST}/kube-proxy:v${version}`;
-      // The size of the connection table is a setting of this machine's.
-      container.args = [...selectStrings(container, 'args.*'), '--conntrack-max-per-core=0'];
+      if (name === 'kube-system/kube-proxy') {
+        container.image = `${REGISTRY_HOST}/kube-proxy:v${version}`;
+        // The size of the connection table is a setting of this machine's.
+        container.args = [...selectStrings(container, 'args.*'), '--conntrack-max-per-core=0'];
+      } else if (name === 'kube-system/coredns') {
+        note("conda-forge's CoreDNS");
+        container.image = ownImage(UNVERSIONED.coreDns);
+      } else if (name === 'kube-system/flannel') {
+        note("A script that sets up VXLAN in place of Flannel's programs");
+        container.image = ownImage(container.name === 'plugin' ? UNVERSIONED.flannelPlugin : UNVERSIONED.flannel);
+      } else {
+        note(`No add-on ${posix.basename(name)}, whose image cannot be had here`);
+        return false;
+      }
     }
     return true;
   });
@@ -118,7 +150,7 @@ function addons(objects: readonly unknown[], { version, note }: Context): Conten
 }
 
 /** The agent must not wait for what was left out. */
-function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, note }: Context): SeedFile[] {
+function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, hasFlannel, note }: Context): SeedFile[] {
   const config = (file.content.kind === 'json' ? file.content.value : {}) as AgentConfig;
   const has = (wanted: string) => kept.some(({ path }) => path === wanted);
   const content = json({
@@ -126,6 +158,7 @@ function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, note }: Context
     images: config.images.filter(({ archive }) => has(archive)),
     controllers: config.controllers?.filter(({ name }) => has(`${PATHS.manifests}/${name}.yaml`)),
   });
+  if (hasFlannel) return [{ ...file, content }];
 
   note('A bridge on each node in place of the pod network');
   const bridge = json(bridgeNetwork(`${addressAt(podCidr, 0)}/24`));
