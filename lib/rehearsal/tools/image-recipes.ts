@@ -62,7 +62,12 @@ export async function imageRecipes(
         },
       })),
     ),
-    { name: `${UNVERSIONED.pause}:${OWN_TAG}`, files: base, entrypoint: ['sleep', 'infinity'] },
+    {
+      name: `${UNVERSIONED.pause}:${OWN_TAG}`,
+      files: { ...base, ...(await withLibraries('usr/bin/dash')) },
+      // As a container's first process, sleep alone would ignore SIGTERM, and hold up a node's shutdown.
+      entrypoint: ['dash', '-c', 'trap "exit 0" TERM INT; sleep infinity & wait'],
+    },
     {
       name: `${UNVERSIONED.coreDns}:${OWN_TAG}`,
       files: { ...base, coredns: from.coreDns },
