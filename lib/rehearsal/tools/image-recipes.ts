@@ -16,6 +16,12 @@ export const UNVERSIONED = {
 };
 export const OWN_TAG = 'rehearsal';
 
+/**
+ * Today's authenticator survives a SIGTERM, and the build that can be had does not. This wrapper does. It respells
+ * `--config`, so that whatever looks for the authenticator by that argument finds the wrapper alone.
+ */
+const IGNORE_SIGTERM = 'trap "" TERM; /authenticator "${@/#--config=/-c=}"; exit';
+
 /** Runs a program against a root file system's own libraries, which may be newer than this machine's. */
 export function loaderOf(root: string): string[] {
   return [join(root, LIBRARIES, 'ld-linux-x86-64.so.2'), '--library-path', join(root, LIBRARIES)];
@@ -95,8 +101,12 @@ export async function imageRecipes(
     },
     {
       name: AUTHENTICATOR_IMAGE.replace(/^.*?\//, ''),
-      files: { ...base, authenticator: join(from.others, 'aws-iam-authenticator') },
-      entrypoint: ['/authenticator'],
+      files: {
+        ...base,
+        ...(await withLibraries('usr/bin/bash')),
+        authenticator: join(from.others, 'aws-iam-authenticator'),
+      },
+      entrypoint: ['bash', '-c', IGNORE_SIGTERM, 'wrapper'],
     },
     // For kubeadm, which runs etcd as a pod, and for tests' own pods.
     { name: `etcd:${OWN_TAG}`, files: { ...base, 'usr/local/bin/etcd': from.etcd } },
