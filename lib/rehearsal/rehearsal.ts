@@ -24,6 +24,7 @@ import { ACCOUNT, DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE
 import { Functions } from './stack/functions';
 import type { Tools } from './tools';
 import { Upstream } from './upstream';
+import { networkPolicies } from './vpc';
 import { AutoScaling } from './aws/auto-scaling';
 import { readAssembly, type StackArtifact } from './stack/assembly';
 import { type Resource, Stack } from './stack/stack';
@@ -31,14 +32,14 @@ import { type Resource, Stack } from './stack/stack';
 /** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
 export class Rehearsal {
   readonly folder = mkdtempSync(join(sealedWorkspace(), 'r-'));
-  readonly network = new Network(this.folder);
+  readonly network: Network = new Network(this.folder, () => networkPolicies(this));
   readonly iam = new Iam();
   readonly s3 = new S3(this.iam, this.network);
   readonly ec2 = new Ec2(this.iam, this.network, this.folder);
   readonly autoScaling = new AutoScaling(this.iam);
   readonly stacks = new Map<string, Stack>();
   readonly signals = new Signals(this.iam);
-  readonly functions = new Functions(this.iam, this.folder);
+  readonly functions: Functions;
   readonly parameters = new Map<string, string>();
   readonly secrets = new Map<string, string | Buffer>();
   readonly loadBalancers: LoadBalancers;
@@ -52,7 +53,7 @@ export class Rehearsal {
 
   static async start(tools: Tools): Promise<Rehearsal> {
     const rehearsal = new Rehearsal(tools);
-    await rehearsal.network.start();
+    await rehearsal.network.start(tools);
     await Promise.all([
       rehearsal.s3.start(tools.minio, rehearsal.folder),
       rehearsal.upstream.start(rehearsal.folder),
@@ -63,6 +64,7 @@ export class Rehearsal {
 
   private constructor(readonly tools: Tools) {
     this.loadBalancers = new LoadBalancers(this.iam, tools.haproxy, this.folder);
+    this.functions = new Functions(this.iam, this.folder, tools.node);
     this.upstream = new Upstream(tools);
     this.image = ec2Image(tools.root, join(this.folder, 'image'), tools.authority.certificate);
     this.imageId = this.ec2.registerImage(this.image);

@@ -10,6 +10,7 @@ export function account() {
   const iam = new Iam();
   return Object.assign(Object.create(Rehearsal.prototype), {
     iam,
+    network: { enforce: async () => undefined },
     stacks: new Map(),
     signals: new Signals(iam),
     autoScaling: new AutoScaling(iam),

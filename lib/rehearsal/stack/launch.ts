@@ -34,8 +34,10 @@ const IMPORTED = '10.255.0.0/16';
 /** The next free address of a subnet. AWS keeps the first four. */
 export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
   const subnet = rehearsal.lookUp('AWS::EC2::Subnet', subnetId);
-  const offset = taken.get(subnet ?? rehearsal) ?? 4;
-  taken.set(subnet ?? rehearsal, offset + 1);
+  // A subnet's attributes outlast an update of it.
+  const pool = subnet?.attributes ?? rehearsal;
+  const offset = taken.get(pool) ?? 4;
+  taken.set(pool, offset + 1);
   if (!subnet) return { address: addressAt(IMPORTED, offset), vpcCidr: IMPORTED };
 
   const { CidrBlock, AvailabilityZone, VpcId } = subnet.properties;

@@ -176,6 +176,7 @@ export class Stack implements Scope {
       await step(id, Resources[id] as Definition).catch((cause: unknown) => {
         throw (failure ??= new Error(`${id}: ${(cause as Error).message}`, { cause }));
       });
+      await this.rehearsal.network.enforce();
     });
   }
 
@@ -258,6 +259,7 @@ export class Stack implements Scope {
         throw new Error(`${logicalId}: ${(cause as Error).message}`, { cause });
       });
       if (!isReplaced) this.resources.delete(logicalId);
+      await this.rehearsal.network.enforce();
     });
   }
 
