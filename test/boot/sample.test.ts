@@ -77,6 +77,11 @@ test('a pod resolves a Service, and reaches its pod on another node', async () =
     expect(contains((await get(stack, 'node', id)).spec.podCIDR, await addressOf(name))).toBe(true);
 });
 
+test("CoreDNS's replicas are on two nodes", async () => {
+  const { items } = await get(stack, 'pods', '--namespace=kube-system', '--selector=k8s-app=kube-dns');
+  expect(new Set(items.flatMap(({ spec }) => spec.nodeName ?? [])).size).toBe(2);
+});
+
 test('a pod resolves and reaches a name outside the cluster', async () => {
   expect(await until('the registry', () => inClient('curl', '-fsS', '-m10', `https://${REGISTRY_HOST}/v2/`))).toBe(
     '{}',
