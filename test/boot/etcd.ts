@@ -23,7 +23,7 @@ export async function shrinkQuota(guest, bytes) {
   });
   await guest.run('systemctl', 'daemon-reload');
   await guest.run('systemctl', 'restart', 'etcd');
-  await until('etcd', () => etcdctl(guest, 'endpoint', 'health'));
+  await until('etcd', () => etcdctl(guest, 'get', 'nothing', '--write-out=json'));
 }
 
 /** etcd keeps its small quota until it next starts. */
