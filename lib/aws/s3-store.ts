@@ -30,6 +30,10 @@ export class S3Store implements Store {
     return (await this.read(key))?.bytes;
   }
 
+  async getStart(key: string, bytes: number): Promise<Buffer | undefined> {
+    return (await this.read(key, bytes))?.bytes;
+  }
+
   async has(Key: string): Promise<boolean> {
     // Only ever a short cut: when in doubt, the caller writes the same bytes again.
     return this.s3.send(new HeadObjectCommand({ Bucket: this.Bucket, Key })).then(Boolean, () => false);
@@ -79,12 +83,12 @@ export class S3Store implements Store {
     await this.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key }));
   }
 
-  private async read(Key: string): Promise<{ bytes: Buffer; tag?: string } | undefined> {
+  private async read(Key: string, most = Infinity): Promise<{ bytes: Buffer; tag?: string } | undefined> {
     try {
       const { Body, ETag } = await this.patiently(() =>
         this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key })),
       );
-      return { bytes: Buffer.from((await Body?.transformToByteArray()) ?? []), tag: ETag };
+      return { bytes: await firstBytes(Body as Readable, most), tag: ETag };
     } catch (cause) {
       // Only this means "absent". Taking a 403 for it would create a second CA.
       if ((cause as Error).name === 'NoSuchKey') return undefined;
@@ -112,4 +116,15 @@ export class S3Store implements Store {
       return pages;
     });
   }
+}
+
+/** Leaving the loop early ends the download. */
+async function firstBytes(body: Readable, most: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    chunks.push(chunk);
+    if ((length += chunk.length) >= most) break;
+  }
+  return Buffer.concat(chunks).subarray(0, most);
 }

@@ -1,4 +1,5 @@
 import { Construct, type IDependable } from 'constructs';
+import { API_SERVER_SLOT } from '../plan/conventions';
 import type { GroupPlan } from '../plan/plan-cluster';
 import type { GroupSpec } from '../spec/cluster-spec';
 import { type Cluster, Machines } from './machines';
@@ -35,7 +36,7 @@ export class ApiServers extends Construct {
       cluster,
       machines,
       size: options,
-      slot: 'api-server',
+      slot: API_SERVER_SLOT,
       values: { ...values, 'api-server-role': role.roleArn },
     });
     group.node.addDependency(...masters);

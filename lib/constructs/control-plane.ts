@@ -273,6 +273,11 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     return this.monitoring.own('EtcdVolumeUsedPercent', options);
   }
 
+  /** How much of its quota the largest etcd database takes, in per cent. At 100, etcd refuses writes. */
+  metricEtcdQuotaUsage(options?: cloudwatch.MetricOptions): cloudwatch.Metric {
+    return this.monitoring.own('EtcdQuotaUsedPercent', options);
+  }
+
   private createAdminRole(principals: string[] = []): iam.Role {
     const trusted = principals.map((arn) => new iam.ArnPrincipal(arn));
     return new iam.Role(this, 'AdminRole', {

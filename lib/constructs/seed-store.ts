@@ -49,6 +49,7 @@ const EXPIRY: [prefix: string, current: number | undefined, former: number][] = 
   [folders.answers, 7, 1],
   [folders.orders, undefined, 1],
   [folders.status, undefined, 1],
+  [folders.loginStatus, 1, 1],
 ];
 
 /** The bucket that nodes boot from, and the function that fills it. */

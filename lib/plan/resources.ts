@@ -96,7 +96,8 @@ export interface UpkeepRequest {
 }
 
 export const METRIC_NAMESPACE = 'Kubeseed';
-export type MetricName = 'CertificateSecondsLeft' | 'BackupAgeSeconds' | 'EtcdVolumeUsedPercent';
+export type MetricName =
+  'CertificateSecondsLeft' | 'BackupAgeSeconds' | 'EtcdVolumeUsedPercent' | 'EtcdQuotaUsedPercent';
 
 /** The answer is a PEM certificate. */
 export interface BreakGlassRequest {

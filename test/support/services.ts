@@ -11,6 +11,10 @@ export class MemoryStore {
     return this.objects.get(key);
   }
 
+  async getStart(key, bytes) {
+    return (await this.get(key))?.subarray(0, bytes);
+  }
+
   async has(key) {
     return (await this.get(key)) !== undefined;
   }
