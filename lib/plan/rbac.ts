@@ -1,6 +1,12 @@
 const apiGroup = 'rbac.authorization.k8s.io';
 
-export function bindClusterRole(name: string, role: string, subject: { kind: 'Group' | 'User'; name: string }): object {
+/** A user or a group, as the API server knows it after a login. */
+export interface Identity {
+  readonly kind: 'Group' | 'User';
+  readonly name: string;
+}
+
+export function bindClusterRole(name: string, role: string, subject: Identity) {
   return {
     apiVersion: `${apiGroup}/v1`,
     kind: 'ClusterRoleBinding',

@@ -3,6 +3,7 @@ import { LOCAL_API, PATHS } from '../conventions';
 import { addLocalKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
 import { bindClusterRole, CSR_ROLES } from '../rbac';
+import { GROUP_LABEL } from './kubelet-client';
 
 const BOOTSTRAP_GROUP = 'kubeseed:bootstrappers';
 
@@ -14,7 +15,7 @@ export const controlPlaneNode: Feature = (node) => {
   });
   node.kubelet.flags.fix({ 'bootstrap-kubeconfig': bootstrap.path, kubeconfig: PATHS.kubeletKubeconfig }).list({
     'register-with-taints': ['node-role.kubernetes.io/control-plane:NoSchedule'],
-    'node-labels': ['node.kubernetes.io/exclude-from-external-load-balancers='],
+    'node-labels': ['node.kubernetes.io/exclude-from-external-load-balancers=', GROUP_LABEL],
   });
   const bootstrappers = { kind: 'Group', name: BOOTSTRAP_GROUP } as const;
   node.objects.push(
