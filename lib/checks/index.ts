@@ -12,6 +12,7 @@ import { checkClusterNetwork } from './cluster-network';
 import { checkDocuments } from './documents';
 import { checkFlags } from './flags';
 import { checkHostPaths } from './host-paths';
+import { checkIdentities } from './identities';
 import { checkMachines } from './machines';
 import { checkMappings } from './mappings';
 import { checkNeeds } from './needs';
@@ -58,6 +59,7 @@ export function checkCluster(
     const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
     for (const check of NODE_CHECKS) check(view);
     for (const check of CLUSTER_NODE_CHECKS) check(view, node.spec);
+    checkIdentities(view, plan.masters.reserved);
   }
   return verdict(plan, findings, spec.acknowledge);
 }

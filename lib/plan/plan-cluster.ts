@@ -30,6 +30,7 @@ import { staticTokens } from './features/static-tokens';
 import { tokenWebhook } from './features/token-webhook';
 import { trust } from './features/trust';
 import { units } from './features/units';
+import { reservedIdentities, type ReservedIdentity } from './identities';
 import type { NodePlan } from './model';
 import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
 import { addUserFiles } from './user-files';
@@ -44,6 +45,7 @@ export interface GroupPlan extends NodePlan {
   /** The cluster as these nodes see it. */
   readonly spec: ClusterSpec;
   readonly machine: MachineSpec;
+  readonly reserved: readonly ReservedIdentity[];
 }
 
 export interface ClusterPlan {
@@ -73,7 +75,6 @@ const CONTROL_PLANE: Steps = {
   admission,
   'IAM login': iamLogin,
   'token webhook': tokenWebhook,
-  authentication: authenticationConfig,
   'static tokens': staticTokens,
   'worker join': admitWorkers,
   encryption,
@@ -84,6 +85,8 @@ const CONTROL_PLANE: Steps = {
   scheduler,
   'cloud controller': cloudController,
   'add-ons': addons,
+  // It keeps OIDC from the identities that the steps above have bound.
+  authentication: authenticationConfig,
 };
 
 const LAST: Steps = {
@@ -127,7 +130,12 @@ export function planCluster(
       node.owner = name;
       step(node);
     }
-    return { ...node.toPlan(), spec: identity.spec, machine: identity.machine };
+    return {
+      ...node.toPlan(),
+      spec: identity.spec,
+      machine: identity.machine,
+      reserved: reservedIdentities(node.objects),
+    };
   };
   const controlPlane = (kind: NodeKind, machine: MachineSpec) =>
     plan({ kind, name: kind, spec, machine }, CONTROL_PLANE);

@@ -59,6 +59,7 @@ export const CODES = {
   'arn-invalid': 'error',
   'arn-path-dropped': 'notice',
   'identity-duplicate': 'error',
+  'identity-reserved': 'error',
   'mapping-skipped': 'warning',
   'mapping-of-nodes': 'warning',
   'endpoint-closed': 'error',

@@ -6,11 +6,14 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { checkCluster } from '../../lib/checks';
 import { preview } from '../../lib/plan/content';
+import { issueLeaf } from '../../lib/pki/certificates';
+import { USER_BINDING } from '../../lib/plan/features/kubelet-client';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { admin, deploy, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
+import { admin, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
 import { startIssuer } from './oidc-issuer';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
+const VISITORS = 'arn:aws:iam::111122223333:role/Visitors';
 const TRICKY = 'echo $HOME ${USER} $(date) `id` {{ name }} ${AWS::Region} <kubeseed:authority-key:etcd>\r\n';
 const BINARY = randomBytes(70_000);
 const POD = {
@@ -22,6 +25,7 @@ const POD = {
 
 let options, files, rehearsal, issuer, proxy, stack, masters, apiServer;
 const proxied = new Set();
+const server = ({ address }) => `--server=https://${address}:6443`;
 const read = ({ guest }, path) => readFileSync(guest.path(path));
 
 beforeAll(async () => {
@@ -51,10 +55,10 @@ beforeAll(async () => {
       oidc: {
         ...issuer.options,
         groupsClaim: 'teams',
-        groupsPrefix: 'oidc:',
-        usernamePrefix: 'oidc:',
+        usernamePrefix: '-',
         requiredClaims: { tier: 'staff' },
       },
+      mapRoles: [{ roleArn: VISITORS, username: '{{SessionName}}' }],
       staticTokens: [{ user: 'monitor', groups: ['viewers', 'robots'] }],
     },
     trustedCaFiles: ['corp-root.pem'],
@@ -94,11 +98,24 @@ describe('logins', () => {
       () => whoami(stack, issuer.token({ sub: 'visitor', teams: ['blue'], tier: 'staff' })),
       30,
     );
-    expect(user).toMatchObject({ username: 'oidc:visitor', groups: ['oidc:blue', 'system:authenticated'] });
+    expect(user).toMatchObject({ username: 'visitor', groups: ['blue', 'system:authenticated'] });
   });
 
   test('an OIDC token without a required claim is refused', async () => {
     await expect(whoami(stack, issuer.token({ sub: 'visitor' }))).rejects.toThrow('Unauthorized');
+  });
+
+  test('an OIDC token that claims a reserved user or group is refused', async () => {
+    const logIn = (claims) =>
+      whoami(stack, issuer.token({ sub: 'visitor', tier: 'staff', ...claims }), server(masters[0])).then(
+        () => 'accepted',
+        ({ message }) => /Unauthorized/.exec(message)?.[0] ?? message,
+      );
+    await until('a login that claims nothing', async () => (await logIn({})) === 'accepted', 30);
+    const users = ['kube-apiserver-kubelet-client', 'system:cloud-controller-manager'];
+    const groups = ['kubeseed:admins', 'kubeseed:bootstrappers', 'kubeseed:kubelet-clients', 'system:masters'];
+    for (const claims of [...users.map((sub) => ({ sub })), ...groups.map((team) => ({ teams: ['blue', team] }))])
+      expect([claims, await logIn(claims)]).toEqual([claims, 'Unauthorized']);
   });
 
   test('a static token from the store logs in', async () => {
@@ -174,6 +191,68 @@ describe('the API-server-only node', () => {
       admin(stack, 'logs', '--namespace=kube-system', `aws-iam-authenticator-${apiServer.id}`),
     );
     expect(log).toContain('access granted');
+  });
+});
+
+describe("the API server's rights on kubelets", () => {
+  const NAME = 'kube-apiserver-kubelet-client';
+  const sessionsAccess = async () =>
+    kubectl(stack, await tokenFor(rehearsal, VISITORS, 'demo', NAME), 'get', '--raw', kubeletOf(masters.at(-1))).catch(
+      ({ message }) => message,
+    );
+  const kubeletOf = ({ id }) => `/api/v1/nodes/${id}/proxy/healthz`;
+  const oldBinding = () => admin(stack, 'get', 'clusterrolebinding', 'kubeseed:kubelet-client', '--ignore-not-found');
+
+  test("do not go to a session that is named after its certificate's user", async () => {
+    expect(await sessionsAccess()).toContain(`User "${NAME}" cannot get resource "nodes/proxy"`);
+  });
+
+  test('let kubectl logs work through each master', async () => {
+    for (const master of masters) {
+      const pod = `kube-scheduler-${masters[0].id}`;
+      const log = await until('logs', () => admin(stack, 'logs', '--namespace=kube-system', pod, server(master)));
+      expect(log).toContain('Starting Kubernetes Scheduler');
+    }
+  });
+
+  test("leave the user's old binding while one API server may depend on it, and then take it away", async () => {
+    const manifest = join(rehearsal.folder, 'old-binding.yaml');
+    writeFileSync(manifest, stringify(USER_BINDING));
+    await admin(stack, 'label', 'node', apiServer.id, 'kubeseed/kubelet-client-');
+    await admin(stack, 'create', `--filename=${manifest}`);
+    await until('the binding to be in force', async () => (await sessionsAccess()) === 'ok');
+    // A keeper that lists the Nodes again has finished with the first list.
+    const lists = () =>
+      read(masters[0], '/var/log/kubernetes/audit/audit.log')
+        .toString()
+        .match(/nodes\?labelSelector=kubeseed/g) ?? [];
+    await until('the keeper to look twice', () => lists().length >= 2);
+    expect(await oldBinding()).toContain('system:kubelet-api-admin');
+
+    await admin(stack, 'label', 'node', apiServer.id, 'kubeseed/kubelet-client=group');
+    await until('the binding to go', async () => (await oldBinding()) === '');
+    await until('the session to lose its rights', async () => /cannot get resource/.test(await sessionsAccess()));
+  });
+
+  test('outlast a rollback, which gives the masters a certificate without the group', async () => {
+    const pki = (master, name) => read(master, `/etc/kubernetes/pki/${name}`).toString();
+    const install = ({ guest }, certificate) =>
+      writeFileSync(guest.path('/etc/kubernetes/pki/apiserver-kubelet-client.crt'), certificate);
+    const authority = { certificate: pki(masters[0], 'ca.crt'), key: pki(masters[0], 'ca.key') };
+    const current = masters.map((master) => pki(master, 'apiserver-kubelet-client.crt'));
+    for (const master of masters) {
+      await master.guest.run('systemctl', 'stop', 'kubeseed-sync.timer', 'kubeseed-sync.service');
+      const key = pki(master, 'apiserver-kubelet-client.key');
+      install(master, await issueLeaf(authority, key, { commonName: NAME, usages: ['client'] }));
+    }
+    try {
+      expect(await until('the binding to come back', oldBinding)).toContain('system:kubelet-api-admin');
+      await until('a kubelet', () => admin(stack, 'get', '--raw', kubeletOf(masters.at(-1)), server(masters[0])));
+    } finally {
+      masters.forEach((master, index) => install(master, current[index]));
+      for (const { guest } of masters) await guest.run('systemctl', 'start', 'kubeseed-sync.timer');
+    }
+    await until('the binding to go', async () => (await oldBinding()) === '');
   });
 });
 

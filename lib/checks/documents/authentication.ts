@@ -1,5 +1,6 @@
 import { HEALTH_PATHS } from '../../plan/features/authentication-config';
-import { type Mapping, select, selectStrings } from '../../spec/data';
+import { RESERVED_CLAIM, SYSTEM_PREFIX } from '../../plan/features/reserved-claims';
+import { type Mapping, select, selectMappings, selectStrings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDeployTime } from '../../spec/placeholders';
 import { textAt } from '../pod-view';
@@ -63,10 +64,20 @@ export const authentication: DocumentKind = {
       judge.each(provider, 'issuer', (issuer, where) => judgeIssuer(issuer, taken, where, judge), at);
       judgeClaims(provider, at, judge);
     });
-    if (JSON.stringify(configuration).includes('xpression":'))
+    if (hasUsersExpressions(configuration))
       judge.report('not-checked', 'has CEL expressions, which only the API server can compile');
   },
 };
+
+function hasUsersExpressions(configuration: Mapping): boolean {
+  const rules = selectMappings(configuration, 'jwt.*.userValidationRules.*');
+  const parts = [
+    select(configuration, 'jwt.*.claimValidationRules'),
+    select(configuration, 'jwt.*.claimMappings'),
+    rules.filter(({ message }) => message !== RESERVED_CLAIM),
+  ];
+  return JSON.stringify(parts).includes('xpression":');
+}
 
 function judgeIssuer(issuer: Mapping, taken: string[], at: Key, judge: Judge): void {
   judge.require(issuer, at, 'url', 'audiences');
@@ -115,6 +126,10 @@ function judgeClaims(provider: Mapping, at: Key, judge: Judge): void {
         judge.invalid('needs a prefix beside its claim; "" is none', where);
       if (!isEmpty(mapping.expression) && hasPrefix)
         judge.invalid('takes no prefix beside an expression. Remove it', where);
+      if (textAt(mapping, 'prefix').startsWith(SYSTEM_PREFIX)) {
+        const message = `has a prefix that starts with ${SYSTEM_PREFIX}, so its logins would be refused. Choose another`;
+        judge.report('identity-reserved', message, where);
+      }
     };
     judge.each(provider, `claimMappings.${name}`, visit, at);
   }

@@ -1,8 +1,10 @@
 import { isMapping, type Mapping } from '../../spec/data';
 import type { OidcOptions } from '../../spec/options';
 import { yaml } from '../content';
+import { reservedIdentities } from '../identities';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { readRoots } from '../pem';
+import { refusingReserved } from './reserved-claims';
 
 export const HEALTH_PATHS = ['/healthz', '/livez', '/readyz'];
 
@@ -17,7 +19,11 @@ export const authenticationConfig: Feature = (node) => {
     node.findings.report('keys-conflict', OIDC_KEY, message);
   }
 
-  const document = configFile ? usersConfiguration(node, configFile) : ourConfiguration(node);
+  const document = { ...(configFile ? usersConfiguration(node, configFile) : ourConfiguration(node)) };
+  if (Array.isArray(document.jwt)) {
+    const reserved = reservedIdentities(node.objects);
+    document.jwt = document.jwt.map((one) => refusingReserved(one, reserved));
+  }
   // Probes and the load balancer carry no credentials.
   document.anonymous ??= { enabled: true, conditions: HEALTH_PATHS.map((path) => ({ path })) };
   const key = configFile ? FILE_KEY : oidc && OIDC_KEY;

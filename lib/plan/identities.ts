@@ -1,0 +1,40 @@
+/** The users and groups that carry rights which nobody's own choice of a name may reach. */
+import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { packagePath, readDocuments } from '../spec/assets';
+import { type Mapping, selectMappings } from '../spec/data';
+import type { Identity } from './rbac';
+
+/** A configuration may give these away, if it spells them out. */
+const GRANTABLE: readonly Identity[] = [
+  { kind: 'Group', name: 'kubeseed:admins' },
+  { kind: 'Group', name: 'system:masters' },
+  { kind: 'Group', name: 'system:nodes' },
+  { kind: 'User', name: 'system:kube-controller-manager' },
+  { kind: 'User', name: 'system:kube-scheduler' },
+];
+
+export interface ReservedIdentity extends Identity {
+  readonly isGrantable: boolean;
+}
+
+/**
+ * Those above, and whom the bindings among a node's objects and in our manifests name. A manifest counts whether or
+ * not it is turned on, since its binding stays in the cluster after it is turned off.
+ */
+export function reservedIdentities(objects: readonly object[]): ReservedIdentity[] {
+  const manifests = readdirSync(packagePath('assets', 'manifests')).flatMap((file) =>
+    readDocuments(basename(file, '.yaml')),
+  );
+  const bound = selectMappings([...objects, ...manifests], '*.subjects.*').map(identityOf);
+  const all = [
+    ...bound.map((one) => ({ ...one, isGrantable: false })),
+    ...GRANTABLE.map((one) => ({ ...one, isGrantable: true })),
+  ];
+  return [...new Map(all.map((one) => [`${one.kind} ${one.name}`, one])).values()];
+}
+
+function identityOf({ kind, name, namespace }: Mapping): Identity {
+  if (kind === 'User' || kind === 'Group') return { kind, name: String(name) };
+  return { kind: 'User', name: `system:serviceaccount:${String(namespace)}:${String(name)}` };
+}
