@@ -41,13 +41,17 @@ export function checkAccess(spec: ClusterSpec, findings: Findings): void {
 }
 
 function checkLogins({ authentication, authenticator }: ClusterSpec, findings: Findings): void {
-  const { webhook, workerJoin, oidc, adminPrincipals, staticTokens = [] } = authentication;
+  const { webhook, workerJoin, previousWorkerJoin, oidc, adminPrincipals, staticTokens = [] } = authentication;
   const key = (...steps: string[]) => ['authentication', ...steps];
 
   if (webhook) {
     const off = 'the IAM authenticator, which authentication.webhook replaces';
     if (workerJoin === WorkerJoin.IAM)
       findings.report('keys-conflict', key('workerJoin'), `workerJoin: iam needs ${off}. Use workerJoin: token.`);
+    if (previousWorkerJoin === WorkerJoin.IAM) {
+      const message = `previousWorkerJoin: iam needs ${off}. Add the webhook once all workers join by token.`;
+      findings.report('keys-conflict', key('previousWorkerJoin'), message);
+    }
     for (const name of IAM_OPTIONS.filter((one) => authentication[one]?.length)) {
       findings.report('keys-conflict', key(name), `${name} is for ${off}. Drop one of the two.`);
     }

@@ -60,6 +60,11 @@ describe('a way in', () => {
       /workerJoin: iam needs the IAM authenticator/,
     ],
     [
+      'for the previous workers by IAM needs the authenticator',
+      ...login({ webhook: WEBHOOK, previousWorkerJoin: 'iam' }),
+      /previousWorkerJoin: iam needs the IAM authenticator/,
+    ],
+    [
       'by mapping needs the authenticator',
       ...login({ webhook: WEBHOOK, mapRoles: [{ roleArn: `${IAM}:role/Ops`, username: 'ops' }] }),
       /keys-conflict: mapRoles/,

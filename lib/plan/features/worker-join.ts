@@ -1,4 +1,5 @@
 /** Both ends of how a worker's kubelet proves who it is. The masters' end of `iam` is a mapping, in IAM login. */
+import type { ClusterSpec } from '../../spec/cluster-spec';
 import { PodNetwork, WorkerJoin } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
 import { PATHS, PORTS, value } from '../conventions';
@@ -10,14 +11,26 @@ const TOKEN_ID = 'worker';
 const TOKEN_SECRET = placeholder('token-secret', 'worker-join');
 const GROUP = 'system:bootstrappers:workers';
 
+/** By these, the deploy's guard tells from a stored revision how its nodes join, or admit. */
+export const TOKEN_SECRET_NAME = `bootstrap-token-${TOKEN_ID}`;
+export const WORKER_KUBECONFIGS = {
+  iam: '/etc/kubernetes/kubelet-iam.conf',
+  token: '/etc/kubernetes/bootstrap-kubelet.conf',
+};
+
+/** The ways of joining that the masters admit. */
+export function admittedJoins({ authentication: { workerJoin, previousWorkerJoin } }: ClusterSpec): WorkerJoin[] {
+  return Object.values(WorkerJoin).filter((join) => join === workerJoin || join === previousWorkerJoin);
+}
+
 export const admitWorkers: Feature = (node) => {
-  if (node.spec.authentication.workerJoin !== WorkerJoin.TOKEN) return;
+  if (!admittedJoins(node.spec).includes(WorkerJoin.TOKEN)) return;
   node.apiServer.flags.fix({ 'enable-bootstrap-token-auth': true });
   node.objects.push(
     {
       apiVersion: 'v1',
       kind: 'Secret',
-      metadata: { name: `bootstrap-token-${TOKEN_ID}`, namespace: 'kube-system' },
+      metadata: { name: TOKEN_SECRET_NAME, namespace: 'kube-system' },
       type: 'bootstrap.kubernetes.io/token',
       stringData: {
         'token-id': TOKEN_ID,
@@ -34,11 +47,11 @@ export const admitWorkers: Feature = (node) => {
 export const joinAsWorker: Feature = (node) => {
   const { spec, kubelet } = node;
   const [server, authority] = [`https://${value('endpoint')}:${PORTS.apiServer}`, node.authority('cluster')];
-  const addKubeconfig = (name: string, user: object) =>
-    node.addFile(`/etc/kubernetes/${name}.conf`, kubeconfig({ server, 'certificate-authority': authority }, user));
+  const addKubeconfig = (path: string, user: object) =>
+    node.addFile(path, kubeconfig({ server, 'certificate-authority': authority }, user));
 
   if (spec.authentication.workerJoin === WorkerJoin.TOKEN) {
-    const bootstrap = addKubeconfig('bootstrap-kubelet', { token: `${TOKEN_ID}.${TOKEN_SECRET}` });
+    const bootstrap = addKubeconfig(WORKER_KUBECONFIGS.token, { token: `${TOKEN_ID}.${TOKEN_SECRET}` });
     kubelet.flags.fix({ 'bootstrap-kubeconfig': bootstrap, kubeconfig: PATHS.kubeletKubeconfig });
     const current = '/var/lib/kubelet/pki/kubelet-client-current.pem';
     node.agent.api = { server, authority, certificate: current, key: current };
@@ -49,7 +62,7 @@ export const joinAsWorker: Feature = (node) => {
       args: [PATHS.agentScript, 'token'],
       interactiveMode: 'Never',
     };
-    kubelet.flags.fix({ kubeconfig: addKubeconfig('kubelet-iam', { exec }) });
+    kubelet.flags.fix({ kubeconfig: addKubeconfig(WORKER_KUBECONFIGS.iam, { exec }) });
     node.agent.api = { server, authority, clusterId: spec.name };
   }
   // A network of the user's own may be installed only after the deploy has ended.

@@ -53,6 +53,12 @@ export interface AuthenticationOptions {
    * @default - `iam`, or `token` with a webhook
    */
   readonly workerJoin?: WorkerJoin;
+
+  /**
+   * While `workerJoin` changes: how the running workers join. The masters admit that way too.
+   * @default - they admit only `workerJoin`
+   */
+  readonly previousWorkerJoin?: WorkerJoin;
 }
 
 export enum WorkerJoin {
