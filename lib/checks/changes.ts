@@ -1,8 +1,6 @@
 /** What may change between two deploys. `kubeseed diff` and the deploy's guards both judge by this. */
 import { PATHS } from '../plan/conventions';
 import type { Shape } from '../plan/resources';
-import { selectMappings } from '../spec/data';
-import { isDeployTime } from '../spec/placeholders';
 import { minorOf } from '../spec/values';
 
 export interface Changes {
@@ -64,45 +62,5 @@ export function companionRefusals(changed: readonly string[]): string[] {
   return other ? [`An etcd upgrade must be a deploy of its own, but ${other} changes too. Deploy the two apart.`] : [];
 }
 
-/** Whatever one revision writes to etcd, the other must be able to read: in a roll, and after a rollback. */
-export function encryptionRefusals(before: unknown, after: unknown, retired: readonly string[] = []): string[] {
-  const [old, next] = [keysOf(before), keysOf(after)];
-  const lacks = (keys: EncryptionKey[], key: EncryptionKey) =>
-    !keys.some(({ id, secret }) => id === key.id && (secret === key.secret || isDeployTime(secret + key.secret)));
-
-  const dropped = old.filter((key) => lacks(next, key) && !retired.includes(key.name));
-  const sudden = next.filter((key) => key.writes && lacks(old, key));
-  return [
-    ...dropped.map(
-      ({ name }) =>
-        `The encryption key ${name} is dropped or changed, so what it encrypted would be lost. Keep it, or rewrite those objects and list it in encryption.retiredKeys.`,
-    ),
-    ...sudden.map(
-      ({ name }) =>
-        `The encryption key ${name} would write before every master can read it. Deploy it in second place first.`,
-    ),
-  ].filter((message, index, all) => all.indexOf(message) === index);
-}
-
-interface EncryptionKey {
-  readonly id: string;
-  readonly name: string;
-  readonly secret: string;
-  /** The first key of the first provider is the one that encrypts. */
-  readonly writes: boolean;
-}
-
-function keysOf(configuration: unknown): EncryptionKey[] {
-  return selectMappings(configuration, 'resources.*').flatMap((entry) =>
-    selectMappings(entry, 'providers.*').flatMap((provider, place) =>
-      Object.keys(provider).flatMap((type) =>
-        selectMappings(provider, type === 'kms' ? type : `${type}.keys.*`).map(({ name, secret = '' }, index) => ({
-          id: `${type}:${String(name)}`,
-          name: String(name),
-          secret: String(secret),
-          writes: place === 0 && index === 0,
-        })),
-      ),
-    ),
-  );
-}
+/** The documents of the masters' revision that a roll is judged by. */
+export const JUDGED_FILES = { encryption: PATHS.encryption, apiServer: `${PATHS.manifests}/kube-apiserver.yaml` };

@@ -1,7 +1,9 @@
-import { companionRefusals, encryptionRefusals, isEtcdUpgrade, shapeChanges } from '../checks/changes';
+import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '../checks/changes';
 import { compareGroups, type GroupDifference } from '../checks/differences';
+import { encryptionRefusals } from '../checks/encryption-changes';
+import { issuerCautions, issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
 import { documentOf } from '../plan/content';
-import { PATHS } from '../plan/conventions';
+import { admittedJoins } from '../plan/features/worker-join';
 import { type ClusterPlan, groupsOf } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
 import { Failure } from './failure';
@@ -16,13 +18,16 @@ export function diff(beforeFile: string, afterFile: string): void {
     return from && to ? describe(name, compareGroups(from, to)) : [`${name}: ${to ? 'created' : 'removed'}`];
   });
 
-  const { refused, irreversible } = judge(before, after);
+  const { refused, irreversible, cautions } = judge(before, after);
   const section = (title: string, items: string[]) =>
     items.length > 0 ? ['', title, ...items.map((item) => `  ${item}`)] : [];
   console.log(
-    [...lines, ...section('Cannot be undone', irreversible), ...section('A deploy would refuse this', refused)].join(
-      '\n',
-    ),
+    [
+      ...lines,
+      ...section('Take care', cautions),
+      ...section('Cannot be undone', irreversible),
+      ...section('A deploy would refuse this', refused),
+    ].join('\n'),
   );
   if (refused.length > 0) throw new Failure();
 }
@@ -37,23 +42,32 @@ function describe(name: string, { rolls, settings, files, flags }: GroupDifferen
   return [`${name}: ${verdict}`, ...changes.map((change) => `  ${change}`)];
 }
 
-function judge(before: ClusterPlan, after: ClusterPlan) {
+/** What the deploy's guards would make of the change, as far as two plans can tell. */
+export function judge(before: ClusterPlan, after: ClusterPlan) {
   const [from, to] = [shapeOf(before.spec), shapeOf(after.spec)];
   const { refused, irreversible } = shapeChanges(from, to);
-  const { files, settings } = compareGroups(before.masters, after.masters);
   if (isEtcdUpgrade(from.EtcdVersion, to.EtcdVersion)) {
+    const { files, settings } = compareGroups(before.masters, after.masters);
     refused.push(...companionRefusals([...settings, ...files.filter(({ live }) => !live).map(({ path }) => path)]));
   }
 
-  const [old, next] = [before, after]
-    .map(({ masters }) => masters.files.find(({ path }) => path === PATHS.encryption)?.content)
-    .map((content) => content && documentOf(content));
+  const both = (path: string) => [documentAt(before, path), documentAt(after, path)] as const;
+  const [old, next] = both(JUDGED_FILES.encryption);
   if (old && next) {
     refused.push(...encryptionRefusals(old, next, after.spec.encryption?.retiredKeys));
-  } else if (files.some(({ path }) => path === PATHS.encryption)) {
+  } else if (compareGroups(before.masters, after.masters).files.some(({ path }) => path === JUDGED_FILES.encryption)) {
     irreversible.push(
       'The encryption keys change. They are in Secrets Manager, so only the deploy can tell whether one is dropped.',
     );
   }
-  return { refused, irreversible };
+
+  const apiServers = both(JUDGED_FILES.apiServer);
+  const joins = before.workers.map(({ spec }) => spec.authentication.workerJoin);
+  refused.push(...issuerRefusals(...apiServers), ...workerJoinRefusals(joins, admittedJoins(after.spec)));
+  return { refused, irreversible, cautions: issuerCautions(...apiServers) };
+}
+
+function documentAt({ masters }: ClusterPlan, path: string): unknown {
+  const file = masters.files.find((one) => one.path === path);
+  return file && documentOf(file.content);
 }

@@ -1,20 +1,20 @@
 import { describe } from '../aws/errors';
-import { companionRefusals, encryptionRefusals, isEtcdUpgrade, shapeChanges } from '../checks/changes';
-import { bytes, documentOf } from '../plan/content';
-import { PATHS } from '../plan/conventions';
+import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '../checks/changes';
+import { encryptionRefusals } from '../checks/encryption-changes';
+import { issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
 import { RESOURCE_TYPES, type RollGuardProperties, type Shape } from '../plan/resources';
 import { takeBackup } from '../store/backups';
-import { parseRevision } from '../store/index-format';
-import { keys } from '../store/keys';
 import type { Store } from '../store/store';
 import type { Request } from './custom-resource';
 import type { Services } from './services';
+import { StoredRevision } from './stored-revision';
+import { joinsAdmitted, joinsInUse } from './worker-joins';
 
 const BACKUP_SECONDS = 600;
 const REPAIR_BACKUP_SECONDS = 60;
 const WAY_OUT = 'Wait for it to heal, or set masters.allowDegradedRoll if this deploy is the repair.';
 
-/** Fails an update that would lose data or quorum before it reaches a master, and takes a backup before a roll. */
+/** Fails an update that would lose data, quorum or logins before it reaches a master, and takes a backup before a roll. */
 export async function guard(request: Request, services: Services): Promise<void> {
   const [before, after]: unknown[] = [request.OldResourceProperties, request.ResourceProperties];
   if (!before) return;
@@ -30,6 +30,7 @@ function refuse(refusals: string[]): void {
 }
 
 async function guardRoll(before: RollGuardProperties, after: RollGuardProperties, { store, fleet }: Services) {
+  refuse(await joinRefusals(before, after, store));
   if (before.LaunchTemplateVersions.join() === after.LaunchTemplateVersions.join()) return;
   const healthy = await fleet.healthyTargets(after.TargetGroupArn);
   const down = after.Addresses.filter((address) => !healthy.includes(address));
@@ -48,23 +49,27 @@ async function guardRoll(before: RollGuardProperties, after: RollGuardProperties
   });
 }
 
+/** It is judged even if nothing rolls, because the IAM workers' mapping is a live file. */
+async function joinRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {
+  const [old, next] = await Promise.all([joinsAdmitted(before, store), joinsAdmitted(after, store)]);
+  if (old.every((join) => next.includes(join))) return [];
+  // Workers that are locked out already lose nothing.
+  const working = (await joinsInUse(store)).filter((join) => old.includes(join));
+  return workerJoinRefusals(working, next);
+}
+
 async function revisionRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {
-  const [old, next] = await Promise.all([filesOf(store, before.Revision), filesOf(store, after.Revision)]);
-  const configurations = [old, next].map(async (files) =>
-    documentOf(bytes((await store.get(files.get(PATHS.encryption)?.key ?? '')) ?? '')),
-  );
-  const refusals = encryptionRefusals(await configurations[0], await configurations[1], after.RetiredKeys);
+  const open = ({ Revision }: RollGuardProperties) => StoredRevision.open(store, Revision);
+  const [old, next] = await Promise.all([open(before), open(after)]);
+  const both = (path: string) => Promise.all([old.document(path), next.document(path)]);
+  const refusals = [
+    ...encryptionRefusals(...(await both(JUDGED_FILES.encryption)), after.RetiredKeys),
+    ...issuerRefusals(...(await both(JUDGED_FILES.apiServer))),
+  ];
 
   if (isEtcdUpgrade(before.EtcdVersion, after.EtcdVersion)) {
-    const paths = new Set([...old.keys(), ...next.keys()]);
-    const changed = [...paths].filter((path) => old.get(path)?.sha256 !== next.get(path)?.sha256);
+    const changed = old.pathsThatDifferFrom(next);
     refusals.push(...companionRefusals(before.Machine === after.Machine ? changed : ['the machine', ...changed]));
   }
   return refusals;
-}
-
-async function filesOf(store: Store, digest: string) {
-  const index = await store.get(keys.revision('masters', digest));
-  if (!index) throw new Error(`The store has no revision ${digest}`);
-  return parseRevision(index.toString());
 }

@@ -1,4 +1,4 @@
-import { encryptionRefusals, shapeChanges } from '../../lib/checks/changes';
+import { shapeChanges } from '../../lib/checks/changes';
 
 const SHAPE = {
   Name: 'demo',
@@ -16,6 +16,7 @@ test.each([
   [{ MasterCount: '5' }, 'masters.count cannot change'],
   [{ Placement: 'subnet-b' }, 'zones cannot change'],
   [{ ServiceCidr: '100.72.0.0/13' }, 'serviceCidr cannot change'],
+  [{ PodCidr: '100.128.0.0/11' }, 'podCidr cannot change'],
   [{ KubernetesVersion: '1.37.1' }, 'skips a minor'],
   [{ KubernetesVersion: '1.34.10' }, 'is a downgrade'],
   [{ EtcdVersion: '3.5.26' }, 'is a downgrade'],
@@ -41,26 +42,4 @@ test('the next minor is accepted, and said to be for good', () => {
 test('etcd 3.7 needs 3.6.11 first', () => {
   const to37 = (EtcdVersion) => shapeChanges({ ...SHAPE, EtcdVersion }, { ...SHAPE, EtcdVersion: '3.7.0' }).refused;
   expect([to37('3.6.10'), to37('3.6.11')]).toEqual([[expect.stringContaining('needs 3.6.11')], []]);
-});
-
-describe('encryption keys', () => {
-  const having = (...keys) => ({
-    resources: [{ providers: [{ aesgcm: { keys: keys.map(([name, secret = name]) => ({ name, secret })) } }] }],
-  });
-
-  test('rotate in three deploys', () => {
-    expect(encryptionRefusals(having('a'), having('a', 'b'))).toEqual([]);
-    expect(encryptionRefusals(having('a', 'b'), having('b', 'a'))).toEqual([]);
-    expect(encryptionRefusals(having('b', 'a'), having('b'), ['a'])).toEqual([]);
-  });
-
-  test('may not be dropped, changed, or write at once', () => {
-    expect(encryptionRefusals(having('b', 'a'), having('b'))).toEqual([expect.stringContaining('a is dropped')]);
-    expect(encryptionRefusals(having('b', 'a'), having('b', ['a', 'other']))).toEqual([
-      expect.stringContaining('a is dropped or changed'),
-    ]);
-    expect(encryptionRefusals(having('a'), having('b', 'a'))).toEqual([
-      expect.stringContaining('b would write before'),
-    ]);
-  });
 });

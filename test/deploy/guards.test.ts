@@ -6,7 +6,12 @@ import { services } from '../support/services';
 const ADDRESSES = ['10.0.0.4', '10.0.32.4', '10.0.64.4'];
 const keysOf = (...names) =>
   JSON.stringify({
-    resources: [{ providers: [{ secretbox: { keys: names.map((name) => ({ name, secret: 'hunter2' })) } }] }],
+    resources: [
+      {
+        resources: ['secrets'],
+        providers: [{ secretbox: { keys: names.map((name) => ({ name, secret: 'hunter2' })) } }],
+      },
+    ],
   });
 
 /** Sends the roll guard an update from the usual masters to changed ones, and gives back its refusal. */
