@@ -4,6 +4,7 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { clusterTag, slotName } from '../plan/conventions';
+import { admittedJoins } from '../plan/features/worker-join';
 import type { NodePlan } from '../plan/model';
 import type { ClusterRecord } from '../store/records';
 import { grantCloudController } from './cloud-controller-policy';
@@ -166,6 +167,7 @@ export class Masters extends Construct {
       Machine: `${this.machines.image.id} ${spec.masters.instanceType}`,
       EtcdVersion: shapeOf(spec).EtcdVersion,
       RetiredKeys: spec.encryption?.retiredKeys ?? [],
+      WorkerJoins: admittedJoins(spec),
       AllowDegraded: String(spec.masters.allowDegradedRoll ?? false),
     });
     allow(store.handler, ['elasticloadbalancing:DescribeTargetHealth'], ['*']);

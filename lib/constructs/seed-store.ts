@@ -4,7 +4,7 @@ import * as kms from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import * as s3 from 'aws-cdk-lib/aws-s3';
-import { Construct } from 'constructs';
+import { Construct, DependencyGroup } from 'constructs';
 import {
   type AuthorityProperties,
   type MachineImageProperties,
@@ -58,6 +58,8 @@ export class SeedStore extends Construct {
   readonly key: kms.IKey;
   readonly handler: lambda.Function;
   private readonly logGroup: logs.LogGroup;
+  /** Running masters take live files within a minute, so a refusal has to come before they are written. */
+  private readonly beforeLiveFiles = new DependencyGroup();
   private origin?: CustomResource;
 
   constructor(scope: Construct, id: string, { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: SeedStoreProps) {
@@ -131,6 +133,8 @@ export class SeedStore extends Construct {
     });
     if (type === 'origin') this.origin = resource;
     if (this.origin && AFTER_ORIGIN.includes(type)) resource.node.addDependency(this.origin);
+    if (type === 'rollGuard') this.beforeLiveFiles.add(resource);
+    if (type === 'liveFiles') resource.node.addDependency(this.beforeLiveFiles);
     return resource;
   }
 

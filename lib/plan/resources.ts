@@ -1,4 +1,5 @@
 /** The custom resources, as the constructs write them and the deploy handler reads them. */
+import type { WorkerJoin } from '../spec/options';
 import type { ClusterRecord } from '../store/records';
 
 export const RESOURCE_TYPES = {
@@ -74,6 +75,8 @@ export interface RollGuardProperties extends MasterTargets {
   readonly Machine: string;
   readonly EtcdVersion: string;
   readonly RetiredKeys: readonly string[];
+  /** The ways of joining that the masters admit. Version 0.1.0 has none. */
+  readonly WorkerJoins?: readonly WorkerJoin[];
   readonly AllowDegraded: string;
 }
 

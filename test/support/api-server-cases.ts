@@ -199,6 +199,12 @@ export const CASES = [
     claimMappings: { username: { expression: 'claims.sub' }, uid: { claim: 'sub' } },
     userValidationRules: [{ expression: 'true' }],
   }),
+  authentication('that grants a reserved group by name', {
+    claimMappings: {
+      username: { claim: 'sub', prefix: '' },
+      groups: { expression: "claims.sub == 'root' ? ['system:masters'] : []" },
+    },
+  }),
   authentication('over HTTP', { issuer: { ...ISSUER, url: 'http://127.0.0.1:1' } }, /must start with https/),
   authentication('without audiences', { issuer: { url: ISSUER.url } }, /needs audiences/),
   authentication('with two audiences and no policy', { issuer: { ...ISSUER, audiences: ['a', 'b'] } }, /MatchAny/),

@@ -4,6 +4,7 @@ import { openStore } from '../store';
 import { volumeGrower } from '../volume';
 import { judgePending } from './approve';
 import { backupTaker } from './backup';
+import { keepUserBinding } from './kubelet-binding';
 import { restorer } from './restore';
 import { raiseQuota, reclaimSpace } from './space';
 import { statusReporter } from './status';
@@ -19,6 +20,7 @@ export async function keep(config: AgentConfig): Promise<void> {
     every(10, 'the status', statusReporter(config, store)),
     every(10, "etcd's space", () => reclaimSpace(config)),
     every(10, "etcd's quota", () => raiseQuota(config)),
+    every(10, "the kubelet client's old binding", () => keepUserBinding(config)),
     every(10, "the volume's size", volumeGrower(config.member.volumeId)),
   ]);
 }

@@ -8,6 +8,7 @@ import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
 import { bindClusterRole } from '../rbac';
 import { WorkerJoin } from '../../spec/options';
+import { admittedJoins } from './worker-join';
 
 const ADMINS = 'kubeseed:admins';
 
@@ -31,9 +32,7 @@ export const iamLogin: Feature = (node) => {
       // With no rights. It lets the agent prove that login works before it reports ready.
       role(node.isMaster ? 'master-role' : 'api-server-role', 'kubeseed:node'),
       // Safe because only EC2 can assume the role, and it names the session after the instance.
-      ...(spec.authentication.workerJoin === WorkerJoin.IAM
-        ? [role('worker-role', 'system:node', ['system:nodes'])]
-        : []),
+      ...(admittedJoins(spec).includes(WorkerJoin.IAM) ? [role('worker-role', 'system:node', ['system:nodes'])] : []),
       ...node.mappings,
     ],
     isBehindAgent: true,

@@ -170,7 +170,7 @@ export interface EncryptionOptions {
   readonly kmsSockets?: string[];
 
   /**
-   * Names of keys that nothing in etcd is encrypted with any more. A deploy may drop only these.
+   * Names of keys, or `identity`, whose objects have been rewritten. A deploy may drop only these from a resource.
    * @default - none
    */
   readonly retiredKeys?: string[];
