@@ -5,3 +5,11 @@ export function describe(error: unknown): string {
   const message = error.message || ((error as NodeJS.ErrnoException).code ?? error.name);
   return error.cause ? `${message}: ${describe(error.cause)}` : message;
 }
+
+/** Whether AWS refused a call for want of a right. */
+export function isDenial(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  // The answer to a HEAD request has no body, and so no error code.
+  const { $metadata } = error as { $metadata?: { httpStatusCode?: number } };
+  return /^(AccessDenied|UnauthorizedOperation)/.test(error.name) || $metadata?.httpStatusCode === 403;
+}

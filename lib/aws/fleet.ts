@@ -10,6 +10,7 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { DescribeTargetHealthCommand, ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { atOnce, type Patience } from './retry';
 
 /** Without them, the SDK's usual settings hold. */
 export interface AwsSettings {
@@ -20,31 +21,37 @@ export interface AwsSettings {
 
 /** The running cluster, as AWS sees it. */
 export class Fleet {
-  constructor(private readonly settings: AwsSettings = {}) {}
+  constructor(
+    private readonly settings: AwsSettings = {},
+    private readonly patiently: Patience = atOnce,
+  ) {}
 
   async stackStatus(StackName: string): Promise<string> {
-    const { Stacks } = await new CloudFormationClient(this.settings).send(new DescribeStacksCommand({ StackName }));
+    const client = new CloudFormationClient(this.settings);
+    const { Stacks } = await this.patiently(() => client.send(new DescribeStacksCommand({ StackName })));
     return Stacks?.[0]?.StackStatus ?? '';
   }
 
   async allowDeletion(StackName: string): Promise<void> {
-    await new CloudFormationClient(this.settings).send(
-      new UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: false }),
+    const client = new CloudFormationClient(this.settings);
+    await this.patiently(() =>
+      client.send(new UpdateTerminationProtectionCommand({ StackName, EnableTerminationProtection: false })),
     );
   }
 
   /** The addresses in a target group that pass its health check. */
   async healthyTargets(TargetGroupArn: string): Promise<string[]> {
     const client = new ElasticLoadBalancingV2Client(this.settings);
-    const answer = await client.send(new DescribeTargetHealthCommand({ TargetGroupArn }));
+    const answer = await this.patiently(() => client.send(new DescribeTargetHealthCommand({ TargetGroupArn })));
     const healthy = answer.TargetHealthDescriptions?.filter(({ TargetHealth }) => TargetHealth?.State === 'healthy');
     return healthy?.flatMap(({ Target }) => Target?.Id ?? []) ?? [];
   }
 
   /** The instance that is in service in a group of one. */
   async instanceOf(groupName: string): Promise<string | undefined> {
-    const answer = await new AutoScalingClient(this.settings).send(
-      new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] }),
+    const client = new AutoScalingClient(this.settings);
+    const answer = await this.patiently(() =>
+      client.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] })),
     );
     const instances = answer.AutoScalingGroups?.[0]?.Instances ?? [];
     return instances.find(
@@ -54,8 +61,7 @@ export class Fleet {
 
   /** Has Auto Scaling terminate an instance and launch another. */
   async replace(InstanceId: string): Promise<void> {
-    await new AutoScalingClient(this.settings).send(
-      new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' }),
-    );
+    const client = new AutoScalingClient(this.settings);
+    await this.patiently(() => client.send(new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' })));
   }
 }

@@ -12,18 +12,15 @@ import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Store } from '../store/store';
-import { retry } from './retry';
+import { atOnce, type Patience, retry } from './retry';
 
 const PAUSES_MS = [200, 1000, 3000];
-
-type Patience = <T>(request: () => Promise<T>) => Promise<T>;
 
 export class S3Store implements Store {
   constructor(
     private readonly s3: S3Client,
     private readonly Bucket: string,
-    /** How to wait out a refusal that may pass. */
-    private readonly patiently: Patience = (request) => request(),
+    private readonly patiently: Patience = atOnce,
   ) {}
 
   async get(key: string): Promise<Buffer | undefined> {
@@ -35,8 +32,13 @@ export class S3Store implements Store {
   }
 
   async has(Key: string): Promise<boolean> {
-    // Only ever a short cut: when in doubt, the caller writes the same bytes again.
-    return this.s3.send(new HeadObjectCommand({ Bucket: this.Bucket, Key })).then(Boolean, () => false);
+    try {
+      await this.patiently(() => this.s3.send(new HeadObjectCommand({ Bucket: this.Bucket, Key })));
+      return true;
+    } catch (cause) {
+      if ((cause as Error).name === 'NotFound') return false;
+      throw new Error(`Cannot tell whether the store has ${Key}`, { cause });
+    }
   }
 
   async list(Prefix: string): Promise<string[]> {
@@ -68,10 +70,14 @@ export class S3Store implements Store {
       ContentLength: (await stat(file)).size,
       ChecksumSHA256: Buffer.from(sha256, 'hex').toString('base64'),
     };
+    const put = () => {
+      const Body = createReadStream(file);
+      // A request that is refused leaves its file open.
+      const close = () => Body.destroy();
+      return this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, Key, Body, ...checks })).finally(close);
+    };
     // The SDK cannot send a stream twice, so it does not retry this itself.
-    const put = () =>
-      this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, Key, Body: createReadStream(file), ...checks }));
-    await retry(PAUSES_MS, () => true, put);
+    await this.patiently(() => retry(PAUSES_MS, () => true, put));
   }
 
   async download(Key: string, file: string): Promise<void> {
@@ -80,7 +86,7 @@ export class S3Store implements Store {
   }
 
   async delete(Key: string): Promise<void> {
-    await this.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key }));
+    await this.patiently(() => this.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key })));
   }
 
   private async read(Key: string, most = Infinity): Promise<{ bytes: Buffer; tag?: string } | undefined> {
@@ -103,7 +109,9 @@ export class S3Store implements Store {
       await retry(PAUSES_MS, ({ name }) => name === 'ConditionalRequestConflict', put);
       return true;
     } catch (cause) {
-      if ((cause as Error).name === 'PreconditionFailed') return false;
+      const { name } = cause as Error;
+      // If-Match on an object that was deleted meanwhile gets a 404.
+      if (name === 'PreconditionFailed' || (name === 'NoSuchKey' && input.IfMatch)) return false;
       throw new Error(`Cannot write ${input.Key} to the store`, { cause });
     }
   }

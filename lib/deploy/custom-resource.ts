@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../aws/errors';
+import { within } from '../aws/retry';
 
 export interface Request {
   readonly RequestType: 'Create' | 'Update' | 'Delete';
@@ -32,11 +33,12 @@ const ATTEMPTS = 5;
 /** Does the work and tells CloudFormation how it went, also if it throws or runs out of time. */
 export async function answer(request: Request, context: Context, work: () => Promise<Outcome>): Promise<void> {
   const finished = new AbortController();
+  const allowedMs = context.getRemainingTimeInMillis() - MARGIN_MS;
   const outOfTime = async () => {
-    await sleep(context.getRemainingTimeInMillis() - MARGIN_MS, undefined, { signal: finished.signal });
+    await sleep(allowedMs, undefined, { signal: finished.signal });
     throw new Error('Out of time. What was mirrored is kept, so deploy again.');
   };
-  const result = await Promise.race([work(), outOfTime()]).then(
+  const result = await Promise.race([within(allowedMs, work), outOfTime()]).then(
     (outcome) => ({ Status: 'SUCCESS', ...outcome }),
     (error: unknown) => ({
       Status: 'FAILED',

@@ -1,22 +1,43 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { sha256OfFile } from '../store/digest';
-import { retry } from '../aws/retry';
+import { retry, retryFor, Throttled } from '../aws/retry';
 
 /** An answer that asking again would not change. */
 export class Refusal extends Error {}
 
 const PAUSES_MS = [500, 2000, 5000];
+/** public.ecr.aws allows each address one anonymous pull a second, and functions share addresses: aws/aws-cdk#16927. */
+const THROTTLED_MS = 10 * 60_000;
 
-/** Runs an HTTP exchange, again if the network or the server fails it. */
+/** Runs an HTTP exchange: a few times if the network or the server fails it, and for minutes while it is throttled. */
 export function persistently<T>(exchange: () => Promise<T>): Promise<T> {
-  return retry(PAUSES_MS, (error) => !(error instanceof Refusal), exchange);
+  const isThrottled = (error: Error) => error instanceof Throttled;
+  const isFault = (error: Error) => !isThrottled(error) && !(error instanceof Refusal);
+  return retryFor(THROTTLED_MS, isThrottled, () => retry(PAUSES_MS, isFault, exchange));
 }
 
 export function expectSuccess(response: Response): Response {
   if (response.ok) return response;
+  // A body that nobody reads holds its connection.
+  response.body?.cancel().catch(() => undefined);
   const message = `the server answered ${response.status}`;
-  throw response.status >= 500 || response.status === 429 ? new Error(message) : new Refusal(message);
+  if (response.status === 429) {
+    const seconds = secondsAskedBy(response);
+    const when = seconds > 0 ? `in ${seconds} s` : 'later';
+    throw new Throttled(
+      `${message}, too many requests. What was mirrored is kept, so deploy again ${when}`,
+      seconds * 1000,
+    );
+  }
+  throw response.status >= 500 ? new Error(message) : new Refusal(message);
+}
+
+/** `Retry-After` holds either seconds or a date. */
+function secondsAskedBy({ headers }: Response): number {
+  const asked = headers.get('retry-after') ?? '';
+  const seconds = /^\d+$/.test(asked) ? Number(asked) : Math.ceil((Date.parse(asked) - Date.now()) / 1000);
+  return seconds > 0 ? seconds : 0;
 }
 
 /** Streams a response's body to a file, and refuses it unless it has the hash. */

@@ -1,3 +1,4 @@
+import { whileRightsSettle } from '../aws/retry';
 import { type ImageReference, parseEcrRegistry } from '../spec/image-reference';
 import { sha256 } from '../store/digest';
 import { expectSuccess, persistently, Refusal, save } from './download';
@@ -17,6 +18,15 @@ const MANIFEST_TYPES = [
   'application/vnd.docker.distribution.manifest.v2+json',
 ];
 
+/** ECR's 403, under the name that the rest of AWS gives it. */
+class Denial extends Refusal {
+  override readonly name = 'AccessDenied';
+}
+
+function patiently<T>(exchange: () => Promise<T>): Promise<T> {
+  return whileRightsSettle(() => persistently(exchange));
+}
+
 /** Pulls from one repository of an OCI registry: anonymously, or from ECR with the function's own role. */
 export class Repository {
   private authorization?: string;
@@ -28,7 +38,7 @@ export class Repository {
 
   /** `version` is a tag or a digest. */
   manifest(version: string): Promise<{ descriptor: Descriptor; body: Buffer }> {
-    return persistently(async () => {
+    return patiently(async () => {
       const response = expectSuccess(await this.get(`manifests/${version}`));
       const body = Buffer.from(await response.arrayBuffer());
       const digest = `sha256:${sha256(body)}`;
@@ -39,7 +49,7 @@ export class Repository {
   }
 
   saveBlob(digest: string, file: string): Promise<void> {
-    return persistently(async () => save(await this.get(`blobs/${digest}`), file, digest.replace('sha256:', '')));
+    return patiently(async () => save(await this.get(`blobs/${digest}`), file, digest.replace('sha256:', '')));
   }
 
   private async get(path: string): Promise<Response> {
@@ -56,16 +66,29 @@ export class Repository {
         },
       });
 
-    const response = await request();
-    if (response.status !== 401) return response;
-    await response.body?.cancel();
-    this.authorization = await this.logIn(response.headers.get('www-authenticate') ?? '');
-    return request();
+    let response = await request();
+    if (response.status === 401) {
+      await response.body?.cancel();
+      this.authorization = await this.logIn(response.headers.get('www-authenticate') ?? '');
+      response = await request();
+    }
+    if (response.status === 403 && parseEcrRegistry(registry)) {
+      await response.body?.cancel();
+      // A token may stand for the rights that the role had when it was issued.
+      this.authorization = undefined;
+      throw new Denial("ECR answered 403. The repository's policy has to let the deploy's function pull");
+    }
+    return response;
   }
 
   private async logIn(challenge: string): Promise<string> {
     const ecr = parseEcrRegistry(this.image.registry);
-    if (ecr) return this.sources.ecrLogin(ecr.region);
+    if (ecr) {
+      // The call has had its own retries, which another round would multiply.
+      return this.sources.ecrLogin(ecr.region).catch((cause: unknown) => {
+        throw new Refusal('the login failed', { cause });
+      });
+    }
 
     const pairs = [...challenge.matchAll(/(\w+)="([^"]*)"/g)].map(
       ([, name = '', value = '']) => [name, value] as const,

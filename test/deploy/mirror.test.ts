@@ -4,6 +4,7 @@ import { extract, pack } from 'tar-stream';
 import { describe as describeError } from '../../lib/aws/errors';
 import { Mirror } from '../../lib/deploy/mirror';
 import { sha256 } from '../../lib/store/digest';
+import { MINUTE, skipPauses } from '../support/clock';
 import { serve } from '../support/server';
 import { services } from '../support/services';
 
@@ -70,9 +71,60 @@ describe('a download', () => {
   });
 });
 
+describe('a download that is throttled', () => {
+  /** `answer` gives the headers of a 429, or nothing for the file. */
+  async function throttled(answer) {
+    const elapsed = skipPauses();
+    const times = [];
+    const host = await serve((_, response) => {
+      const headers = answer(elapsed(), times.push(elapsed()));
+      response.writeHead(headers ? 429 : 200, headers || {}).end('tool');
+    });
+    const content = { kind: 'download', url: `http://${host}/file`, sha256: sha256('tool') };
+    return { times, copied: copy(services(), content).then(String) };
+  }
+
+  test('is tried for minutes, and not hammered', async () => {
+    const { times, copied } = await throttled((ms) => ms < 8 * MINUTE && {});
+    expect(await copied).toBe('tool');
+    expect(times.length).toBeLessThan(80);
+  });
+
+  test('is given up after ten minutes, with the way out', async () => {
+    const { times, copied } = await throttled(() => ({}));
+    await expect(copied).rejects.toThrow(/\/file: the server answered 429.* deploy again later/);
+    expect(times.at(-1)).toBe(10 * MINUTE);
+  });
+
+  test.each([
+    ['seconds', () => '90', 90_000],
+    ['a date', () => new Date(Date.now() + 91_000).toUTCString(), 90_000],
+    ['a date in the past', () => new Date(0).toUTCString(), 0],
+    ['nonsense', () => 'soon', 0],
+  ])('waits as Retry-After asks with %s', async (_, header, ms) => {
+    const { times, copied } = await throttled((_, count) => count === 1 && { 'retry-after': header() });
+    expect(await copied).toBe('tool');
+    expect(times[1]).toBeGreaterThan(ms);
+    expect(times[1]).toBeLessThanOrEqual(ms + 2000);
+  });
+
+  test('fails at once if the server asks for longer than a deploy can wait', async () => {
+    const { times, copied } = await throttled(() => ({ 'retry-after': '21600' }));
+    await expect(copied).rejects.toThrow('deploy again in 21600 s');
+    expect(times).toEqual([0]);
+  });
+});
+
+test.each([403, 404])('a download that is answered %s is not tried again', async (status) => {
+  const elapsed = skipPauses();
+  const url = `http://${await serve((_, response) => response.writeHead(status).end())}/file`;
+  await expect(copy(services(), { kind: 'download', url, sha256: sha256('') })).rejects.toThrow(`answered ${status}`);
+  expect(elapsed()).toBe(0);
+});
+
 describe('an image', () => {
   /** A registry that wants an anonymous token, and keeps its blobs on another host, as the public ones do. */
-  async function registry() {
+  async function registry(refusalOf = () => undefined) {
     const blobs = new Map();
     const put = (mediaType, data) => {
       const body = typeof data === 'string' ? data : JSON.stringify(data);
@@ -94,7 +146,9 @@ describe('an image', () => {
     );
     const host = await serve(({ url, headers }, response) => {
       const [, kind, name] = /^\/v2\/team\/app\/(\w+)\/(.*)/.exec(url) ?? [];
-      if (url === '/token?service=here&scope=repository%3Ateam%2Fapp%3Apull') response.end('{"token":"t"}');
+      const refusal = refusalOf(url);
+      if (refusal) response.writeHead(refusal).end();
+      else if (url === '/token?service=here&scope=repository%3Ateam%2Fapp%3Apull') response.end('{"token":"t"}');
       else if (headers.authorization !== 'Bearer t')
         response.writeHead(401, { 'www-authenticate': `Bearer realm="http://${host}/token",service="here"` }).end();
       else if (kind === 'blobs') response.writeHead(307, { location: `http://${storage}/${name}` }).end();
@@ -120,6 +174,54 @@ describe('an image', () => {
     ]);
     expect(entries[`blobs/sha256/${sha256('first amd64')}`]).toBe('first amd64');
     expect(Object.values(entries).join()).not.toContain('arm64');
+  });
+
+  test.each(['/token', '/manifests/', '/blobs/'])('arrives although %s is throttled for minutes', async (path) => {
+    const elapsed = skipPauses();
+    const { content } = await registry((url) => url.includes(path) && elapsed() < 5 * MINUTE && 429);
+    expect(Object.values(await entriesOf(await copy(services(), content)))).toContain('first amd64');
+  });
+
+  test('that a public registry forbids is refused at once', async () => {
+    const elapsed = skipPauses();
+    await expect(copy(services(), (await registry(() => 403)).content)).rejects.toThrow('answered 403');
+    expect(elapsed()).toBe(0);
+  });
+
+  describe('in ECR', () => {
+    const ECR = '111122223333.dkr.ecr.eu-west-1.amazonaws.com';
+
+    /** Leads every request to the registry on loopback, which stands in for ECR. */
+    async function fromEcr(refusalOf, ecrLogin = async () => 'Bearer t') {
+      const { content } = await registry(refusalOf);
+      const [host] = content.reference.split('/');
+      const realFetch = fetch;
+      jest
+        .spyOn(globalThis, 'fetch')
+        .mockImplementation((url, options) => realFetch(`http://${host}${new URL(url).pathname}`, options));
+      const aws = services();
+      aws.sources.ecrLogin = ecrLogin;
+      return copy(aws, { ...content, reference: `${ECR}/team/app:1` });
+    }
+
+    test('arrives although the right to pull takes almost two minutes to hold', async () => {
+      const elapsed = skipPauses();
+      const archive = await fromEcr(() => elapsed() < 119_000 && 403);
+      expect(Object.values(await entriesOf(archive))).toContain('first amd64');
+    });
+
+    test('is refused after two minutes without that right', async () => {
+      const elapsed = skipPauses();
+      await expect(fromEcr(() => 403)).rejects.toThrow("ECR answered 403. The repository's policy");
+      expect(elapsed()).toBe(2 * MINUTE);
+    });
+
+    test('does not repeat a login that has used up its own patience', async () => {
+      skipPauses();
+      const ecrLogin = jest.fn().mockRejectedValue(new Error('Cannot read an ECR token'));
+      await expect(fromEcr(undefined, ecrLogin)).rejects.toThrow('Cannot read an ECR token');
+      expect(ecrLogin).toHaveBeenCalledTimes(1);
+    });
   });
 
   test('keeps the digest that its tag had', async () => {
