@@ -8,7 +8,7 @@ import { backupId, backupIds } from '../../lib/store/backups';
 import { putJson } from '../../lib/store/store';
 import { DAY, passTime } from '../support/clock';
 import { fileIn, liveFile, master, text } from '../support/publishing';
-import { services } from '../support/services';
+import { MemoryStore, services } from '../support/services';
 
 const REQUEST = { Bucket: 'store', PeriodSeconds: 300, BackupSeconds: 3600, RetentionSeconds: 7 * 86_400 };
 const SET = 'v1/nodes/masters/live/master-0/certificates';
@@ -168,6 +168,39 @@ describe('pruning', () => {
     const { aws, old, revisionsAfter } = await twoRevisions();
     await addBackup(aws, 0, { revision: old });
     expect(await revisionsAfter(400)).toBe(2);
+  });
+
+  test.each([
+    ['while it looks for garbage', 'folders', 0],
+    ['between two of its deletions', 'delete', 1],
+  ])('deletes nothing more once a deploy has begun %s', async (_, step, deletions) => {
+    const { aws, at, old, revisionsAfter } = await twoRevisions();
+    const { store } = aws;
+    const remove = jest.spyOn(store, 'delete');
+    jest.spyOn(store, step).mockImplementationOnce(async (key) => {
+      const result = await MemoryStore.prototype[step].call(store, key);
+      await at('1')('Update');
+      return result;
+    });
+    expect(await revisionsAfter(31)).toBe(2);
+    expect(remove).toHaveBeenCalledTimes(deletions);
+    expect(fileIn(aws, old, '/opt/a')).toBe('version 1');
+  });
+
+  test('reads no revision and reports nothing while all that were let go are held again', async () => {
+    const { aws, at, revisionsAfter } = await twoRevisions();
+    await at('1')('Update');
+    const get = jest.spyOn(aws.store, 'get');
+    await revisionsAfter(400);
+    expect(get).not.toHaveBeenCalledWith(expect.stringContaining('/revisions/'));
+    expect(console.log).not.toHaveBeenCalled();
+  });
+
+  test('lists only what was let go while none of that is old enough', async () => {
+    const { aws, revisionsAfter } = await twoRevisions();
+    const list = jest.spyOn(aws.store, 'list');
+    await revisionsAfter(29);
+    expect(list.mock.calls.flat()).toEqual(['v1/private/retired/', 'v1/nodes/masters/revisions/']);
   });
 
   test('waits for a day after any deploy', async () => {
