@@ -5,6 +5,7 @@ import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-sec
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import type { Readable } from 'node:stream';
 import { parseS3Uri } from '../spec/values';
+import { zonesOffering } from '../aws/offerings';
 import { whileRightsSettle } from '../aws/retry';
 import type { Sources } from './services';
 
@@ -33,6 +34,8 @@ export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
         const architecture = image.Architecture === 'x86_64' ? 'amd64' : String(image.Architecture);
         return { architecture, rootDevice: image.RootDeviceName };
       }),
+
+    zonesOffering: (type, zones) => read(`the zones of ${type}`, () => zonesOffering(new EC2Client(), type, zones)),
 
     ecrLogin: (region) =>
       read(`an ECR token for ${region}`, async () => {

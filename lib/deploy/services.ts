@@ -10,6 +10,8 @@ export interface Sources {
   secret(arn: string): Promise<Buffer>;
   parameter(name: string): Promise<string>;
   machineImage(id: string): Promise<{ architecture: string; rootDevice: string }>;
+  /** Those of the zones that offer the instance type. */
+  zonesOffering(instanceType: string, zones: readonly string[]): Promise<string[]>;
   /** The `Authorization` header for a private ECR registry. */
   ecrLogin(region: string): Promise<string>;
   /** Another cluster's store. */

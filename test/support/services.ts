@@ -58,7 +58,10 @@ export class MemoryStore {
   }
 }
 
-/** What the handler needs of AWS. `outside` holds objects, secrets, parameters and stores by their URI, ARN or name. */
+/**
+ * What the handler needs of AWS. `outside` holds objects, secrets, parameters and stores by their URI, ARN or name,
+ * and the zones of an instance type that is not offered in all.
+ */
 export function services(fleet = {}) {
   const outside = new Map();
   const sources = {
@@ -66,6 +69,7 @@ export function services(fleet = {}) {
     secret: async (arn) => Buffer.from(outside.get(arn)),
     parameter: async (name) => outside.get(name),
     store: (bucket) => outside.get(bucket),
+    zonesOffering: async (type, zones) => zones.filter((zone) => outside.get(type)?.includes(zone) ?? true),
     machineImage: async (id) => ({ architecture: id.endsWith('arm') ? 'arm64' : 'amd64', rootDevice: '/dev/sda1' }),
   };
   return {
