@@ -15,6 +15,7 @@ buildSync({
     app: 'bin/app.ts',
     kubeseed: 'bin/kubeseed.ts',
     operate: 'lib/cli/operate/index.ts',
+    preflight: 'lib/cli/preflight/index.ts',
     rehearse: 'lib/cli/rehearse/index.ts',
     'rehearse-sealed': 'lib/cli/rehearse/sealed.ts',
   },

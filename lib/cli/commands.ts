@@ -11,17 +11,22 @@ import { diff } from './diff';
 import { explain } from './explain';
 import { Failure } from './failure';
 import { init } from './init';
+import { loadPlan } from './load';
 import type * as Operate from './operate';
+import type * as Preflight from './preflight';
 import type * as Rehearse from './rehearse';
 import { render } from './render';
 
 const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
 const NODES = ['--nodes <name>', "masters, apiServers or a worker group's name", 'masters'] as const;
 const JSON_OUTPUT = ['--json', 'print JSON'] as const;
+const PROFILE = ['--profile <name>', 'the AWS profile'] as const;
+const REGION = ['--region <name>', 'the AWS region'] as const;
 const PORT = ['--port <number>', "the tunnel's local port", port, PORTS.apiServer] as const;
 
 /** What needs the AWS SDK is bundled apart, so that `check` starts quickly. */
 function bundle(name: 'operate'): typeof Operate;
+function bundle(name: 'preflight'): typeof Preflight;
 function bundle(name: 'rehearse'): typeof Rehearse;
 function bundle(name: string): unknown {
   // The notice is about releases of the SDK that are not in the bundle.
@@ -71,6 +76,19 @@ export function addFileCommands(program: Command): void {
     .action((file: string, options: Rehearse.RehearseOptions) => bundle('rehearse').rehearse(file, options));
 }
 
+export function addAccountCommands(program: Command): void {
+  program
+    .command('preflight')
+    .description('report what the AWS account would refuse; changes nothing')
+    .argument(...FILE)
+    .option(...PROFILE)
+    .option(...REGION)
+    .option(...JSON_OUTPUT)
+    .action((file: string, options: Preflight.PreflightOptions) =>
+      bundle('preflight').preflight(file, loadPlan(file).spec, options),
+    );
+}
+
 export function addStackCommands(program: Command): void {
   const command = (name: Operate.CommandName, description: string, parent = program, word: string = name) =>
     parent
@@ -78,8 +96,8 @@ export function addStackCommands(program: Command): void {
       .description(description)
       .option('--stack <name>', "the cluster's stack (default: the one of ./cluster.yaml)")
       .option('--cluster <name>', 'which cluster, if the stack has several')
-      .option('--profile <name>', 'the AWS profile')
-      .option('--region <name>', 'the AWS region')
+      .option(...PROFILE)
+      .option(...REGION)
       .action(function (this: Command) {
         const { stack = defaultStack(), ...options } = this.opts<{ stack?: string }>();
         return bundle('operate').operate(name, { ...options, stack }, this.args[0]);

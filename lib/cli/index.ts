@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { readPackageJson } from '../spec/assets';
-import { addFileCommands, addStackCommands } from './commands';
+import { addAccountCommands, addFileCommands, addStackCommands } from './commands';
 import { isFailure } from './failure';
 
 const EXIT = { success: 0, failure: 1, wrongCall: 2 };
@@ -13,6 +13,7 @@ export async function main(args: string[]): Promise<number> {
     .showHelpAfterError('Run kubeseed --help for the usage.')
     .exitOverride();
   addFileCommands(program.commandsGroup('On a cluster file, with no AWS access:'));
+  addAccountCommands(program.commandsGroup('Before a deploy:'));
   addStackCommands(program.commandsGroup('On a deployed cluster:'));
 
   try {

@@ -20,6 +20,8 @@ test.each([
   [['explain', '--format=dot']],
   [['explain', '--nodes=none']],
   [['init', '--name=Bad Name']],
+  [['preflight', '--stack=demo']],
+  [['preflight', '--region']],
   [['restore']],
   [['tunnel', '--port=0']],
   [['kubeconfig', '--break-glass', '--role-arn=none']],

@@ -1,0 +1,21 @@
+import { describe } from '../aws/errors';
+import { Failure, isFailure } from './failure';
+
+const WAYS_OUT: [RegExp, string][] = [
+  [/^(CredentialsProviderError|TokenProviderError)/, 'There are no AWS credentials. Log in, or give --profile.'],
+  [/^(ExpiredToken|InvalidClientTokenId|InvalidAccessKeyId)/, 'AWS does not take your credentials. Log in again.'],
+  [/^(AccessDenied|UnauthorizedOperation)/, 'You lack a right in AWS.'],
+  [/Region is missing/, 'No AWS region is set. Give --region.'],
+];
+
+/** An error of the AWS SDK in one line, with the way out if we know one. */
+export function awsFailure(error: unknown): Failure {
+  if (isFailure(error)) return error;
+  const [, wayOut] = WAYS_OUT.find(([pattern]) => pattern.test(String(rootOf(error)))) ?? [];
+  const message = describe(error).replace(/\s+/g, ' ');
+  return new Failure(wayOut ? `${wayOut} (${message})` : message);
+}
+
+function rootOf(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootOf(error.cause) : error;
+}

@@ -1,0 +1,33 @@
+import { EC2Client } from '@aws-sdk/client-ec2';
+import { zonesOffering } from '../../aws/offerings';
+import { type Placement, placementOf, shortfallOf } from '../../plan/placement';
+import type { ClusterSpec } from '../../spec/cluster-spec';
+import type { Account } from './account';
+import { groupsIn } from './groups';
+import { notChecked, passed, refused, type Verdict, warning } from './verdict';
+
+export async function checkInstanceTypes(account: Account, spec: ClusterSpec, zones?: string[]): Promise<Verdict[]> {
+  if (!zones) return [notChecked('The zones have to be settled first.')];
+  const client = new EC2Client(account.settings);
+  const offerings = new Map<string, string[]>();
+  const verdicts: Verdict[] = [];
+  for (const { name, machine } of groupsIn(spec)) {
+    const offering = offerings.get(machine.instanceType) ?? (await zonesOffering(client, machine.instanceType));
+    offerings.set(machine.instanceType, offering);
+    verdicts.push(judge(name, placementOf(spec, machine, zones), offering));
+  }
+  return verdicts;
+}
+
+function judge(group: string, placement: Placement, offering: string[]): Verdict {
+  const shortfall = shortfallOf(placement, offering);
+  if (!shortfall) return passed(`${group}: ${placement.InstanceType} is offered in ${placement.Zones.join(', ')}.`);
+
+  const wayOut =
+    offering.length > 0
+      ? `Choose another instanceType, or for a new cluster zones among ${offering.join(', ')}.`
+      : 'No zone of the region offers it, so choose another instanceType.';
+  if (shortfall.isFatal) return refused(`${group}: ${shortfall.cause}. ${wayOut}`);
+  const effect = shortfall.isNowhere ? 'can never launch a node' : 'will have no nodes there';
+  return warning(`${group}: ${shortfall.cause}, so the group ${effect}. ${wayOut}`);
+}
