@@ -12,6 +12,7 @@ import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Store } from '../store/store';
+import { isDenial } from './errors';
 import { atOnce, type Patience, retry } from './retry';
 
 const PAUSES_MS = [200, 1000, 3000];
@@ -37,7 +38,9 @@ export class S3Store implements Store {
       return true;
     } catch (cause) {
       if ((cause as Error).name === 'NotFound') return false;
-      throw new Error(`Cannot tell whether the store has ${Key}`, { cause });
+      // The SDK calls any other answer to HEAD unknown.
+      const hint = isDenial(cause) ? ', because access is denied' : '';
+      throw new Error(`Cannot tell whether the store has ${Key}${hint}`, { cause });
     }
   }
 

@@ -175,7 +175,7 @@ describe.each(Object.keys(CALLS))("a function's %s", (name) => {
   test('gives up soon after', async () => {
     const { s3, store, elapsed } = await open({ a: 'old' }, whileRightsSettle);
     s3.failure = () => [403, 'AccessDenied'];
-    await expect(CALLS[name](store)).rejects.toThrow();
+    expect(await CALLS[name](store).catch(describeError)).toMatch(/denied/i);
     expect(elapsed()).toBeLessThan(2 * MINUTE + 5000);
   });
 });
