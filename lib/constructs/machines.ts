@@ -5,6 +5,7 @@ import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { clusterTag } from '../plan/conventions';
 import type { NodePlan } from '../plan/model';
+import { placementOf } from '../plan/placement';
 import { boothook } from '../plan/user-data';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
 import type { Network } from './network';
@@ -74,13 +75,17 @@ export class Machines extends Construct {
       [Stack.of(this).stackId],
     );
 
+    const zones = cluster.network.subnets.map((subnet) => subnet.availabilityZone);
     const image = store.resource(this, 'Image', 'machineImage', {
       Image: machine.image,
       Architecture: machine.architecture,
+      Placement: placementOf(cluster.spec, machine, zones),
     });
     this.image = { id: image.ref, rootDevice: image.getAttString('RootDeviceName') };
     image.node.addDependency(this.seed.handlerPolicy);
-    allow(this.seed.handlerPolicy, ['ec2:DescribeImages'], ['*']);
+    allow(this.seed.handlerPolicy, ['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
+    // To tell a rollback from a change of the instance type.
+    allow(this.seed.handlerPolicy, ['cloudformation:DescribeStacks'], [Stack.of(this).stackId]);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
       // Public parameters belong to no account.
       const parameter = Stack.of(this).formatArn({

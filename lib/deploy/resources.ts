@@ -13,6 +13,7 @@ import { putJson } from '../store/store';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { guard } from './guards';
+import { guardInstanceType } from './instance-type';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
 import { restoreFrom } from './restore-from';
@@ -33,6 +34,7 @@ export async function handle(request: Request, services: Services): Promise<Outc
       return { PhysicalResourceId: Name, Data: { CertificateData: Buffer.from(certificate).toString('base64') } };
     }
     case RESOURCE_TYPES.machineImage: {
+      await guardInstanceType(request, services);
       const { imageId, rootDevice } = await pinMachineImage(properties as MachineImageProperties, services);
       return { PhysicalResourceId: imageId, Data: { RootDeviceName: rootDevice } };
     }

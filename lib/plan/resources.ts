@@ -1,6 +1,7 @@
 /** The custom resources, as the constructs write them and the deploy handler reads them. */
 import type { WorkerJoin } from '../spec/options';
 import type { ClusterRecord } from '../store/records';
+import type { Placement } from './placement';
 
 export const RESOURCE_TYPES = {
   authority: 'Custom::KubeseedAuthority',
@@ -22,6 +23,8 @@ export interface MachineImageProperties {
   /** An AMI ID, or the name of an SSM parameter. */
   readonly Image: string;
   readonly Architecture: string;
+  /** The templates of 0.1.0 have none. */
+  readonly Placement?: Placement;
 }
 
 /** Of a revision, and of the live files beside it. */

@@ -150,6 +150,12 @@ export class Ec2 {
       return { imagesSet: { item: { imageId, architecture: 'x86_64', rootDeviceName: ROOT_DEVICE } } };
     },
 
+    DescribeInstanceTypeOfferings: (call) => {
+      this.iam.require(call.caller, 'ec2:DescribeInstanceTypeOfferings', '*');
+      const zones = listed(call, `Filter.${listed(call, 'Filter.N.Name').indexOf('location') + 1}.Value.N`);
+      return { instanceTypeOfferingSet: { item: zones.map((location) => ({ location })) } };
+    },
+
     DescribeInstances: (call) => {
       this.iam.require(call.caller, 'ec2:DescribeInstances', '*');
       const filters = listed(call, 'Filter.N.Name').map((name, index) => ({
