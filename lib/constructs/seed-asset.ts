@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import type { ValueName } from '../plan/conventions';
 import type { NodePlan, Seed } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
+import { writeSeed } from '../plan/written-seed';
 import { placeholdersIn } from '../spec/placeholders';
 import { keys } from '../store/keys';
+import { ConfigurationError } from './findings';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
@@ -44,10 +46,13 @@ export class SeedAsset extends Construct {
     super(scope, id);
     const { kind, leaves, units, files } = props.plan;
     this.seed = { kind, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
+    const json = writeSeed(this.seed);
+    const faults = props.tokens.faultsIn(json);
+    if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${scope.node.path}: ${one}`).join('\n'));
 
     const folder = FileSystem.mkdtemp('kubeseed-');
     const path = join(folder, 'seed.json');
-    writeFileSync(path, JSON.stringify(this.seed));
+    writeFileSync(path, json);
     this.asset = new Asset(this, 'Asset', { path });
     // With staging turned off, the assembly points at the file itself.
     if (this.asset.assetPath !== path) rmSync(folder, { recursive: true });

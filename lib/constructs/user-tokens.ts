@@ -1,5 +1,5 @@
 import { Token, Tokenization } from 'aws-cdk-lib';
-import { fill, mapStrings, placeholder, PLACEHOLDER_PREFIX } from '../spec/placeholders';
+import { fill, mapStrings, placeholder, spell } from '../spec/placeholders';
 
 /**
  * Takes the CDK tokens out of props, so that the plan is plain data. They are numbered in the order in which they
@@ -8,16 +8,28 @@ import { fill, mapStrings, placeholder, PLACEHOLDER_PREFIX } from '../spec/place
 export class UserTokens {
   /** By placeholder name. */
   readonly values: Record<string, string> = {};
+  /** Tokens that no placeholder can stand for, each with the way out. They keep CDK's own spelling. */
+  private readonly unfillable = new Map<string, string>();
 
   extract<T>(props: T): T {
-    return mapStrings(props, (text) =>
-      Token.isUnresolved(text) ? this.replaceTokens(this.escape(text)) : this.escape(text),
-    );
+    return JSON.parse(JSON.stringify(props), (key, value: unknown) => {
+      if (Token.isUnresolved(key))
+        this.unfillable.set(key, `The key ${key} is a CDK token. Spell the key out; its value may be a token.`);
+      if (Array.isArray(value) && Token.isUnresolved(value))
+        this.unfillable.set(String(value[0]), `The list ${key} is a CDK token. Give its items, as with Fn.select().`);
+      return typeof value === 'string' && Token.isUnresolved(value) ? this.replaceTokens(value) : value;
+    }) as T;
   }
 
   /** Puts the tokens back, for what CloudFormation itself has to read. */
   restore<T>(data: T): T {
-    return mapStrings(data, (text) => fill(text, ({ kind, name }) => this.values[name] ?? placeholder(kind, name)));
+    return mapStrings(data, (text) => fill(text, (found) => this.values[found.name] ?? spell(found)));
+  }
+
+  /** What is wrong with a seed's JSON, if a node would get CDK's spelling of a token in place of its value. */
+  faultsIn(json: string): string[] {
+    const isIn = (text: string) => json.includes(JSON.stringify(text).slice(1, -1));
+    return [...this.unfillable].filter(([text]) => isIn(text)).map(([, fault]) => fault);
   }
 
   private replaceTokens(text: string): string {
@@ -25,11 +37,6 @@ export class UserTokens {
       mapToken: (token) => this.register(Token.asString(token)),
     });
     return String(fragments.join({ join: (left: string, right: string) => left + right }));
-  }
-
-  /** Text that only looks like a placeholder travels as a value, and so arrives as it was written. */
-  private escape(literal: string): string {
-    return literal.replaceAll(PLACEHOLDER_PREFIX, () => this.register(PLACEHOLDER_PREFIX));
   }
 
   private register(value: string): string {

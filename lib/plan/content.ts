@@ -1,4 +1,4 @@
-import { isDeployTime, placeholdersIn, type PlaceholderKind } from '../spec/placeholders';
+import { isDeployTime, placeholdersIn, shown, standsForSecret } from '../spec/placeholders';
 import { decodeText } from '../spec/text';
 import { parseYaml, stringifyYaml, YamlError } from '../spec/yaml';
 import type { Content } from './model';
@@ -68,17 +68,16 @@ function tryParse(source: string | undefined): readonly unknown[] | YamlError {
   }
 }
 
-const SECRET_KINDS: PlaceholderKind[] = ['authority-key', 'leaf-key', 'signing-key', 'secret', 'token-secret'];
-
 export function isSecret(content: Content): boolean {
   if (content.kind === 'bytes') return false;
-  const found = placeholdersIn(JSON.stringify(content));
-  return content.kind === 'secret' || found.some(({ kind }) => SECRET_KINDS.includes(kind));
+  return content.kind === 'secret' || placeholdersIn(JSON.stringify(content)).some(standsForSecret);
 }
 
-/** The bytes of inline content, or a line that stands for what only the deploy will fetch. */
-export function preview(content: Content): Buffer {
-  return isInline(content) ? bytesOf(content) : Buffer.from(`<kubeseed:${content.kind}:${sourceOf(content)}>\n`);
+/** The bytes of inline content, or a line that stands for what only the deploy will fetch, for people to read. */
+export function preview(content: Content, show: (text: string) => string = shown): Buffer {
+  if (content.kind === 'bytes') return bytesOf(content);
+  const whole = isInline(content) ? bytesOf(content).toString() : `<kubeseed:${content.kind}:${sourceOf(content)}>\n`;
+  return Buffer.from(show(whole));
 }
 
 function sourceOf(content: Exclude<Content, InlineContent>): string {

@@ -1,6 +1,7 @@
 import { type Mapping, isMapping, select, selectMappings } from '../spec/data';
 import { type Key, keyed } from '../spec/findings';
 import type { AuthenticationOptions } from '../spec/options';
+import { placeholder, placeholdersIn } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
 import { parseYaml, YamlError } from '../spec/yaml';
 import type { SeedBuilder } from './seed-builder';
@@ -34,9 +35,14 @@ export function iamMappings(node: SeedBuilder, options: MappingOptions, parent: 
       const message = `${given} is mapped as ${arn}, because a role's sessions do not carry its path.`;
       node.findings.report('arn-path-dropped', mapping.key, message);
     }
-    // A CDK token may turn out to have a path too.
-    return { ...mapping, arn: arn.replace(/^<kubeseed:value:([^>]+)>$/, '<kubeseed:iam-arn:$1>') };
+    return { ...mapping, arn: withoutPathAtDeploy(arn) };
   });
+}
+
+/** An ARN that is a CDK token may turn out to have a path too. */
+function withoutPathAtDeploy(arn: string): string {
+  const [token] = placeholdersIn(arn);
+  return token && arn === placeholder('value', token.name) ? placeholder('iam-arn', token.name) : arn;
 }
 
 function fromAwsAuth({ local, findings }: SeedBuilder, name: string, key: Key): IamMapping[] {

@@ -57,7 +57,7 @@ export class NodeContents {
     const file = this.plan.files.find((one) => one.path === path);
     if (!file) throw new Error(`The node gets no ${path}.${closestTo(path, this.paths)}`);
     const { mode, uid, gid, content } = file;
-    const text = this.seed.props.tokens.restore(preview(content).toString());
+    const text = preview(content, (one) => this.seed.props.tokens.restore(one)).toString();
     return { path, content: text, mode, owner: `${uid}:${gid}`, secret: isSecret(content) };
   }
 

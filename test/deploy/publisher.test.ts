@@ -1,4 +1,5 @@
 import { createPublicKey, X509Certificate } from 'node:crypto';
+import { placeholder } from '../../lib/spec/placeholders';
 import { readableBy } from '../../lib/store/keys';
 import { fileIn, liveFile, master, text } from '../support/publishing';
 import { services } from '../support/services';
@@ -83,7 +84,7 @@ test('a source is read again only when its version changes, so a rollback gets t
 
 test('a value cannot break the YAML that it goes into, and a role from a token loses its path', async () => {
   const aws = services();
-  const mapRoles = [{ roleArn: '<kubeseed:value:arn>', username: '<kubeseed:value:name>' }];
+  const mapRoles = [{ roleArn: placeholder('value', 'arn'), username: placeholder('value', 'name') }];
   await master(
     aws,
     { authentication: { mapRoles } },

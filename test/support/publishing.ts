@@ -1,15 +1,19 @@
 import { handle } from '../../lib/deploy/resources';
+import { writeSeed } from '../../lib/plan/written-seed';
 import { parseRevision } from '../../lib/store/index-format';
 import { planOf } from './projects';
 
 /** Sends the handler the requests of one master, whose downloads are left out. */
 export function master(aws, cluster = {}, values = {}) {
-  const { masters } = planOf({ artifacts: { mirrorImages: false }, ...cluster });
+  const { kind, leaves, units, files } = planOf({ artifacts: { mirrorImages: false }, ...cluster }).masters;
+  const seed = { kind, leaves, units, files: files.filter(({ content }) => content.kind !== 'download') };
+  return slotOf(aws, writeSeed(seed), values);
+}
+
+/** The same for any seed, given as the JSON of its asset. */
+export function slotOf(aws, json, values = {}) {
   const uri = `s3://assets/${aws.outside.size}`;
-  aws.outside.set(
-    uri,
-    JSON.stringify({ ...masters, files: masters.files.filter(({ content }) => content.kind !== 'download') }),
-  );
+  aws.outside.set(uri, json);
   const ResourceProperties = {
     Seed: uri,
     Slot: 'master-0',
