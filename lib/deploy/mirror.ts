@@ -9,6 +9,7 @@ import { keys } from '../store/keys';
 import { inScratchFolder } from '../store/scratch';
 import { extractMembers } from './archive';
 import { download } from './download';
+import { expectCopyable } from './entitlements';
 import { type ArchivedImage, archiveImage } from './oci-archive';
 import { Once } from './once';
 import { remember, type Services } from './services';
@@ -25,13 +26,14 @@ export class Mirror {
   ) {}
 
   async copy(content: RemoteContent): Promise<StoredObject> {
-    const { sources } = this.services;
+    const { sources, bucket } = this.services;
     switch (content.kind) {
       case 'download':
         return artifact(await this.binary(content));
       case 'image':
         return artifact((await this.image(content)).sha256);
       case 's3':
+        expectCopyable(content.uri, this.seed.kind, bucket);
         return this.userFile(['s3', content.uri, content.version], async (file) =>
           pipeline(await sources.s3Object(content.uri), createWriteStream(file)),
         );
