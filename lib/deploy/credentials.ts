@@ -1,5 +1,5 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { createAuthority, issueLeaf, type KeyPair } from '../pki/certificates';
+import { createAuthority, isCurrent, isSameLeaf, issueLeaf, type KeyPair } from '../pki/certificates';
 import { generateKey } from '../pki/keys';
 import type { Leaf } from '../plan/model';
 import { keys } from '../store/keys';
@@ -33,10 +33,16 @@ export class Credentials {
     return this.text(keys.secret(name), () => Array.from({ length: 16 }, () => randomInt(36).toString(36)).join(''));
   }
 
-  /** A new certificate for a lasting key, so that a node never sees one without the other. */
-  async leaf(key: string, leaf: Leaf): Promise<KeyPair> {
+  /**
+   * A certificate for a lasting key, so that a node never sees one without the other. One of those already `issued` is
+   * kept if it still fits, because a new one has its readers reload or restart.
+   */
+  async leaf(key: string, leaf: Leaf, issued: readonly string[] = []): Promise<KeyPair> {
     const privateKey = await this.text(key, () => generateKey(leaf.keyType ?? 'ecdsa'));
-    return { key: privateKey, certificate: await issueLeaf(await this.authority(leaf.authority), privateKey, leaf) };
+    const authority = await this.authority(leaf.authority);
+    const fresh = await issueLeaf(authority, privateKey, leaf);
+    const kept = issued.find((one) => isSameLeaf(one, fresh) && isCurrent(one, authority, leaf));
+    return { key: privateKey, certificate: kept ?? fresh };
   }
 
   private async text(key: string, make: () => string): Promise<string> {

@@ -1,43 +1,53 @@
 import pLimit from 'p-limit';
-import { publicKeyOf } from '../pki/keys';
+import { leadingCertificate } from '../pki/certificates';
 import { bytesOf, isInline } from '../plan/content';
 import type { Content, Seed, SeedFile } from '../plan/model';
-import { fill, mapStrings, type Placeholder, placeholdersIn } from '../spec/placeholders';
-import { withoutRolePath } from '../spec/values';
 import { sha256 } from '../store/digest';
-import { formatLiveSet, formatRevision, type StoredObject } from '../store/index-format';
+import { formatLiveSet, formatRevision, parseLiveSet, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
 import { Credentials } from './credentials';
+import { expectEntitled } from './entitlements';
+import { Filler, type FillerSources } from './filler';
 import { Mirror } from './mirror';
 import { Once } from './once';
 import type { Services } from './services';
 
 const FILES_AT_ONCE = 8;
+/** Upkeep is the only other writer of a live set, and writes it once in a run. */
+const LIVE_SET_ATTEMPTS = 3;
 
 /** Turns one slot's seed into objects in the store. */
 export class Publisher {
-  private readonly credentials: Credentials;
-  private readonly mirror: Mirror;
+  private readonly sources: FillerSources;
   private readonly once = new Once();
 
   constructor(
     private readonly seed: Seed,
     private readonly slot: string,
-    private readonly values: Readonly<Record<string, string | undefined>>,
+    values: FillerSources['values'],
     private readonly services: Services,
   ) {
-    this.credentials = new Credentials(services.store);
-    this.mirror = new Mirror(seed, services);
+    expectEntitled(seed);
+    this.sources = {
+      seed,
+      slot,
+      values,
+      credentials: new Credentials(services.store),
+      mirror: new Mirror(seed, services),
+    };
   }
 
   /** Gives back the revision's digest. The index is written last, so a revision that exists is whole. */
   async publishRevision(): Promise<string> {
     const { kind, files, units } = this.seed;
     await this.services.store.put(keys.published, Buffer.from(new Date().toISOString()));
+    const filler = new Filler(this.sources);
     const limit = pLimit(FILES_AT_ONCE);
     const stored = files
       .filter((file) => !file.live)
-      .map((file) => limit(async () => ({ ...file, ...(await naming(file, this.storeContent(file.content))) })));
+      .map((file) =>
+        limit(async () => ({ ...file, ...(await naming(file, this.storeContent(file.content, filler))) })),
+      );
     const index = formatRevision({
       files: await Promise.all(stored),
       liveSets: this.liveSets.map((set) => keys.liveSet(kind, this.slot, set)),
@@ -50,22 +60,42 @@ export class Publisher {
   }
 
   async publishLiveSets(): Promise<void> {
-    for (const set of this.liveSets) {
-      const files = this.seed.files
-        .filter((file) => file.live === set)
-        .map(async (file) => ({ ...file, bytes: await naming(file, this.render(file.content)) }));
-      const body = formatLiveSet(await Promise.all(files));
-      await this.services.store.put(keys.liveSet(this.seed.kind, this.slot, set), Buffer.from(body));
-    }
+    for (const set of this.liveSets) await this.publishLiveSet(set);
   }
 
   private get liveSets(): string[] {
     return [...new Set(this.seed.files.flatMap((file) => file.live ?? []))];
   }
 
-  private async storeContent(content: Content): Promise<StoredObject> {
-    if (!isInline(content) && content.kind !== 'unreadable') return this.mirror.copy(await this.fill(content));
-    const bytes = await this.render(content);
+  /** It writes only over what it has read, so a certificate that it keeps never undoes a renewal. */
+  private async publishLiveSet(set: string): Promise<void> {
+    const { store } = this.services;
+    const key = keys.liveSet(this.seed.kind, this.slot, set);
+    for (let attempt = 0; attempt < LIVE_SET_ATTEMPTS; attempt++) {
+      const stored = await store.get(key);
+      const body = await this.renderLiveSet(set, stored ? certificatesIn(stored) : []);
+      if (stored?.equals(body)) return;
+
+      const isWritten = stored
+        ? await store.update(key, (current) => Promise.resolve(current.equals(stored) ? body : undefined))
+        : await store.create(key, body);
+      if (isWritten) return;
+    }
+    throw new Error(`Something else keeps writing ${key}. Stop it, and deploy again.`);
+  }
+
+  private async renderLiveSet(set: string, issued: string[]): Promise<Buffer> {
+    const filler = new Filler(this.sources, issued);
+    const files = this.seed.files
+      .filter((file) => file.live === set)
+      .map(async (file) => ({ ...file, bytes: await naming(file, render(file.content, filler)) }));
+    return Buffer.from(formatLiveSet(await Promise.all(files)));
+  }
+
+  private async storeContent(content: Content, filler: Filler): Promise<StoredObject> {
+    if (!isInline(content) && content.kind !== 'unreadable')
+      return this.sources.mirror.copy(await filler.fill(content));
+    const bytes = await render(content, filler);
     const hash = sha256(bytes);
     const key = keys.object(this.seed.kind, hash);
     const { store } = this.services;
@@ -74,66 +104,20 @@ export class Publisher {
     });
     return { key, sha256: hash };
   }
-
-  private async render(content: Content): Promise<Buffer> {
-    if (!isInline(content)) throw new Error(`Content of the kind ${content.kind} cannot be rendered`);
-    return bytesOf(content.kind === 'bytes' ? content : await this.fill(content));
-  }
-
-  private async fill<T>(data: T): Promise<T> {
-    const id = ({ kind, name }: Placeholder) => `${kind}:${name}`;
-    const wanted = placeholdersIn(JSON.stringify(data));
-    const found = await Promise.all(wanted.map((one) => this.once.run(id(one), () => this.lookUp(one))));
-    const byId = new Map(wanted.map((one, i) => [id(one), found[i]]));
-    return mapStrings(data, (text) => fill(text, (one) => byId.get(id(one)) ?? ''));
-  }
-
-  private async lookUp({ kind, name }: Placeholder): Promise<string> {
-    const { credentials } = this;
-    switch (kind) {
-      case 'value':
-        return required(this.values[name], `value ${name}`);
-      case 'iam-arn':
-        return withoutRolePath(required(this.values[name], `value ${name}`));
-      case 'authority-certificate':
-        return (await credentials.authority(name)).certificate;
-      case 'authority-certificate-base64':
-        return Buffer.from((await credentials.authority(name)).certificate).toString('base64');
-      case 'authority-key':
-        return (await credentials.authority(name)).key;
-      case 'leaf-certificate':
-        return (await this.leaf(name)).certificate;
-      case 'leaf-key':
-        return (await this.leaf(name)).key;
-      case 'signing-key':
-        return credentials.signingKey(name);
-      case 'signing-public-key':
-        return publicKeyOf(await credentials.signingKey(name));
-      case 'secret':
-        return credentials.secret(name);
-      case 'token-secret':
-        return credentials.tokenSecret(name);
-      case 'image': {
-        const content = this.seed.files.find((file) => file.path === name)?.content;
-        const image = await this.mirror.image(await this.fill(required(content?.kind === 'image' && content, name)));
-        return `${image.name} ${image.digest}`;
-      }
-      default:
-        throw new Error(`Unknown kind of placeholder: ${String(kind)}`);
-    }
-  }
-
-  private leaf(name: string) {
-    return this.once.run(`leaf ${name}`, async () => {
-      const leaf = await this.fill(required(this.seed.leaves[name], `certificate ${name}`));
-      return this.credentials.leaf(keys.leafKey(this.seed.kind, this.slot, name), leaf);
-    });
-  }
 }
 
-function required<T>(value: T | undefined | false, what: string): T {
-  if (value === undefined || value === false) throw new Error(`The seed has no ${what}`);
-  return value;
+async function render(content: Content, filler: Filler): Promise<Buffer> {
+  if (!isInline(content)) throw new Error(`Content of the kind ${content.kind} cannot be rendered`);
+  return bytesOf(content.kind === 'bytes' ? content : await filler.fill(content));
+}
+
+function certificatesIn(liveSet: Buffer): string[] {
+  try {
+    return parseLiveSet(liveSet.toString()).flatMap(({ bytes }) => leadingCertificate(bytes.toString()) ?? []);
+  } catch {
+    // A damaged set has nothing to keep, and the deploy is what replaces it.
+    return [];
+  }
 }
 
 function naming<T>({ path }: SeedFile, work: Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
 import 'reflect-metadata'; // @peculiar/x509 needs it to be loaded first.
 import * as x509 from '@peculiar/x509';
-import { createPrivateKey, webcrypto } from 'node:crypto';
+import { createPrivateKey, webcrypto, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { generateKey, publicKeyOf } from './keys';
 
@@ -24,15 +24,18 @@ const SIGNING = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const USAGES = { server: x509.ExtendedKeyUsage.serverAuth, client: x509.ExtendedKeyUsage.clientAuth };
 const AUTHORITY_YEARS = 20;
 const CLOCK_SKEW_MS = 5 * 60_000;
+/** Release 0.1.0 read the clock once for each end of a leaf's validity, so its leaves can be a few seconds short. */
+const LIFETIME_SLACK_MS = 10_000;
 
 export async function createAuthority(commonName: string): Promise<KeyPair> {
   const key = generateKey('ecdsa');
   const publicKey = new x509.PublicKey(publicKeyOf(key));
-  const notAfter = new Date();
+  const now = Date.now();
+  const notAfter = new Date(now);
   notAfter.setUTCFullYear(notAfter.getUTCFullYear() + AUTHORITY_YEARS);
 
   const subject = [{ CN: [commonName] }];
-  const certificate = await sign(key, { subject, issuer: subject, publicKey, notAfter }, [
+  const certificate = await sign(key, now, { subject, issuer: subject, publicKey, notAfter }, [
     new x509.BasicConstraintsExtension(true, undefined, true),
     new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign | x509.KeyUsageFlags.digitalSignature, true),
     await x509.SubjectKeyIdentifierExtension.create(publicKey),
@@ -43,7 +46,7 @@ export async function createAuthority(commonName: string): Promise<KeyPair> {
 /** A certificate for the given key, private or public. It never outlasts its authority. */
 export async function issueLeaf(authority: KeyPair, key: string, profile: LeafProfile): Promise<string> {
   const issuer = new x509.X509Certificate(authority.certificate);
-  const wanted = Date.now() + (profile.lifetimeSeconds ?? Infinity) * 1000;
+  const now = Date.now();
   const names = [...new Set(profile.names)].map(
     (value) => ({ type: isIP(value) ? x509.IP : x509.DNS, value }) as const,
   );
@@ -53,9 +56,9 @@ export async function issueLeaf(authority: KeyPair, key: string, profile: LeafPr
     subject,
     issuer: issuer.subjectName,
     publicKey: new x509.PublicKey(publicKeyOf(key)),
-    notAfter: new Date(Math.min(wanted, issuer.notAfter.getTime())),
+    notAfter: new Date(expiryOf(now, authority, profile)),
   };
-  return sign(authority.key, identity, [
+  return sign(authority.key, now, identity, [
     new x509.BasicConstraintsExtension(false, undefined, true),
     new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature | x509.KeyUsageFlags.keyEncipherment, true),
     new x509.ExtendedKeyUsageExtension(profile.usages.map((usage) => USAGES[usage])),
@@ -68,8 +71,31 @@ export async function issueLeaf(authority: KeyPair, key: string, profile: LeafPr
 export function renewLeaf(authority: KeyPair, certificate: string): Promise<string> {
   const { subjectName: subject, issuerName: issuer, publicKey, extensions } = new x509.X509Certificate(certificate);
   const { issued, expires } = validityOf(certificate);
-  const notAfter = new Date(Math.min(Date.now() + expires - issued, validityOf(authority.certificate).expires));
-  return sign(authority.key, { subject, issuer, publicKey, notAfter }, extensions);
+  const now = Date.now();
+  const notAfter = new Date(expiryOf(now, authority, { lifetimeSeconds: (expires - issued) / 1000 }));
+  return sign(authority.key, now, { subject, issuer, publicKey, notAfter }, extensions);
+}
+
+/** Whether two certificates say the same of the same key. Their dates and signatures may differ. */
+export function isSameLeaf(one: string, other: string): boolean {
+  const claimsOf = (certificate: string) => {
+    const { subject, publicKey, extensions } = new x509.X509Certificate(certificate);
+    return [subject, ...[publicKey, ...extensions].map((part) => part.toString('hex'))].join();
+  };
+  return claimsOf(one) === claimsOf(other);
+}
+
+/** Whether this authority signed a leaf, for the profile's lifetime, and that has not run out. */
+export function isCurrent(certificate: string, authority: KeyPair, profile: LeafProfile): boolean {
+  const { issued, expires } = validityOf(certificate);
+  const shortfall = expiryOf(issued, authority, profile) - expires;
+  const isSigned = new X509Certificate(certificate).verify(new X509Certificate(authority.certificate).publicKey);
+  return isSigned && shortfall >= 0 && shortfall < LIFETIME_SLACK_MS && Date.now() < expires;
+}
+
+/** The certificate that a file starts with, if any. A chain has its authority after it. */
+export function leadingCertificate(text: string): string | undefined {
+  return /^-----BEGIN CERTIFICATE-----\n[^-]+-----END CERTIFICATE-----\n/.exec(text)?.[0];
 }
 
 /** Of a certificate of ours, in milliseconds since 1970. */
@@ -82,13 +108,17 @@ export function issuerOf(certificate: string): string {
   return new x509.X509Certificate(certificate).issuerName.getField('CN').join();
 }
 
+function expiryOf(issued: number, authority: KeyPair, profile: Pick<LeafProfile, 'lifetimeSeconds'>): number {
+  return Math.min(issued + (profile.lifetimeSeconds ?? Infinity) * 1000, validityOf(authority.certificate).expires);
+}
+
 type Identity = Pick<x509.X509CertificateCreateWithKeyParams, 'subject' | 'issuer' | 'publicKey' | 'notAfter'>;
 
-async function sign(signerKey: string, identity: Identity, extensions: x509.Extension[]): Promise<string> {
+async function sign(signerKey: string, now: number, identity: Identity, extensions: x509.Extension[]): Promise<string> {
   const der = createPrivateKey(signerKey).export({ type: 'pkcs8', format: 'der' });
   const certificate = await x509.X509CertificateGenerator.create({
     ...identity,
-    notBefore: new Date(Date.now() - CLOCK_SKEW_MS),
+    notBefore: new Date(now - CLOCK_SKEW_MS),
     signingAlgorithm: SIGNING,
     signingKey: await webcrypto.subtle.importKey('pkcs8', der, SIGNING, false, ['sign']),
     extensions,

@@ -1,4 +1,4 @@
-import { issuerOf, type KeyPair, renewLeaf, validityOf } from '../../pki/certificates';
+import { issuerOf, type KeyPair, leadingCertificate, renewLeaf, validityOf } from '../../pki/certificates';
 import { formatLiveSet, type LiveFile, parseLiveSet } from '../../store/index-format';
 import { folders, keys } from '../../store/keys';
 import { getJson, type Store } from '../../store/store';
@@ -6,15 +6,13 @@ import { authorityNameOf } from '../credentials';
 
 /** So a fault in the renewal has three quarters of a lifetime in which to be noticed. */
 const DUE_AFTER = 1 / 4;
-/** The first certificate of a file. A chain has its authority after it. */
-const LEAF = /^-----BEGIN CERTIFICATE-----\n[^-]+-----END CERTIFICATE-----\n/;
 
 /** Issues each leaf that is due again, with the same key and names. Nodes pick it up at their next sync. */
 export async function renewCertificates(store: Store): Promise<void> {
   const kinds = await store.folders(folders.nodes);
   const sets = (await Promise.all(kinds.map((kind) => store.list(`${kind}live/`)))).flat();
   for (const key of sets.filter((one) => one.endsWith('/certificates'))) {
-    // A deploy that writes in between wins, and its certificates are new anyway.
+    // A deploy that writes in between wins. What it keeps is still due at the next run.
     const isRenewed = await store.update(key, async (stored) => {
       const files = await Promise.all(parseLiveSet(stored.toString()).map((file) => renewed(file, store)));
       const body = Buffer.from(formatLiveSet(files));
@@ -26,7 +24,7 @@ export async function renewCertificates(store: Store): Promise<void> {
 
 async function renewed(file: LiveFile, store: Store): Promise<LiveFile> {
   const text = file.bytes.toString();
-  const [leaf] = LEAF.exec(text) ?? [];
+  const leaf = leadingCertificate(text);
   if (!leaf) return file;
   const { issued, expires } = validityOf(leaf);
   if (Date.now() < issued + (expires - issued) * DUE_AFTER) return file;

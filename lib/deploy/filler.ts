@@ -1,0 +1,84 @@
+import { publicKeyOf } from '../pki/keys';
+import type { Seed } from '../plan/model';
+import { fill, mapStrings, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
+import { withoutRolePath } from '../spec/values';
+import { keys } from '../store/keys';
+import type { Credentials } from './credentials';
+import type { Mirror } from './mirror';
+import { Once } from './once';
+
+export interface FillerSources {
+  readonly seed: Seed;
+  readonly slot: string;
+  readonly values: Readonly<Record<string, string | undefined>>;
+  readonly credentials: Credentials;
+  readonly mirror: Mirror;
+}
+
+/** Fills in the placeholders of one slot's seed. Each is looked up once. */
+export class Filler {
+  private readonly once = new Once();
+
+  constructor(
+    private readonly sources: FillerSources,
+    /** The certificates that the slot has now. One that still fits its leaf is kept. */
+    private readonly issued: readonly string[] = [],
+  ) {}
+
+  async fill<T>(data: T): Promise<T> {
+    const found = new Map<string, string>();
+    const lookUps = placeholdersIn(JSON.stringify(data)).map(async (one) =>
+      found.set(spell(one), await this.once.run(spell(one), () => this.lookUp(one))),
+    );
+    await Promise.all(lookUps);
+    return mapStrings(data, (text) => fill(text, (one) => required(found.get(spell(one)), spell(one))));
+  }
+
+  private async lookUp({ kind, name }: Placeholder): Promise<string> {
+    const { seed, values, credentials, mirror } = this.sources;
+    switch (kind) {
+      case 'value':
+        return required(values[name], `value ${name}`);
+      case 'iam-arn':
+        return withoutRolePath(required(values[name], `value ${name}`));
+      case 'authority-certificate':
+        return (await credentials.authority(name)).certificate;
+      case 'authority-certificate-base64':
+        return Buffer.from((await credentials.authority(name)).certificate).toString('base64');
+      case 'authority-key':
+        return (await credentials.authority(name)).key;
+      case 'leaf-certificate':
+        return (await this.leaf(name)).certificate;
+      case 'leaf-key':
+        return (await this.leaf(name)).key;
+      case 'signing-key':
+        return credentials.signingKey(name);
+      case 'signing-public-key':
+        return publicKeyOf(await credentials.signingKey(name));
+      case 'secret':
+        return credentials.secret(name);
+      case 'token-secret':
+        return credentials.tokenSecret(name);
+      case 'image': {
+        const content = seed.files.find((file) => file.path === name)?.content;
+        const image = await mirror.image(await this.fill(required(content?.kind === 'image' && content, name)));
+        return `${image.name} ${image.digest}`;
+      }
+      default:
+        throw new Error(`Unknown kind of placeholder: ${String(kind)}`);
+    }
+  }
+
+  private leaf(name: string) {
+    const { seed, slot, credentials } = this.sources;
+    return this.once.run(`leaf ${name}`, async () => {
+      const leaf = await this.fill(required(seed.leaves[name], `certificate ${name}`));
+      return credentials.leaf(keys.leafKey(seed.kind, slot, name), leaf, this.issued);
+    });
+  }
+}
+
+function required<T>(value: T | undefined | false, what: string): T {
+  if (value === undefined || value === false) throw new Error(`The seed has no ${what}`);
+  return value;
+}
