@@ -172,9 +172,9 @@ describe('with a CDK token in every option that takes one', () => {
     const publish = async (changed) => {
       const nodes = await publishAll(aws, seedRequests(stackOf({ options: changed, files })));
       // A NodeSeed has no agent, so its mappings are part of its revision.
-      const { 'nodes/any': _, ...ofTheCluster } = nodes;
+      const ofTheCluster = Object.entries(nodes).filter(([name]) => name !== 'nodes/any');
       const certificatesIn = (all) => Object.entries(all).filter(([path]) => /\.(crt|pem)$/.test(path));
-      return Object.entries(ofTheCluster).map(([name, node]) => [name, node.digest, certificatesIn(node.files)]);
+      return ofTheCluster.map(([name, node]) => [name, node.digest, certificatesIn(node.files)]);
     };
     const before = await publish(options);
 
