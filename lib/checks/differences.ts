@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { preview } from '../plan/content';
 import type { PlannedFile } from '../plan/model';
 import type { GroupPlan } from '../plan/plan-cluster';
-import { placeholdersIn } from '../spec/placeholders';
+import { placeholdersIn, shown } from '../spec/placeholders';
 
 export interface GroupDifference {
   /** Whether its launch template changes. */
@@ -21,7 +21,7 @@ export function compareGroups(before: GroupPlan, after: GroupPlan): GroupDiffere
     live: Boolean((to ?? from)?.live),
   }));
   const describe = ({ sign, name, from, to }: Difference<string>) =>
-    `${sign} ${name}: ${[from, to].filter((value) => value !== undefined).join(' -> ')}`;
+    shown(`${sign} ${name}: ${[from, to].filter((value) => value !== undefined).join(' -> ')}`);
   const launch = differences(launchSettingsOf(before), launchSettingsOf(after));
   return {
     rolls: launch.length > 0 || files.some(({ live }) => !live),
@@ -51,7 +51,9 @@ function filesOf({ files, leaves }: GroupPlan) {
   const essence = ({ content, mode, uid, gid, live }: PlannedFile) => {
     // A download is the same whichever address it comes from, and a certificate is what it is issued for.
     const bytes = content.kind === 'download' ? Buffer.from(content.sha256) : preview(content);
-    const issued = live ? placeholdersIn(bytes.toString()).filter(({ kind }) => kind === 'leaf-certificate') : [];
+    const issued = live
+      ? placeholdersIn(JSON.stringify(content)).filter(({ kind }) => kind === 'leaf-certificate')
+      : [];
     return { bytes, mode, uid, gid, live, leaves: issued.map(({ name }) => leaves[name]) };
   };
   return new Map(files.map((file) => [file.path, essence(file)]));

@@ -57,6 +57,8 @@ export function pathFault(path: string): string | undefined {
   const steps = path.split('/').slice(1);
   if (steps.includes('..') || steps.includes('.')) return 'has a . or .. in it. Write it without';
   if (steps.includes('')) return 'has a doubled or final slash. Write it without';
+  // The seeder's index has one file to a line.
+  if (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(path)) return 'has a line break or another control character. Rename it';
   if (path !== path.trim()) return 'ends in a space. Remove it';
   if (steps.some((step) => Buffer.byteLength(step) > 255) || path.length > 4000)
     return 'is too long for Linux. Shorten it';

@@ -1,4 +1,3 @@
-import type { Seed } from '../plan/model';
 import {
   type AuthorityProperties,
   type MachineImageProperties,
@@ -7,6 +6,7 @@ import {
   RESOURCE_TYPES,
   type SeedProperties,
 } from '../plan/resources';
+import { readSeed } from '../plan/written-seed';
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { putJson } from '../store/store';
@@ -68,7 +68,7 @@ export async function handle(request: Request, services: Services): Promise<Outc
 
 async function publisherFor({ Seed: uri, Slot, Values }: SeedProperties, services: Services): Promise<Publisher> {
   const chunks = await (await services.sources.s3Object(uri)).toArray();
-  return new Publisher(JSON.parse(Buffer.concat(chunks as Buffer[]).toString()) as Seed, Slot, Values, services);
+  return new Publisher(readSeed(Buffer.concat(chunks as Buffer[]).toString()), Slot, Values, services);
 }
 
 /** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */

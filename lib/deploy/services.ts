@@ -21,6 +21,8 @@ export interface Sources {
 export interface Services {
   readonly fleet: Fleet;
   readonly store: Store;
+  /** The name of the store's bucket. */
+  readonly bucket: string;
   readonly sources: Sources;
 }
 

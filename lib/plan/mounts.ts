@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { blanked } from '../spec/placeholders';
 import type { PlannedFile } from './model';
 import { isWithin, type Need } from './needs';
 
@@ -29,7 +30,10 @@ export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: Plann
 export function fewestMounts(wanted: readonly Mount[]): Mount[] {
   const sorted = wanted
     .map((mount) => ({ ...mount, path: mount.path.replace(/(.)\/$/, '$1') }))
-    .sort((a, b) => (a.path === b.path ? Number(!!b.writable) - Number(!!a.writable) : a.path < b.path ? -1 : 1));
+    .sort((a, b) => {
+      const [first, second] = [blanked(a.path), blanked(b.path)];
+      return first === second ? Number(!!b.writable) - Number(!!a.writable) : first < second ? -1 : 1;
+    });
   const kept: Mount[] = [];
   for (const mount of sorted) {
     if (!kept.some((outer) => isWithin(mount.path, outer.path) && (outer.writable ?? !mount.writable)))

@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { type Code, CODES } from './codes';
+import { shown } from './placeholders';
 
 /** The way to an option, such as `['files', 2, 'mode']`. Empty for the cluster as a whole. */
 export type Key = readonly (string | number)[];
@@ -22,7 +23,7 @@ export class Findings {
   /** Each kind of node is planned and checked by itself, so one mistake can be reported again; it is kept once. */
   report(code: Code, key: Key, message: string, at?: string): void {
     const severity = CODES[code] === 'fatal' ? 'error' : CODES[code];
-    this.found.set(JSON.stringify([code, key, message]), { severity, code, key, message, at });
+    this.found.set(JSON.stringify([code, key, message]), { severity, code, key, message: shown(message), at });
   }
 
   list(acknowledged: readonly string[] = []): Finding[] {

@@ -113,6 +113,24 @@ describe('sight', () => {
   });
 });
 
+test('a new mapping leaves the certificates and kubelet as they are', async () => {
+  const roleArn = 'arn:aws:iam::111122223333:role/Viewer';
+  const state = async () => ({
+    kubelet: await unitProperty(master.guest, 'kubelet', 'InvocationID'),
+    stored: String(await store.get('v1/nodes/masters/live/master-0/certificates')),
+    installed: readFileSync(master.guest.path('/etc/kubernetes/pki/kubelet/server.crt'), 'utf8'),
+  });
+  const before = await state();
+  await deploy(rehearsal, { authentication: { mapRoles: [{ roleArn, username: 'viewer' }] } });
+  // The first start may only join a run that had begun before the deploy.
+  for (let run = 0; run < 2; run++) await master.guest.run('systemctl', 'start', 'kubeseed-sync');
+
+  const token = await tokenFor(rehearsal, roleArn);
+  expect((await until('the login', () => whoami(stack, token))).username).toBe('viewer');
+  expect(await state()).toEqual(before);
+  expect(rehearsal.ec2.instances).toEqual([master]);
+});
+
 test('a larger volume rolls nothing, and the master grows its file system', async () => {
   await deploy(rehearsal, { masters: { count: 1, etcdVolumeGiB: 30 } });
   expect(rehearsal.ec2.instances).toEqual([master]);
