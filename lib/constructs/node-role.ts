@@ -1,7 +1,10 @@
+import { Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { clusterTag } from '../plan/conventions';
 import { writableBy } from '../store/keys';
 import { allow } from './policy';
+import { Rights } from './rights';
 import type { SeedStore } from './seed-store';
 
 /** A role that only EC2 can assume, with what every node needs: its seed, images from ECR, and Session Manager. */
@@ -19,5 +22,14 @@ export class NodeRole extends Construct {
     // Not AmazonSSMManagedInstanceCore, which can read every parameter in the account.
     const channels = ['Create', 'Open'].flatMap((verb) => [`${verb}ControlChannel`, `${verb}DataChannel`]);
     allow(this.role, ['ssm:UpdateInstanceInformation', ...channels.map((action) => `ssmmessages:${action}`)], ['*']);
+  }
+
+  /** Lets a node of any of the cluster's groups see that it is being terminated, and say when it has drained. */
+  grantDrain(clusterName: string): void {
+    const rights = new Rights(this, 'Drain', this.role);
+    const anyGroup = Stack.of(this).formatArn({ service: 'autoscaling', resource: 'autoScalingGroup:*' });
+    const ofThisCluster = { StringEquals: { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' } };
+    rights.allow(['autoscaling:CompleteLifecycleAction'], [anyGroup], ofThisCluster);
+    rights.allow(['autoscaling:DescribeAutoScalingInstances'], ['*']);
   }
 }

@@ -5,7 +5,7 @@ import type { ClusterSpec } from '../spec/cluster-spec';
 import { folders, keys } from '../store/keys';
 import { allow, attachPolicy } from './policy';
 import type { SeedStore } from './seed-store';
-import { decryptVia } from './source-grants';
+import { via } from './source-grants';
 
 /** Opens the store before anything can create a key in it: empty, or with what `restoreFrom` brings. */
 export function addOrigin(scope: Construct, store: SeedStore, spec: ClusterSpec): void {
@@ -19,11 +19,11 @@ export function addOrigin(scope: Construct, store: SeedStore, spec: ClusterSpec)
   });
   if (!restoreFrom) return;
 
-  const policy = attachPolicy(scope, 'OriginPolicy', store.handler.role);
+  const policy = attachPolicy(scope, 'OriginPolicy', store.handlerRole);
   const bucket = `arn:${Stack.of(scope).partition}:s3:::${restoreFrom.bucket}`;
   const copied = [folders.authorities, folders.signingKeys, folders.secrets, folders.backups];
   allow(policy, ['s3:ListBucket'], [bucket]);
   allow(policy, ['s3:GetObject'], [`${bucket}/${keys.cluster}`, ...copied.map((folder) => `${bucket}/${folder}*`)]);
-  decryptVia(policy, 's3');
+  allow(policy, ['kms:Decrypt'], ['*'], via('s3'));
   origin.node.addDependency(policy);
 }

@@ -15,7 +15,11 @@ export function allow(
 }
 
 /** A policy on a role that may be in another stack, which it leaves as it is. */
-export function attachPolicy(scope: Construct, id: string, role: iam.IRole | undefined): iam.Policy {
-  // Policies of one role need names of their own, and two stacks can have the same logical ID.
-  return new iam.Policy(scope, id, { roles: role && [role], policyName: `${id}-${Names.uniqueId(scope).slice(-100)}` });
+export function attachPolicy(scope: Construct, id: string, role: iam.IRole): iam.Policy {
+  return new iam.Policy(scope, id, { roles: [role], policyName: policyNameOf(scope, id) });
+}
+
+/** Policies of one role need names of their own, and two stacks can have the same logical ID. */
+export function policyNameOf(scope: Construct, id: string): string {
+  return `${id}-${Names.uniqueId(scope).slice(-100)}`;
 }

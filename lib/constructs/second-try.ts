@@ -9,7 +9,7 @@ import { workerBaseOf } from './worker-base';
  */
 export function allowSecondTry(stack: Stack, controlPlane: ControlPlane): void {
   const { store } = workerBaseOf(controlPlane).cluster;
-  const policy = attachPolicy(stack, 'SecondTryPolicy', store.handler.role);
+  const policy = attachPolicy(stack, 'SecondTryPolicy', store.handlerRole);
   allow(policy, ['cloudformation:DescribeStacks', 'cloudformation:UpdateTerminationProtection'], [stack.stackId]);
   store.resource(stack, 'SecondTry', 'secondTry', {}).node.addDependency(policy);
 }

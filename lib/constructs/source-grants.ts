@@ -1,37 +1,54 @@
-import { Fn, Stack, Token } from 'aws-cdk-lib';
+import { Fn, Reference, Stack, Token, Tokenization } from 'aws-cdk-lib';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import type { Content } from '../plan/model';
 import { parseEcrRegistry, parseImage } from '../spec/image-reference';
-import { allow } from './policy';
+import type { FileOptions } from '../spec/options';
+import type { HandlerRights } from './handler-rights';
+import { isPartOfEnvironment } from './sizes';
 
 /** Lets the deploy handler read the user's objects, secrets and ECR images, and no others. */
-export function grantSources(handler: iam.Policy, sources: readonly Content[]): void {
-  const { partition } = Stack.of(handler);
+export function grantSources(handler: HandlerRights, sources: readonly Content[]): void {
+  const { partition } = handler.stack;
 
   const objects = sources.flatMap((source) => (source.kind === 's3' ? objectArn(partition, source.uri) : []));
   if (objects.length > 0) {
-    allow(handler, ['s3:GetObject'], objects);
-    decryptVia(handler, 's3');
+    handler.allow(['s3:GetObject'], objects);
+    handler.allow(['kms:Decrypt'], ['*'], via('s3'));
   }
 
   const secrets = sources.flatMap((source) => (source.kind === 'secret' ? [source.arn, `${source.arn}-??????`] : []));
   if (secrets.length > 0) {
-    allow(handler, ['secretsmanager:GetSecretValue'], secrets);
-    decryptVia(handler, 'secretsmanager');
+    handler.allow(['secretsmanager:GetSecretValue'], secrets);
+    handler.allow(['kms:Decrypt'], ['*'], via('secretsmanager'));
   }
 
   const repositories = sources.flatMap((source) =>
     source.kind === 'image' ? repositoryArn(partition, source.reference) : [],
   );
   if (repositories.length > 0) {
-    allow(handler, ['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], repositories);
-    allow(handler, ['ecr:GetAuthorizationToken'], ['*']);
+    handler.allow(['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], repositories);
+    handler.allow(['ecr:GetAuthorizationToken'], ['*']);
   }
 }
 
-/** The source's key is not known at synth, and its own policy still has its say. */
-export function decryptVia(handler: iam.Policy, service: string): void {
-  allow(handler, ['kms:Decrypt'], ['*'], { StringLike: { 'kms:ViaService': `${service}.*` } });
+/** Grants the sources of the workers' files in the control plane's stack, so that no stack of workers repeats them. */
+export function grantFiles(handler: HandlerRights, files: readonly FileOptions[] = []): void {
+  // A source that may be in another stack is left to the workers, because that stack may depend on this one.
+  const isAtHand = (source: string) =>
+    Tokenization.reverseString(source).tokens.every(
+      (token) =>
+        isPartOfEnvironment(token) || (Reference.isReference(token) && Stack.of(token.target) === handler.stack),
+    );
+  const sources = files.flatMap(({ s3Uri, secretArn, version = '' }): Content[] => {
+    if (s3Uri && isAtHand(s3Uri)) return [{ kind: 's3', uri: s3Uri, version }];
+    return secretArn && isAtHand(secretArn) ? [{ kind: 'secret', arn: secretArn, version }] : [];
+  });
+  grantSources(handler, sources);
+}
+
+/** The condition on decrypting a source, whose key is not known at synth. The key's own policy still has its say. */
+export function via(service: string): iam.Conditions {
+  return { StringLike: { 'kms:ViaService': `${service}.*` } };
 }
 
 function objectArn(partition: string, uri: string): string {

@@ -45,6 +45,7 @@ test("the app passes cdk-nag's AwsSolutions pack, with no blanket acknowledgemen
     'CfnAutoScalingGroup AwsSolutions-AS3',
     'CfnVPC AwsSolutions-VPC7',
     'Function AwsSolutions-L1',
+    'ManagedPolicy AwsSolutions-IAM5[…]',
     'NetworkLoadBalancer AwsSolutions-ELB2',
     'Policy AwsSolutions-IAM5[…]',
     'Role AwsSolutions-IAM5[…]',
