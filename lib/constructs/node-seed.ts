@@ -11,6 +11,7 @@ import { boothook } from '../plan/user-data';
 import { secondsOf } from '../spec/durations';
 import type { IamAuthenticatorOptions, SeedOptions } from '../spec/options';
 import { acceptedPlan } from './findings';
+import { checkLimitsAtSynth } from './limits';
 import { withRoleArns } from './role-objects';
 import { SeedAsset } from './seed-asset';
 import { SeedStore } from './seed-store';
@@ -96,6 +97,7 @@ export class NodeSeed extends Construct {
       if (node === this && !this.node.tryFindChild('Seed')) this.publish(baseDirectory);
     };
     Aspects.of(this).add({ visit }, { priority: AspectPriority.MUTATING });
+    checkLimitsAtSynth(this, { acknowledged: options.acknowledge, elsewhere: () => this.target.usages() });
   }
 
   /**

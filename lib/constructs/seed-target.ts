@@ -2,13 +2,17 @@ import { type CfnResource, Fn, Lazy } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
+import type { IConstruct } from 'constructs';
+import type { Usage } from '../checks/aws-limits';
 import { combineUserData } from '../plan/user-data';
+import { usagesOf, userDataUsage } from './limits';
 
 /** A launch template or launch configuration of the user's, whose user data a seed goes in front of. */
 export class SeedTarget {
   private static readonly seeded = new WeakSet<CfnResource>();
 
   readonly resource: ec2.CfnLaunchTemplate | autoscaling.CfnLaunchConfiguration;
+  private userData?: string;
 
   constructor(private readonly owner: autoscaling.AutoScalingGroup | ec2.LaunchTemplate) {
     const resource = owner.node
@@ -35,6 +39,16 @@ export class SeedTarget {
       return existing ? combineUserData(boothook, existing) : boothook;
     };
     const path = this.resource instanceof ec2.CfnLaunchTemplate ? 'LaunchTemplateData.UserData' : 'UserData';
-    this.resource.addPropertyOverride(path, Fn.base64(Lazy.uncachedString({ produce: combined })));
+    this.userData = Fn.base64(Lazy.uncachedString({ produce: combined }));
+    this.resource.addPropertyOverride(path, this.userData);
+  }
+
+  /** How much of AWS's limits is taken where a seed adds something: in the user data, and on the role. */
+  usages(): [IConstruct, Usage[]][] {
+    const role = this.role.node.defaultChild;
+    return [
+      [this.resource, [userDataUsage(this.resource, this.userData)]],
+      [this.role, role ? usagesOf(role) : []],
+    ];
   }
 }

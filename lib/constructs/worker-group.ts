@@ -1,17 +1,16 @@
-import { Duration, Stack } from 'aws-cdk-lib';
-import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
+import { Duration } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
-import { clusterTag, DRAIN_HOOK, WORKER_TAG } from '../plan/conventions';
-import { labelsOf } from '../plan/features/worker-group';
+import { DRAIN_HOOK } from '../plan/conventions';
+import { workerTags } from '../plan/group-tags';
 import type { WorkerSpec } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
 import type { ControlPlane } from './control-plane';
 import { acceptedPlan } from './findings';
-import { Machines } from './machines';
-import { allow } from './policy';
+import { checkLimitsAtSynth } from './limits';
+import { addTags, Machines } from './machines';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
 import { workerBaseOf } from './worker-base';
@@ -60,7 +59,7 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
       spot: group.spot,
     });
     scaling.node.addDependency(...base.masters);
-    this.addTags(scaling, group, shared.spec.name);
+    addTags(scaling, workerTags(shared.spec.name, group));
 
     scaling.lifecycleHookSpecificationList = [
       {
@@ -70,26 +69,10 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
         defaultResult: 'CONTINUE',
       },
     ];
-    const anyGroup = Stack.of(this).formatArn({ service: 'autoscaling', resource: 'autoScalingGroup:*' });
-    const ofThisCluster = { StringEquals: { [`aws:ResourceTag/${clusterTag(shared.spec.name)}`]: 'owned' } };
-    allow(machines.nodePolicy, ['autoscaling:CompleteLifecycleAction'], [anyGroup], ofThisCluster);
-    allow(machines.nodePolicy, ['autoscaling:DescribeAutoScalingInstances'], ['*']);
+    checkLimitsAtSynth(this, { acknowledged: shared.spec.acknowledge });
 
     this.autoScalingGroupName = scaling.ref;
     this.connections = new ec2.Connections({ securityGroups: [shared.securityGroup] });
     this.grantPrincipal = base.identity.role;
-  }
-
-  /** With these, cluster-autoscaler finds the group, and knows what its nodes will be like while it has none. */
-  private addTags({ tags }: autoscaling.CfnAutoScalingGroup, group: WorkerSpec, clusterName: string): void {
-    tags.setTag(WORKER_TAG, group.name, 200, true);
-    const taints = (group.taints ?? []).map((taint) => /^([^=:]+)=?(.*)$/.exec(taint) ?? []);
-    const autoscaler = [
-      ['enabled', 'true'],
-      [clusterName, 'owned'],
-      ...Object.entries(labelsOf(group)).map(([name, value]) => [`node-template/label/${name}`, value]),
-      ...taints.map(([, name, rest]) => [`node-template/taint/${name}`, rest]),
-    ];
-    for (const [name, value = ''] of autoscaler) tags.setTag(`k8s.io/cluster-autoscaler/${name}`, value, 200, false);
   }
 }

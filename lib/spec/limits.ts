@@ -12,7 +12,30 @@ export const LIMITS = {
   totalBytes: 64 * MiB,
   files: 10_000,
   folderDepth: 32,
+  /** In cluster.yaml, where they share a stack, and so its 500 resources and its template of 1 MB. */
+  workerGroups: 60,
 };
+
+export interface AwsLimit {
+  readonly most: number;
+  readonly unit: string;
+  /** What to ask for, if an account can have the limit raised. */
+  readonly quota?: string;
+}
+
+/** Policies are measured without white space. */
+export const AWS_LIMITS = {
+  tags: { most: 50, unit: 'tags' },
+  tagKey: { most: 128, unit: 'characters' },
+  tagValue: { most: 256, unit: 'characters' },
+  securityGroupRules: { most: 60, unit: 'rules', quota: 'rules per security group' },
+  trustPolicySize: { most: 2048, unit: 'characters', quota: "a role's trust policy length" },
+  inlinePoliciesSize: { most: 10_240, unit: 'characters of inline policies' },
+  managedPolicySize: { most: 6144, unit: 'characters' },
+  managedPolicies: { most: 10, unit: 'managed policies', quota: 'managed policies per role' },
+  bucketPolicySize: { most: 20_480, unit: 'bytes' },
+  userDataSize: { most: 16_384, unit: 'bytes' },
+} satisfies Record<string, AwsLimit>;
 
 export function formatBytes(bytes: number): string {
   return `${bytes / MiB} MiB`;
