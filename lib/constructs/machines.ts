@@ -1,16 +1,15 @@
 import { type CfnAutoScalingRollingUpdate, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
 import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { clusterTag } from '../plan/conventions';
+import { type GroupTag, groupTags } from '../plan/group-tags';
 import type { NodePlan } from '../plan/model';
 import { placementOf } from '../plan/placement';
 import { boothook } from '../plan/user-data';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
 import type { Network } from './network';
 import type { NodeRole } from './node-role';
-import { allow, attachPolicy } from './policy';
+import { Rights } from './rights';
 import { SeedAsset, type Values } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
@@ -47,15 +46,13 @@ export interface MachinesProps {
 export interface Launched {
   readonly template: ec2.CfnLaunchTemplate;
   readonly revision: string;
-  /** What has to exist before the group can launch. */
-  readonly prerequisites: Construct[];
 }
 
 /** What the instances of one group, or of all masters, share: their role, machine image and seed. */
 export class Machines extends Construct {
-  /** What the nodes may do in this stack, which need not be their role's. */
-  readonly nodePolicy: iam.Policy;
   readonly image: { id: string; rootDevice: string };
+  /** What the nodes may do in this stack, which need not be their role's. */
+  private readonly nodeRights: Rights;
   private readonly seed: SeedAsset;
   private previousRevision?: Construct;
 
@@ -68,9 +65,8 @@ export class Machines extends Construct {
     const { cluster, machine, plan, identity } = props;
     const { store, tokens } = cluster;
     this.seed = new SeedAsset(this, 'Seed', { store, plan, tokens });
-    this.nodePolicy = attachPolicy(this, 'NodePolicy', identity.role);
-    allow(
-      this.nodePolicy,
+    this.nodeRights = Rights.inStackOf(this, 'NodePolicy', identity.role);
+    this.nodeRights.allow(
       ['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'],
       [Stack.of(this).stackId],
     );
@@ -82,10 +78,10 @@ export class Machines extends Construct {
       Placement: placementOf(cluster.spec, machine, zones),
     });
     this.image = { id: image.ref, rootDevice: image.getAttString('RootDeviceName') };
-    image.node.addDependency(this.seed.handlerPolicy);
-    allow(this.seed.handlerPolicy, ['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
+    image.node.addDependency(this.seed.handlerRights);
+    this.seed.handlerRights.allow(['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
     // To tell a rollback from a change of the instance type.
-    allow(this.seed.handlerPolicy, ['cloudformation:DescribeStacks'], [Stack.of(this).stackId]);
+    this.seed.handlerRights.allowForRollback(['cloudformation:DescribeStacks'], [Stack.of(this).stackId]);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
       // Public parameters belong to no account.
       const parameter = Stack.of(this).formatArn({
@@ -93,7 +89,7 @@ export class Machines extends Construct {
         account: '*',
         resource: `parameter${machine.image}`,
       });
-      allow(this.seed.handlerPolicy, ['ssm:GetParameter'], [parameter]);
+      this.seed.handlerRights.allow(['ssm:GetParameter'], [parameter]);
     }
   }
 
@@ -125,8 +121,14 @@ export class Machines extends Construct {
         instanceMarketOptions: spot ? { marketType: 'spot' } : undefined,
         userData: Fn.base64(userData),
         networkInterfaces: [{ deviceIndex: 0, ...networkInterface }],
-        // With one hop, a pod that is not on the host's network cannot take the node's identity.
-        metadataOptions: { httpEndpoint: 'enabled', httpTokens: 'required', httpPutResponseHopLimit: 1 },
+        metadataOptions: {
+          httpEndpoint: 'enabled',
+          httpTokens: 'required',
+          // With one hop, a pod that is not on the host's network cannot take the node's identity.
+          httpPutResponseHopLimit: 1,
+          // Where an account turns them on, the slash in the cluster's tag fails every launch: aws/karpenter-provider-aws#7012.
+          instanceMetadataTags: 'disabled',
+        },
         blockDeviceMappings: [
           {
             deviceName: this.image.rootDevice,
@@ -143,11 +145,9 @@ export class Machines extends Construct {
 
     acknowledge(group, 'AS3');
     group.launchTemplate = { launchTemplateId: template.ref, version: template.attrLatestVersionNumber };
-    group.tags.setTag('Name', `${spec.name}-${slot}`, 200, true);
-    group.tags.setTag(clusterTag(spec.name), 'owned', 200, true);
-    const prerequisites = [template, identity, this.nodePolicy, ...seed.dependencies];
-    group.node.addDependency(...prerequisites, network.connected);
-    return { template, revision: seed.revision.ref, prerequisites };
+    addTags(group, groupTags(spec.name, slot));
+    group.node.addDependency(identity, this.nodeRights, ...seed.dependencies, network.connected);
+    return { template, revision: seed.revision.ref };
   }
 
   /** One instance at a time, each of which has to report ready. */
@@ -164,4 +164,8 @@ export class Machines extends Construct {
   get signalTimeout(): Duration {
     return Duration.seconds(this.props.cluster.spec.seconds.bootTimeout).plus(LAUNCH_ALLOWANCE);
   }
+}
+
+export function addTags(group: autoscaling.CfnAutoScalingGroup, tags: GroupTag[]): void {
+  for (const { key, value, onInstances } of tags) group.tags.setTag(key, value, 200, onInstances);
 }

@@ -33,10 +33,10 @@ describe('with only a name and a version', () => {
     );
   });
 
-  test('instances have IMDSv2 with one hop, encrypted volumes, and no SSH', () => {
+  test('instances have IMDSv2 with one hop and no tags, encrypted volumes, and no SSH', () => {
     for (const { LaunchTemplateData: data } of propertiesOf(cluster, TEMPLATE)) {
       expect(data).toMatchObject({
-        MetadataOptions: { HttpTokens: 'required', HttpPutResponseHopLimit: 1 },
+        MetadataOptions: { HttpTokens: 'required', HttpPutResponseHopLimit: 1, InstanceMetadataTags: 'disabled' },
         BlockDeviceMappings: [{ Ebs: { Encrypted: true } }],
       });
       expect(data).not.toHaveProperty('KeyName');
