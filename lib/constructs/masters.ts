@@ -1,4 +1,4 @@
-import { CfnWaitCondition, Duration, RemovalPolicy, Stack, Tags } from 'aws-cdk-lib';
+import { type CfnWaitCondition, RemovalPolicy, Stack, Tags } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
@@ -8,6 +8,7 @@ import { admittedJoins } from '../plan/features/worker-join';
 import type { NodePlan } from '../plan/model';
 import type { ClusterRecord } from '../store/records';
 import { grantCloudController } from './cloud-controller-policy';
+import { addCreationWait, addWaitCloser } from './creation-wait';
 import { type Cluster, type Launched, Machines } from './machines';
 import { allow } from './policy';
 import type { Values } from './seed-asset';
@@ -15,9 +16,6 @@ import type { MasterTargets } from '../plan/resources';
 import { shapeOf } from '../plan/shape';
 import { Healer } from './healer';
 import { NodeRole } from './node-role';
-
-/** The groups are created one after another, and each takes a minute or two. */
-const MINUTES_PER_GROUP = 3;
 
 /** A master's lasting identity: one zone, one address, one etcd volume, and a group that keeps one instance on them. */
 class Slot extends Construct {
@@ -82,10 +80,7 @@ export class Masters extends Construct {
     for (const { volume } of this.slots)
       volume.applyRemovalPolicy(removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
 
-    // One wait for all: a signal on each group would deadlock, since no master is ready before there is quorum.
-    this.ready = new CfnWaitCondition(this, 'Ready');
-    const timeout = this.machines.signalTimeout.plus(Duration.minutes(MINUTES_PER_GROUP * count));
-    this.ready.cfnOptions.creationPolicy = { resourceSignal: { count, timeout: timeout.toIsoString() } };
+    this.ready = addCreationWait(this, count);
 
     this.grantVolumes(cluster);
     // To check which addresses a kubelet may have a certificate for, and whether the load balancer sends traffic.
@@ -128,13 +123,16 @@ export class Masters extends Construct {
       group.cfnOptions.updatePolicy = { autoScalingRollingUpdate: this.machines.rollingUpdate(0) };
       // The chain is what makes a roll take one master at a time.
       group.node.addDependency(...this.groups.slice(0, index).slice(-1));
-      // Not on the groups: a signal that comes before the wait has begun is refused.
-      this.ready.node.addDependency(...launch.prerequisites);
       return launch;
     });
 
     const targets = { TargetGroupArn: targetGroupArn, Addresses: this.addresses };
-    this.guardRoll(launched, targets);
+    const guard = this.guardRoll(launched, targets);
+    const closer = addWaitCloser(this, this.cluster.store, this.ready, this.slots.length);
+    // The two begin together, and before the groups: a signal that comes before the wait has begun is refused.
+    for (const one of [this.ready, closer]) one.node.addDependency(guard);
+    for (const group of this.groups) group.node.addDependency(guard, closer);
+
     // A single master has no others to hold quorum.
     if (this.slots.length > 1)
       new Healer(
@@ -158,7 +156,7 @@ export class Masters extends Construct {
   }
 
   /** It takes every launch template's version, so it runs whenever a roll is coming. */
-  private guardRoll(launched: Launched[], targets: MasterTargets): void {
+  private guardRoll(launched: Launched[], targets: MasterTargets): Construct {
     const { spec, store } = this.cluster;
     const guard = store.resource(this, 'RollGuard', 'rollGuard', {
       ...targets,
@@ -171,7 +169,7 @@ export class Masters extends Construct {
       AllowDegraded: String(spec.masters.allowDegradedRoll ?? false),
     });
     allow(store.handler, ['elasticloadbalancing:DescribeTargetHealth'], ['*']);
-    for (const group of this.groups) group.node.addDependency(guard);
+    return guard;
   }
 
   private grantVolumes({ spec, store }: Cluster): void {

@@ -5,11 +5,13 @@ import {
   type RecordProperties,
   RESOURCE_TYPES,
   type SeedProperties,
+  type WaitCloserProperties,
 } from '../plan/resources';
 import { readSeed } from '../plan/written-seed';
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { putJson } from '../store/store';
+import { closeWait } from './close-wait';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { guard } from './guards';
@@ -55,6 +57,9 @@ export async function handle(request: Request, services: Services): Promise<Outc
     case RESOURCE_TYPES.origin:
       await openOrders(properties as OriginProperties, services);
       return { PhysicalResourceId: 'origin' };
+    case RESOURCE_TYPES.waitCloser:
+      await closeWait(request.StackId, properties as WaitCloserProperties, services);
+      return { PhysicalResourceId: 'wait-closer' };
     case RESOURCE_TYPES.secondTry:
       return { PhysicalResourceId: 'second-try' };
     case RESOURCE_TYPES.shapeGuard:

@@ -10,6 +10,7 @@ export const RESOURCE_TYPES = {
   liveFiles: 'Custom::KubeseedLiveFiles',
   shapeGuard: 'Custom::KubeseedShapeGuard',
   rollGuard: 'Custom::KubeseedRollGuard',
+  waitCloser: 'Custom::KubeseedWaitCloser',
   origin: 'Custom::KubeseedOrigin',
   record: 'Custom::KubeseedRecord',
   secondTry: 'Custom::KubeseedSecondTry',
@@ -81,6 +82,13 @@ export interface RollGuardProperties extends MasterTargets {
   /** The ways of joining that the masters admit. Version 0.1.0 has none. */
   readonly WorkerJoins?: readonly WorkerJoin[];
   readonly AllowDegraded: string;
+}
+
+export interface WaitCloserProperties {
+  /** The logical ID of the wait for the masters' first boot. */
+  readonly Wait: string;
+  /** How many signals it waits for. */
+  readonly Count: string;
 }
 
 /** What the schedule hands to the function that replaces unhealthy masters. */
