@@ -18,6 +18,7 @@ export class Healer extends Construct {
       timeout: Duration.seconds(50),
       memorySize: 256,
     });
+    store.addWriter(this);
     store.grantObjects(healer, { write: [keys.health] });
     const groups = GroupNames.map((name) =>
       stack.formatArn({ service: 'autoscaling', resource: `autoScalingGroup:*:autoScalingGroupName/${name}` }),

@@ -14,11 +14,13 @@ import {
   type RollGuardProperties,
   type SeedProperties,
   type Shape,
+  type WaitCloserProperties,
 } from '../plan/resources';
 import { builtPath } from '../spec/assets';
 import { folders, FORMAT, readableBy } from '../store/keys';
 import { allow } from './policy';
 import { acknowledge } from './acknowledgements';
+import { Rights } from './rights';
 
 export interface SeedStoreProps {
   readonly encryptionKey?: kms.IKey;
@@ -32,6 +34,7 @@ interface Properties {
   liveFiles: SeedProperties;
   shapeGuard: Shape;
   rollGuard: RollGuardProperties;
+  waitCloser: WaitCloserProperties;
   origin: OriginProperties;
   record: RecordProperties;
   secondTry: object;
@@ -39,6 +42,9 @@ interface Properties {
 
 /** They create an authority that does not exist yet. */
 const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles'];
+
+/** They never write to the store, and have to be among the first resources of their stack. */
+const FIRST: (keyof Properties)[] = ['shapeGuard', 'secondTry'];
 
 /** How many days an object lasts, and how many more once it is deleted or overwritten. Keys are not among them. */
 const EXPIRY: [prefix: string, current: number | undefined, former: number][] = [
@@ -57,6 +63,11 @@ export class SeedStore extends Construct {
   readonly bucket: s3.Bucket;
   readonly key: kms.IKey;
   readonly handler: lambda.Function;
+  readonly handlerRole: iam.Role;
+  /** What the handler may do beyond the store. */
+  readonly rights: Rights;
+  /** The resource whose deletion empties the bucket. There is one only with `RemovalPolicy.DESTROY`. */
+  private readonly emptier?: Construct;
   private readonly logGroup: logs.LogGroup;
   /** Running masters take live files within a minute, so a refusal has to come before they are written. */
   private readonly beforeLiveFiles = new DependencyGroup();
@@ -81,9 +92,13 @@ export class SeedStore extends Construct {
       autoDeleteObjects: removalPolicy === RemovalPolicy.DESTROY,
     });
     acknowledge(this.bucket, 'S1');
+    this.emptier = this.bucket.node.children.find((child) => child instanceof CustomResource);
 
     this.logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_YEAR, removalPolicy });
+    this.handlerRole = functionRole(this, 'Handler');
+    this.rights = new Rights(this, 'Rights', this.handlerRole);
     this.handler = this.addFunction(this, 'Handler', {
+      role: this.handlerRole,
       description: 'Creates the keys of a cdk-kubeseed store, and publishes what its nodes boot from',
       handler: 'index.handler',
       timeout: Duration.minutes(15),
@@ -99,7 +114,7 @@ export class SeedStore extends Construct {
     const created = new lambda.Function(scope, id, {
       runtime: lambda.Runtime.NODEJS_24_X,
       code: lambda.Code.fromAsset(builtPath('deploy')),
-      role: new iam.Role(scope, `${id}Role`, { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') }),
+      role: props.role ?? functionRole(scope, id),
       logGroup: this.logGroup,
       ...props,
     });
@@ -131,11 +146,20 @@ export class SeedStore extends Construct {
       serviceTimeout: Duration.minutes(20),
       properties: { Bucket: this.bucket.bucketName, ...properties },
     });
+    if (!FIRST.includes(type)) this.addWriter(resource);
     if (type === 'origin') this.origin = resource;
     if (this.origin && AFTER_ORIGIN.includes(type)) resource.node.addDependency(this.origin);
     if (type === 'rollGuard') this.beforeLiveFiles.add(resource);
     if (type === 'liveFiles') resource.node.addDependency(this.beforeLiveFiles);
     return resource;
+  }
+
+  /**
+   * Has a construct deleted before the bucket is emptied. The CDK's handler denies puts as it begins, but that does not
+   * stop a delete marker, and the denial goes with the bucket's policy, before the bucket does.
+   */
+  addWriter(writer: Construct): void {
+    if (this.emptier) writer.node.addDependency(this.emptier);
   }
 
   /** Lets a role read what one kind of node boots from, and keeps it from the rest whatever else it is granted. */
@@ -167,4 +191,8 @@ export class SeedStore extends Construct {
   private arns(patterns: string[]): string[] {
     return patterns.map((pattern) => this.bucket.arnForObjects(pattern));
   }
+}
+
+function functionRole(scope: Construct, id: string): iam.Role {
+  return new iam.Role(scope, `${id}Role`, { assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com') });
 }

@@ -18,6 +18,7 @@ export class Upkeep extends Construct {
       timeout: Duration.minutes(4),
       memorySize: 256,
     });
+    store.addWriter(this);
     const housekept = below(folders.memos, folders.retired, folders.backups);
     store.grantObjects(upkeep, {
       read: [...housekept, ...below(folders.authorities, folders.status), keys.revision('*', '*'), keys.published],
