@@ -8,6 +8,9 @@ import { acknowledge } from './acknowledgements';
 
 export const API_PORT = ec2.Port.tcp(PORTS.apiServer);
 
+/** Longer than an API server's shutdown delay and its minute for a request together. AWS's default is none. */
+const DRAINING_SECONDS = 90;
+
 export interface EndpointProps {
   readonly vpc: ec2.IVpc;
   readonly subnets: ec2.ISubnet[];
@@ -50,6 +53,7 @@ export class Endpoint extends Construct {
     });
     // An API server that is shutting down fails its check on purpose, and still finishes what it has begun.
     this.targetGroup.setAttribute('target_health_state.unhealthy.connection_termination.enabled', 'false');
+    this.targetGroup.setAttribute('target_health_state.unhealthy.draining_interval_seconds', String(DRAINING_SECONDS));
 
     const balancer = new elb.NetworkLoadBalancer(this, 'Balancer', {
       vpc,
