@@ -1,12 +1,14 @@
 import { addressAt, overlaps, parseCidr } from '../spec/cidr';
 import type { ClusterSpec } from '../spec/cluster-spec';
-import type { Findings, Key } from '../spec/findings';
+import { type Findings, type Key, keyed } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
 
 /** The zones in which a VPC has subnets. */
 export interface GivenVpc {
   readonly zones: readonly string[];
   readonly publicZones: readonly string[];
+  /** The secondary ranges that were found on it, and that hold no node. */
+  readonly unusedRanges?: readonly string[];
   /** A look-up's first pass gives stand-ins, which are not worth judging. */
   readonly isPendingLookup?: boolean;
 }
@@ -26,6 +28,7 @@ export function checkNetwork(spec: ClusterSpec, findings: Findings, vpc?: GivenV
   const { network, masters } = spec;
   const isNew = !vpc && network.vpcId === undefined;
   checkRanges(spec, findings, isNew);
+  checkSecondaryRanges(spec, findings, isNew, vpc?.unusedRanges);
 
   const given = spec.given.network ?? {};
   const unused = (['vpcId', 'subnets', 'publicSubnets', 'natGateways'] as const).filter(
@@ -99,6 +102,35 @@ function checkRanges({ network, given }: ClusterSpec, findings: Findings, isNewV
       findings.report('ranges-overlap', given.network?.[name] ? key : ['network', other], message);
     }
   });
+}
+
+function checkSecondaryRanges(
+  { network }: ClusterSpec,
+  findings: Findings,
+  isNewVpc: boolean,
+  unused: readonly string[] = [],
+): void {
+  if (isNewVpc && network.secondaryCidrs?.length) {
+    const message =
+      'network.secondaryCidrs describes an existing VPC, but there is no network.vpcId. Drop it, or set the other.';
+    findings.report('keys-conflict', ['network', 'secondaryCidrs'], message);
+    return;
+  }
+  for (const [cidr, key] of keyed(network.secondaryCidrs, 'network', 'secondaryCidrs')) {
+    if (isDeployTime(cidr))
+      findings.report('not-checked', key, 'The range is only known at deploy, so it is not checked for overlaps.');
+    for (const name of (['podCidr', 'serviceCidr'] as const).filter((one) => overlaps(cidr, network[one]))) {
+      const overlap = `network.${name} ${network[name]} overlaps the VPC's range ${cidr}`;
+      // A cluster can live with that, and one that exists cannot move its ranges.
+      if (unused.includes(cidr))
+        findings.report(
+          'range-hidden',
+          ['network', name],
+          `${overlap}, so the cluster may not reach what is there. In a new cluster, move it.`,
+        );
+      else findings.report('ranges-overlap', key, `${overlap}. Move network.${name}.`);
+    }
+  }
 }
 
 /** `source` is the option that the subnets come from. */

@@ -9,12 +9,15 @@ import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
 import { PORTS } from '../plan/conventions';
 import { restorableShapeOf } from '../plan/shape';
+import { vpcRanges } from '../plan/vpc-ranges';
 import { mapDurations } from '../spec/durations';
 import type { ClusterOptions } from '../spec/options';
 import { ApiServers } from './api-servers';
 import { BreakGlass } from './break-glass';
 import { API_PORT, Endpoint } from './endpoint';
 import { acceptedPlan } from './findings';
+import { HandlerRights } from './handler-rights';
+import { checkLimitsAtSynth } from './limits';
 import type { Cluster } from './machines';
 import { Masters } from './masters';
 import { Monitoring } from './monitoring';
@@ -25,6 +28,7 @@ import { addOutputs } from './outputs';
 import { withRoleArns } from './role-objects';
 import type { Values } from './seed-asset';
 import { SeedStore } from './seed-store';
+import { grantFiles } from './source-grants';
 import { Upkeep } from './upkeep';
 import { UserTokens } from './user-tokens';
 import { securityGroups } from './security-groups';
@@ -121,12 +125,12 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     super(scope, id);
     const { vpc, vpcSubnets, encryptionKey, removalPolicy, alarmTopic, baseDirectory = '.', ...options } = props;
     const tokens = new UserTokens();
-    const given = vpc && networkOfVpc(vpc, vpcSubnets);
+    const given = vpc && networkOfVpc(vpc, vpcSubnets, options.network);
 
     const plain = {
       ...options,
       ...mapDurations((name) => props[name] && `${props[name].toSeconds()}s`),
-      network: vpc ? { ...options.network, vpcCidr: options.network?.vpcCidr ?? vpc.vpcCidrBlock } : options.network,
+      network: given?.options ?? options.network,
       authentication: options.authentication && withRoleArns(options.authentication),
     };
     const surroundings = { directory: baseDirectory, vpc: given?.zones, otherGroups: groupsNamedIn(options) };
@@ -149,7 +153,10 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
         addresses: masters.addresses,
         servers: securityGroup,
       });
-    const internal = endpoint('Endpoint', false, spec.network.vpcCidr);
+    const internal = endpoint('Endpoint', false, ...vpcRanges(spec.network));
+    // The nodes get in even from a range of the VPC that nobody has listed.
+    for (const nodes of [securityGroup, workers])
+      internal.securityGroup.addIngressRule(nodes, API_PORT, 'Kubernetes API');
     const external = spec.endpoint.public ? endpoint('PublicEndpoint', true) : undefined;
     this.adminRole = spec.authentication.webhook
       ? undefined
@@ -157,6 +164,8 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
 
     // The control plane owns the workers' role, so that a new group changes nothing here.
     const identity = new NodeRole(this, 'Workers', store, 'workers');
+    identity.grantDrain(spec.name);
+    grantFiles(new HandlerRights(this, store), spec.files);
     const targetGroupArns = [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []);
     const values: Values = {
       'target-groups': targetGroupArns.join(','),
@@ -196,6 +205,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
           .filter((name) => !groups.has(name))
           .map((name) => `A file or unit is for the nodes ${name}, but no WorkerGroup has that name.`),
     });
+    checkLimitsAtSynth(this, { acknowledged: spec.acknowledge });
 
     const url = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
     const authority = store.resource(this, 'Authority', 'authority', { Name: 'cluster' });

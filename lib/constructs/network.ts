@@ -2,9 +2,11 @@ import { Annotations } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { type Construct, DependencyGroup, type IDependable } from 'constructs';
 import type { GivenVpc } from '../checks/network';
+import { overlaps } from '../spec/cidr';
 import type { ClusterSpec } from '../spec/cluster-spec';
-import type { SubnetOptions } from '../spec/options';
+import type { NetworkOptions, SubnetOptions } from '../spec/options';
 import { DefaultVpc } from './default-vpc';
+import { rangesOf, secondaryRangesOf } from './secondary-ranges';
 
 /** Where a cluster runs. Each list has one subnet for each zone. */
 export interface Network {
@@ -17,7 +19,13 @@ export interface Network {
   readonly created?: Construct;
 }
 
-export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Network & { zones: GivenVpc } {
+interface NetworkOfVpc extends Network {
+  readonly zones: GivenVpc;
+  /** The user's, with the VPC's ranges. */
+  readonly options: NetworkOptions;
+}
+
+export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection, given: NetworkOptions = {}): NetworkOfVpc {
   const { subnets, internetConnectivityEstablished, isPendingLookup } = vpc.selectSubnets({
     ...selection,
     onePerAz: true,
@@ -26,9 +34,15 @@ export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection): Ne
     vpc.publicSubnets.length > 0
       ? vpc.selectSubnets({ subnetType: ec2.SubnetType.PUBLIC, onePerAz: true }).subnets
       : [];
+
+  const { vpcCidr = vpc.vpcCidrBlock, secondaryCidrs = [] } = given;
+  const found = isPendingLookup ? [] : secondaryRangesOf(vpc, [vpcCidr, ...secondaryCidrs]);
+  const options = { ...given, vpcCidr, secondaryCidrs: [...secondaryCidrs, ...found] };
+  const unusedRanges = found.filter((range) => !rangesOf(subnets).some((own) => overlaps(own, range)));
+
   const zonesOf = (list: ec2.ISubnet[]) => list.map((subnet) => subnet.availabilityZone);
-  const zones = { zones: zonesOf(subnets), publicZones: zonesOf(publicSubnets), isPendingLookup };
-  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, zones };
+  const zones = { zones: zonesOf(subnets), publicZones: zonesOf(publicSubnets), unusedRanges, isPendingLookup };
+  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, zones, options };
 }
 
 /** The VPC that the options name by ID, or else a new one. */

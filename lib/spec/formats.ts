@@ -55,7 +55,10 @@ const FORMATS: [string[], Format][] = [
   [['alarmTopicArn'], format("an SNS topic's ARN", /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/)],
   [['restoreFrom.bucket'], format("a bucket's name", /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/)],
   [['restoreFrom.backup'], format("a backup's ID, such as 20261225T070000Z", /^\d{8}T\d{6}Z$/)],
-  [['network.vpcCidr', 'endpoint.allowedCidrs.*'], format('an IPv4 range, such as 10.0.0.0/16', parseCidr)],
+  [
+    ['network.vpcCidr', 'network.secondaryCidrs.*', 'endpoint.allowedCidrs.*'],
+    format('an IPv4 range, such as 10.0.0.0/16', parseCidr),
+  ],
   [['network.podCidr', 'network.serviceCidr'], literal('an IPv4 range, such as 100.64.0.0/13', parseCidr)],
   [['network.clusterDomain'], format('a DNS name, such as cluster.local', DNS_NAME)],
   [['network.vpcId'], format('a VPC ID, such as vpc-0123abcd', /^vpc-\w+$/)],

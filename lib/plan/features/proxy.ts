@@ -1,5 +1,6 @@
 import { value } from '../conventions';
 import type { Feature } from '../node-builder';
+import { vpcRanges } from '../vpc-ranges';
 
 export const proxy: Feature = (node) => {
   const { proxy: options, network, endpoint } = node.spec;
@@ -10,7 +11,7 @@ export const proxy: Feature = (node) => {
     'localhost',
     '127.0.0.1',
     '169.254.169.254',
-    network.vpcCidr,
+    ...vpcRanges(network),
     network.podCidr,
     network.serviceCidr,
     '.svc',

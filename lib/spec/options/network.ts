@@ -7,6 +7,12 @@ export interface NetworkOptions {
   readonly vpcCidr?: string;
 
   /**
+   * The secondary ranges of an existing VPC. Like `vpcCidr`, they may reach the endpoint and bypass the proxy.
+   * @default - none, besides those that a `vpc` object shows
+   */
+  readonly secondaryCidrs?: string[];
+
+  /**
    * The range of pod addresses.
    * @default 100.96.0.0/11
    */
