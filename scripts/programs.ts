@@ -14,3 +14,7 @@ export function moto(): Promise<string> {
 export function yardsticks(): Promise<string> {
   return condaPrograms('yardsticks', ['awscli=2.36.47', 'time'], { withDependencies: true });
 }
+
+export function cfnLint(): Promise<string> {
+  return condaPrograms('cfn-lint', ['cfn-lint=1.47.1'], { withDependencies: true });
+}
