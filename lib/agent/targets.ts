@@ -33,7 +33,7 @@ export async function joinTargetGroups(targets: Targets): Promise<void> {
     await newClient().send(new RegisterTargetsCommand({ TargetGroupArn, Targets: [{ Id: own }] }));
     // One that was only unwell registers again at its next sync.
     const dead = (await targetsOf(TargetGroupArn)).filter(
-      ({ Id, state }) => state === 'unhealthy' && ![own, ...targets.masters].includes(Id),
+      ({ Id, state }) => state?.startsWith('unhealthy') && ![own, ...targets.masters].includes(Id),
     );
     if (dead.length > 0)
       await newClient().send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: dead.map(({ Id }) => ({ Id })) }));

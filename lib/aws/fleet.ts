@@ -5,7 +5,9 @@ import {
 } from '@aws-sdk/client-auto-scaling';
 import {
   CloudFormationClient,
+  DescribeStackResourceCommand,
   DescribeStacksCommand,
+  SignalResourceCommand,
   UpdateTerminationProtectionCommand,
 } from '@aws-sdk/client-cloudformation';
 import { DescribeTargetHealthCommand, ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
@@ -30,6 +32,19 @@ export class Fleet {
     const client = new CloudFormationClient(this.settings);
     const { Stacks } = await this.patiently(() => client.send(new DescribeStacksCommand({ StackName })));
     return Stacks?.[0]?.StackStatus ?? '';
+  }
+
+  /** It throws until the resource's creation has begun. */
+  async resourceStatus(StackName: string, LogicalResourceId: string): Promise<string | undefined> {
+    const command = new DescribeStackResourceCommand({ StackName, LogicalResourceId });
+    return (await new CloudFormationClient(this.settings).send(command)).StackResourceDetail?.ResourceStatus;
+  }
+
+  /** Signals success to a resource that waits for it. */
+  async signal(StackName: string, LogicalResourceId: string, UniqueId: string): Promise<void> {
+    await new CloudFormationClient(this.settings).send(
+      new SignalResourceCommand({ StackName, LogicalResourceId, UniqueId, Status: 'SUCCESS' }),
+    );
   }
 
   async allowDeletion(StackName: string): Promise<void> {

@@ -8,6 +8,7 @@ import { type Code, CODES } from '../spec/codes';
 import { closestTo, type Finding, Findings, hasErrors, keyed } from '../spec/findings';
 import { checkFormats } from '../spec/formats';
 import { checkAccess } from './access';
+import { checkAwsLimits } from './aws-limits';
 import { checkClusterNetwork } from './cluster-network';
 import { checkDocuments } from './documents';
 import { checkFlags } from './flags';
@@ -55,6 +56,7 @@ export function checkCluster(
   checkNetwork(spec, findings, vpc);
   checkMachines(spec, findings);
   checkAccess(spec, findings);
+  checkAwsLimits(spec, findings);
   for (const node of groupsOf(plan)) {
     const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
     for (const check of NODE_CHECKS) check(view);

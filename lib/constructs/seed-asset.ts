@@ -13,8 +13,7 @@ import { ConfigurationError } from './findings';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
-import type * as iam from 'aws-cdk-lib/aws-iam';
-import { allow, attachPolicy } from './policy';
+import { HandlerRights } from './handler-rights';
 
 export type Values = Partial<Record<ValueName, string>>;
 
@@ -33,8 +32,7 @@ export interface PublishedSeed {
 
 /** One kind of node's plan, on its way to the deploy handler. */
 export class SeedAsset extends Construct {
-  /** What the handler needs for this seed. It is a policy of its own, because the seed may be in another stack. */
-  readonly handlerPolicy: iam.Policy;
+  readonly handlerRights: HandlerRights;
   private readonly asset: Asset;
   private readonly seed: Seed;
 
@@ -57,11 +55,11 @@ export class SeedAsset extends Construct {
     // With staging turned off, the assembly points at the file itself.
     if (this.asset.assetPath !== path) rmSync(folder, { recursive: true });
 
-    this.handlerPolicy = attachPolicy(this, 'HandlerPolicy', props.store.handler.role);
+    this.handlerRights = new HandlerRights(this, props.store);
     // Not only this object: a rollback reads the one before it.
-    allow(this.handlerPolicy, ['s3:GetObject'], [this.asset.bucket.arnForObjects('*.json')]);
+    this.handlerRights.allowForRollback(['s3:GetObject'], [this.asset.bucket.arnForObjects('*.json')]);
     const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
-    grantSources(this.handlerPolicy, props.tokens.restore(sources));
+    grantSources(this.handlerRights, props.tokens.restore(sources));
   }
 
   /** Adds the resources that publish a revision and its live files for one slot. */
@@ -87,7 +85,7 @@ export class SeedAsset extends Construct {
 
     const resource = (id: string, type: 'revision' | 'liveFiles') => {
       const created = store.resource(scope, id, type, properties(type === 'liveFiles'));
-      created.node.addDependency(this.handlerPolicy);
+      created.node.addDependency(this.handlerRights);
       return created;
     };
     const revision = resource('Revision', 'revision');

@@ -7,6 +7,8 @@ export const CODES = {
   'source-unreadable': 'fatal',
   'yaml-invalid': 'fatal',
   'limit-exceeded': 'fatal',
+  'limit-near': 'warning',
+  'quota-exceeded': 'warning',
   'key-unknown': 'fatal',
   'key-missing': 'fatal',
   'keys-conflict': 'fatal',
@@ -67,6 +69,7 @@ export const CODES = {
 
   // Shape
   'ranges-overlap': 'error',
+  'range-hidden': 'warning',
   'masters-even': 'error',
   'subnets-unfit': 'fatal',
   'zones-too-few': 'error',

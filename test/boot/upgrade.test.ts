@@ -1,4 +1,5 @@
 /** A cluster that the release deployed is taken over by the current code. The tests run in order, on one cluster. */
+import { X509Certificate } from 'node:crypto';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PATHS } from '../../lib/plan/conventions';
@@ -39,6 +40,18 @@ const secrets = async () => {
 };
 const writeSecret = (name, word) => admin(stack, 'create', 'secret', 'generic', name, `--from-literal=word=${word}`);
 
+const bindings = () => admin(stack, 'get', 'clusterrolebindings', '--output=name');
+const oldBindingIsGone = () => until('the old binding to go', async () => !/kubelet-client$/m.test(await bindings()));
+
+/** Whom a master's API server presents to kubelets once it has synced, and what the worker's kubelet answers. */
+async function reachKubelet({ guest }) {
+  await guest.run('systemctl', 'start', 'kubeseed-sync');
+  const { subject } = new X509Certificate(readFileSync(guest.path(`${PATHS.pki}/apiserver-kubelet-client.crt`)));
+  const [worker] = rehearsal.autoScaling.groups[1].instances;
+  return [subject, await until('kubelet', () => admin(stack, 'get', `--raw=/api/v1/nodes/${worker.id}/proxy/healthz`))];
+}
+const KUBELET_REACHED = ['O=kubeseed:kubelet-clients\nCN=kube-apiserver-kubelet-client', 'ok'];
+
 function expectAgentsOf({ bundles, agentPath }) {
   const agent = hashOf(bundles, 'agent.js');
   expect(rehearsal.ec2.instances.map(({ guest }) => hashOf(guest.path(agentPath)))).toEqual([agent, agent]);
@@ -70,10 +83,16 @@ describe('the current code, deployed over it', () => {
     [...stack.resources.values()]
       .filter(({ type }) => /::(Bucket|Key|Volume|NetworkInterface|LoadBalancer)$/.test(type))
       .map(({ ref }) => ref);
-  let before;
+  let before, byOldMaster;
 
   beforeAll(async () => {
     before = lasting();
+    // The old master's last moment, when the new live files have been written.
+    const shutDown = rehearsal.ec2.shutDown.bind(rehearsal.ec2);
+    jest.spyOn(rehearsal.ec2, 'shutDown').mockImplementationOnce(async (master) => {
+      byOldMaster = await reachKubelet(master);
+      await shutDown(master);
+    });
     await deployWith(CURRENT);
   }, 600_000);
 
@@ -105,9 +124,16 @@ describe('the current code, deployed over it', () => {
     expect((await get(stack, 'node', worker.id)).metadata.labels['node.kubernetes.io/group']).toBe('general');
   });
 
+  test('reaches kubelets throughout, and ends the binding that a session could take', async () => {
+    expect(byOldMaster).toEqual(KUBELET_REACHED);
+    await oldBindingIsGone();
+    expect(await reachKubelet(rehearsal.autoScaling.groups[0].instances[0])).toEqual(KUBELET_REACHED);
+  });
+
   test("restores the release's backup", async () => {
     expect(await cliOf(CURRENT).run('restore', backup.id, '--yes')).toMatchObject({ status: 0 });
     expect(await until('the login', secrets)).toEqual({ early: 'kept' });
+    await oldBindingIsGone();
   });
 
   test('was refused nothing by a policy, old or new', () => {

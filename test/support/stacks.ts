@@ -22,8 +22,8 @@ export const propertiesOf = (construct, type) =>
 
 /** The statements of all policies on the role whose logical ID has these words in it. */
 export function statementsOf(construct, role) {
-  const policies = propertiesOf(construct, 'AWS::IAM::Policy').filter(({ Roles }) =>
-    JSON.stringify(Roles).includes(role),
-  );
+  const policies = ['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy']
+    .flatMap((type) => propertiesOf(construct, type))
+    .filter(({ Roles }) => JSON.stringify(Roles).includes(role));
   return policies.flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
 }
