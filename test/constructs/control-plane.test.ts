@@ -320,12 +320,12 @@ test('the durations of certificates and backups reach the schedule, and roll not
   expect(seedOf(cluster).files).toEqual(seedOf(controlPlane()).files);
 });
 
-test('one topic gets five alarms, for which silence is a breach', () => {
+test('one topic gets six alarms, for which silence is a breach', () => {
   expect(propertiesOf(controlPlane(), 'AWS::CloudWatch::Alarm')).toEqual([]);
   const stack = newStack();
   const alarms = propertiesOf(controlPlane({ alarmTopic: new Topic(stack, 'Pager') }, stack), 'AWS::CloudWatch::Alarm');
   expect(alarms).toMatchObject(
-    Array(5).fill({ AlarmActions: [{ Ref: expect.stringMatching(/^Pager/) }], TreatMissingData: 'breaching' }),
+    Array(6).fill({ AlarmActions: [{ Ref: expect.stringMatching(/^Pager/) }], TreatMissingData: 'breaching' }),
   );
   expect(
     alarms.map((one) => `${one.MetricName ?? one.Metrics[0].Expression} ${one.ComparisonOperator} ${one.Threshold}`),
@@ -335,14 +335,15 @@ test('one topic gets five alarms, for which silence is a breach', () => {
     'CertificateSecondsLeft LessThanThreshold 15768000',
     'BackupAgeSeconds GreaterThanThreshold 7200',
     'EtcdVolumeUsedPercent GreaterThanThreshold 80',
+    'EtcdQuotaUsedPercent GreaterThanThreshold 80',
   ]);
 });
 
 test('each metric takes the usual options', () => {
   const cluster = controlPlane();
   const period = Duration.hours(1);
-  const names = ['EmptySlots', 'UnhealthyTargets', 'CertificateSecondsLeft', 'BackupAge', 'EtcdVolumeUsage'];
-  expect(names.map((name) => cluster[`metric${name}`]({ period }).period)).toEqual(Array(5).fill(period));
+  const names = ['EmptySlots', 'UnhealthyTargets', 'CertificateSecondsLeft', 'BackupAge', 'EtcdVolumeUsage', 'EtcdQuotaUsage'];
+  expect(names.map((name) => cluster[`metric${name}`]({ period }).period)).toEqual(Array(6).fill(period));
 });
 
 test("break-glass can be granted without a way to the CA's key", () => {

@@ -3,6 +3,7 @@ import { judge } from '../../lib/cli/diff';
 import { handle } from '../../lib/deploy/resources';
 import { admittedJoins } from '../../lib/plan/features/worker-join';
 import { shapeOf } from '../../lib/plan/shape';
+import { writeSeed } from '../../lib/plan/written-seed';
 import { flagsOf, planOf, textAt } from '../support/projects';
 import { services } from '../support/services';
 
@@ -30,7 +31,7 @@ class Deployment {
     // The leader answers an order for a backup at once.
     store.put = async (key, body) => {
       if (key === 'v1/orders/backup.json')
-        await put(`v1/answers/${JSON.parse(body).id}/leader.json`, '{"state":"done"}');
+        await put(`v1/answers/${JSON.parse(body).id}/leader.json`, Buffer.from('{"state":"done","detail":"a backup"}'));
       await put(key, body);
     };
     await store.put('v1/private/secrets/encryption/1', Buffer.from(secretOf('kubeseed-1')));
@@ -57,7 +58,7 @@ class Deployment {
   async revision(node) {
     const Seed = `s3://assets/${this.aws.outside.size}`;
     const files = node.files.filter(({ path }) => JUDGED.test(path));
-    this.aws.outside.set(Seed, JSON.stringify({ ...node, files }));
+    this.aws.outside.set(Seed, writeSeed({ kind: node.kind, leaves: node.leaves, units: node.units, files }));
     const ResourceProperties = { Seed, Slot: 'a', Values: new Proxy({}, { get: () => '10.0.0.4' }) };
     return (await this.send('Revision', { LogicalResourceId: node.kind, ResourceProperties })).PhysicalResourceId;
   }
@@ -287,7 +288,7 @@ describe('the way in which workers join', () => {
   test.each([TO_TOKEN, TO_IAM])('is either of the two between the steps', (cluster) => {
     const { masters } = planFor(cluster);
     expect(flagsOf(masters)['enable-bootstrap-token-auth']).toBe('true');
-    const mappings = masters.files.filter(({ live }) => live === 'mappings').map(({ path }) => textAt(masters, path));
+    const mappings = masters.files.filter(({ live }) => live === 'iam-mappings').map(({ path }) => textAt(masters, path));
     expect(mappings.join()).toContain('system:node:{{SessionName}}');
   });
 });

@@ -90,7 +90,7 @@ test('a value cannot break the YAML that it goes into, and a role from a token l
     { authentication: { mapRoles } },
     { arn: 'arn:aws:iam::111122223333:role/a/b/Ops', name: 'a: "b" <kubeseed:secret:c>' },
   ).live();
-  const config = liveFile(aws, 'mappings', '/srv/kubernetes/aws-iam-authenticator/config.yaml');
+  const config = liveFile(aws, 'iam-mappings', '/srv/kubernetes/aws-iam-authenticator/config.yaml');
   expect(config).toContain(`roleARN: arn:aws:iam::111122223333:role/Ops\n      username: 'a: "b" <kubeseed:secret:c>'`);
 });
 
