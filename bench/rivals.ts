@@ -1,6 +1,6 @@
 /** User data for the masters that ours is measured against. Both are boothooks, so that they start as early. */
-import { AUTHENTICATOR_IMAGE } from '../lib/plan/components/authenticator';
 import { PATHS } from '../lib/plan/conventions';
+import { IMAGES } from '../lib/plan/pins';
 import { METADATA_URL, REGION, REGISTRY_HOST } from '../lib/rehearsal/site';
 import { stringifyYaml } from '../lib/spec/yaml';
 import { kubeadmInit, kubeletUnit } from '../scripts/kubeadm';
@@ -28,7 +28,7 @@ export function withKubeadm(): string {
   const labels = { app: 'authenticator' };
   const container = {
     name: 'authenticator',
-    image: AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST),
+    image: IMAGES.authenticator.replace(/^[^/]+/, REGISTRY_HOST),
     args: ['server', `--config=${state}/config.yaml`, `--state-dir=${state}`, '--kubeconfig-pregenerated=true'],
     env: [{ name: 'AWS_REGION', value: REGION }],
     volumeMounts: [{ name: 'state', mountPath: state }],

@@ -1,9 +1,10 @@
 import type { Findings } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
 import type { IamAuthenticatorOptions, SeedOptions } from '../spec/options';
-import { addAuthenticator, AUTHENTICATOR_IMAGE } from './components/authenticator';
+import { addAuthenticator } from './components/authenticator';
 import { iamMappings } from './iam-mappings';
 import type { NodePlan } from './model';
+import { IMAGES } from './pins';
 import { SeedBuilder } from './seed-builder';
 import { addUserFiles } from './user-files';
 
@@ -25,7 +26,7 @@ export function planSeed({ files, authenticator }: SeedRequest, directory: strin
       authority: 'authenticator',
       mappings: node.mappings,
       isBehindAgent: false,
-      image: AUTHENTICATOR_IMAGE,
+      image: IMAGES.authenticator,
       options: authenticator,
       key: ['authenticator'],
     });

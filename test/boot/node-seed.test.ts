@@ -4,7 +4,7 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { copyFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NodeSeed } from '../../lib';
-import { AUTHENTICATOR_IMAGE } from '../../lib/plan/components/authenticator';
+import { IMAGES } from '../../lib/plan/pins';
 import { ec2Image, writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { REGION, REGISTRY_HOST } from '../../lib/rehearsal/site';
@@ -74,7 +74,7 @@ beforeAll(async () => {
   });
   const apiServer = seed.addIamAuthenticator({
     clusterId: 'legacy',
-    image: AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST),
+    image: IMAGES.authenticator.replace(/^[^/]+/, REGISTRY_HOST),
     mapRoles: [{ roleArn: OPS, username: 'ops' }],
   });
   group.addUserData('cp /etc/team/where /seen-by-user-data', kubeadmInit(apiServer));

@@ -5,10 +5,7 @@ import { yaml } from '../content';
 import { PATHS, PORTS, value } from '../conventions';
 import type { IamMapping } from '../iam-mappings';
 import { kubeconfig } from '../kubeconfig';
-import { IMAGES } from '../pins';
 import type { SeedBuilder } from '../seed-builder';
-
-export const AUTHENTICATOR_IMAGE = IMAGES.authenticator;
 
 const STATE = '/srv/kubernetes/aws-iam-authenticator';
 const USER = 10000;

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import type { AgentConfig } from '../../plan/agent-config';
-import { AUTHENTICATOR_IMAGE } from '../../plan/components/authenticator';
 import { documentOf, json, text, yaml } from '../../plan/content';
 import { isManifest, PATHS } from '../../plan/conventions';
 import type { Content, Seed, SeedFile } from '../../plan/model';
@@ -79,7 +78,7 @@ function standInImages({ files }: Seed, { version }: Context): Map<string, strin
     if (image && /^kube-(apiserver|controller-manager|scheduler)$/.test(name))
       images.set(image, `${REGISTRY_HOST}/${name}:v${version}`);
     if (image && name === 'aws-iam-authenticator')
-      images.set(image, AUTHENTICATOR_IMAGE.replace(/^[^/]+/, REGISTRY_HOST));
+      images.set(image, ownImage(UNVERSIONED.authenticator));
 
     const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox_image = ").*(?=")/m.exec(content.text)) || [];
     if (sandbox) images.set(sandbox, ownImage(UNVERSIONED.pause));

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { AUTHENTICATOR_IMAGE } from '../../plan/components/authenticator';
 import { readAsset } from '../../spec/assets';
 import { run } from '../processes';
 import type { ImageRecipe } from './container-images';
@@ -10,6 +9,7 @@ const LIBRARIES = 'usr/lib/x86_64-linux-gnu';
 /** The repositories that have one image each, which the registry serves under whichever tag the plan has. */
 export const UNVERSIONED = {
   pause: 'pause',
+  authenticator: 'eks-distro/kubernetes-sigs/aws-iam-authenticator',
   coreDns: 'coredns/coredns',
   flannel: 'flannel-io/flannel',
   flannelPlugin: 'flannel-io/flannel-cni-plugin',
@@ -100,7 +100,7 @@ export async function imageRecipes(
       texts: { flannel: readAsset('rehearsal/flannel-plugin.sh') },
     },
     {
-      name: AUTHENTICATOR_IMAGE.replace(/^.*?\//, ''),
+      name: `${UNVERSIONED.authenticator}:${OWN_TAG}`,
       files: {
         ...base,
         ...(await withLibraries('usr/bin/bash')),
