@@ -9,6 +9,9 @@ jwt:
       username:
         claim: email
         prefix: ""
+    userValidationRules:
+      - expression: '!user.username.startsWith("system:") && !(user.username in ["kube-apiserver-kubelet-client"]) && user.groups.all(group, !group.startsWith("system:") && !(group in ["kubeseed:admins","kubeseed:bootstrappers","kubeseed:kubelet-clients"]))'
+        message: the token claims a user or group that is reserved for the cluster
 anonymous:
   enabled: true
   conditions:

@@ -15,6 +15,9 @@ jwt:
     claimValidationRules:
       - claim: tier
         requiredValue: staff
+    userValidationRules:
+      - expression: '!user.username.startsWith("system:") && !(user.username in ["kube-apiserver-kubelet-client"]) && user.groups.all(group, !group.startsWith("system:") && !(group in ["kubeseed:admins","kubeseed:bootstrappers","kubeseed:kubelet-clients"]))'
+        message: the token claims a user or group that is reserved for the cluster
 anonymous:
   enabled: true
   conditions:

@@ -40,15 +40,15 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: kubeseed:kubelet-client
+  name: kubeseed:kubelet-clients
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
   name: system:kubelet-api-admin
 subjects:
   - apiGroup: rbac.authorization.k8s.io
-    kind: User
-    name: kube-apiserver-kubelet-client
+    kind: Group
+    name: kubeseed:kubelet-clients
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -146,3 +146,10 @@ subjects:
   - apiGroup: rbac.authorization.k8s.io
     kind: User
     name: system:cloud-controller-manager
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: kube-system
+  labels:
+    pod-security.kubernetes.io/enforce: privileged

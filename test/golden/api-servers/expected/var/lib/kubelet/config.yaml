@@ -19,3 +19,9 @@ clusterDNS:
 clusterDomain: cluster.local
 resolvConf: /run/systemd/resolve/resolv.conf
 readOnlyPort: 0
+kubeReserved:
+  cpu: 50m
+  memory: 512Mi
+systemReserved:
+  cpu: 50m
+  memory: 256Mi

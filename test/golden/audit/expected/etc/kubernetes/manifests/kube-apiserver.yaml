@@ -38,6 +38,7 @@ spec:
         - --audit-policy-file=/etc/kubernetes/audit-policy.yaml
         - --audit-webhook-config-file=/etc/kubernetes/audit-webhook.conf
         - --authentication-config=/etc/kubernetes/authentication.yaml
+        - --authentication-token-webhook-cache-ttl=20s
         - --authentication-token-webhook-config-file=/etc/kubernetes/authn.config
         - --authentication-token-webhook-version=v1beta1
         - --authorization-mode=Node,RBAC

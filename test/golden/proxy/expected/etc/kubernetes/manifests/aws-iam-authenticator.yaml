@@ -43,8 +43,8 @@ spec:
         - name: no_proxy
           value: localhost,127.0.0.1,169.254.169.254,10.0.0.0/16,100.96.0.0/11,100.64.0.0/13,.svc,.cluster.local,<kubeseed:value:endpoint>,s3.<kubeseed:value:region>.<kubeseed:value:url-suffix>,.s3.<kubeseed:value:region>.<kubeseed:value:url-suffix>,.corp.example.com
       ports:
-        - containerPort: 21362
-          hostPort: 21362
+        - containerPort: 21364
+          hostPort: 21364
       resources:
         requests:
           cpu: 50m
@@ -53,14 +53,14 @@ spec:
       startupProbe:
         tcpSocket:
           host: 127.0.0.1
-          port: 21362
+          port: 21364
         periodSeconds: 2
         timeoutSeconds: 15
         failureThreshold: 150
       livenessProbe:
         tcpSocket:
           host: 127.0.0.1
-          port: 21362
+          port: 21364
         periodSeconds: 10
         timeoutSeconds: 15
         failureThreshold: 8

@@ -31,8 +31,8 @@ spec:
         - name: AWS_REGION
           value: <kubeseed:value:region>
       ports:
-        - containerPort: 21362
-          hostPort: 21362
+        - containerPort: 21364
+          hostPort: 21364
       resources:
         requests:
           cpu: 50m
@@ -41,14 +41,14 @@ spec:
       startupProbe:
         tcpSocket:
           host: 127.0.0.1
-          port: 21362
+          port: 21364
         periodSeconds: 2
         timeoutSeconds: 15
         failureThreshold: 150
       livenessProbe:
         tcpSocket:
           host: 127.0.0.1
-          port: 21362
+          port: 21364
         periodSeconds: 10
         timeoutSeconds: 15
         failureThreshold: 8

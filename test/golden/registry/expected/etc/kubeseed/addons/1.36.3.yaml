@@ -64,6 +64,7 @@ spec:
           args:
             - --cluster-cidr=100.96.0.0/11
             - --hostname-override=$(NODE_NAME)
+            - --proxy-mode=iptables
       volumes:
         - name: xtables-lock
           hostPath:
@@ -334,6 +335,9 @@ spec:
   selector:
     matchLabels:
       k8s-app: kube-dns
+  strategy:
+    rollingUpdate:
+      maxUnavailable: 1
   template:
     metadata:
       labels:
@@ -347,8 +351,12 @@ spec:
           effect: NoSchedule
       topologySpreadConstraints:
         - maxSkew: 1
+          minDomains: 2
           topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
+          whenUnsatisfiable: DoNotSchedule
+          nodeTaintsPolicy: Honor
+          matchLabelKeys:
+            - pod-template-hash
           labelSelector:
             matchLabels:
               k8s-app: kube-dns

@@ -37,6 +37,7 @@ spec:
         - --audit-log-path=/var/log/kubernetes/audit/audit.log
         - --audit-policy-file=/etc/kubernetes/audit-policy.yaml
         - --authentication-config=/etc/kubernetes/authentication.yaml
+        - --authentication-token-webhook-cache-ttl=20s
         - --authentication-token-webhook-config-file=/etc/kubernetes/authn.config
         - --authentication-token-webhook-version=v1beta1
         - --authorization-mode=Node,RBAC

@@ -1,5 +1,6 @@
 clusterID: demo
 server:
+  port: 21364
   partition: <kubeseed:value:partition>
   mapRoles:
     - roleARN: <kubeseed:value:admin-role>
