@@ -33,6 +33,7 @@ async function open(objects = {}, patience = undefined) {
 
 const CALLS = {
   get: (store) => store.get('a'),
+  getStart: (store) => store.getStart('a', 1),
   has: (store) => store.has('a'),
   list: (store) => store.list(''),
   folders: (store) => store.folders(''),
@@ -55,6 +56,12 @@ test('an object is absent, then there, then absent again', async () => {
   expect(await state()).toEqual([true, 'second']);
   await store.delete(key);
   expect(await state()).toEqual([false, undefined]);
+});
+
+test('only the start of an object is read, when that is all that is asked for', async () => {
+  const { store } = await open({ long: 'abc'.repeat(1_000_000), short: 'a' });
+  const starts = await Promise.all(['long', 'short', 'absent'].map((key) => store.getStart(key, 4)));
+  expect(starts.map((start) => start?.toString())).toEqual(['abca', 'a', undefined]);
 });
 
 describe.each([
