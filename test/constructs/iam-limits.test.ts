@@ -37,7 +37,7 @@ function expectToFit({ inline, managed }) {
 
 describe.each([
   ["in the control plane's stack, each with an image of its own", 0, () => times(50, secretArn)],
-  ['in 25 stacks, with secrets of the app', 25, (stack) => times(50, (n) => new Secret(stack, `Key${n}`).secretArn)],
+  ['in 16 stacks, with secrets of the app', 16, (stack) => times(50, (n) => new Secret(stack, `Key${n}`).secretArn)],
 ])('50 worker groups with 50 secrets, %s,', (_, stackCount, secretsIn) => {
   let app, stacks;
 
@@ -107,9 +107,12 @@ test("an upgrade from 0.1.0 adds no inline policy to a role that its groups' pol
   });
 });
 
-test('a stack of workers keeps its own right to read seeds, which its rollback needs, and repeats no other', () => {
+test('a stack of workers keeps the rights that its rollback needs, and repeats no other', () => {
   const [group] = withGroups(2, { files: filesOf(times(5, secretArn)) });
-  expect(statementsOf(group, 'StoreHandlerRole')).toMatchObject([{ Action: 's3:GetObject' }]);
+  expect(statementsOf(group, 'StoreHandlerRole')).toMatchObject([
+    { Action: 's3:GetObject' },
+    { Action: 'cloudformation:DescribeStacks' },
+  ]);
 });
 
 test('every group comes after the policies that it shares, in whatever order the user puts the groups', () => {

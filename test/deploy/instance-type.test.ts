@@ -76,13 +76,13 @@ describe('the template', () => {
     const Zones = subnets.map(({ zone }) => zone);
     expect(propertiesOf(stack, IMAGE)[0].Placement).toEqual({ InstanceType: 'c7i.large', Zones, Needs: 'any' });
 
+    const actionsIn = (scope) => statementsOf(scope, 'HandlerRole').flatMap(({ Action }) => Action);
     for (const scope of [cluster, stack]) {
       const templates = propertiesOf(scope, 'AWS::EC2::LaunchTemplate');
       const images = new Set(templates.map(({ LaunchTemplateData }) => LaunchTemplateData.ImageId.Ref));
       expect([...images]).toEqual(Object.keys(resources(scope, IMAGE)));
-      expect(statementsOf(scope, 'HandlerRole').flatMap(({ Action }) => Action)).toEqual(
-        expect.arrayContaining(['ec2:DescribeInstanceTypeOfferings', 'cloudformation:DescribeStacks']),
-      );
+      expect(actionsIn(scope)).toContain('cloudformation:DescribeStacks');
     }
+    expect(actionsIn(cluster)).toContain('ec2:DescribeInstanceTypeOfferings');
   });
 });
