@@ -65,10 +65,11 @@ describe('renewal', () => {
   test('goes on when another job fails, which is then reported', async () => {
     const aws = services();
     await master(aws).live();
-    await aws.store.put('v1/status/master-0.json', Buffer.from('{'));
+    const list = aws.store.list.bind(aws.store);
+    aws.store.list = (prefix) => (prefix.includes('status') ? Promise.reject(new Error('SlowDown')) : list(prefix));
     const before = text(aws, SET);
     passTime(100 * DAY);
-    await expect(keepUp(REQUEST, aws.store)).rejects.toThrow('JSON');
+    await expect(keepUp(REQUEST, aws.store)).rejects.toThrow('SlowDown');
     expect(text(aws, SET)).not.toBe(before);
   });
 });
@@ -104,7 +105,13 @@ test("the metrics take each master's worst, and leave out one that is silent", a
   passTime(-(Date.now() % 1000));
   const at = (ms) => new Date(Date.now() + ms).toISOString();
   const report = (slot, age, left, volumeUsedPercent) =>
-    putJson(aws.store, `v1/status/${slot}.json`, { time: at(-age), certificateExpires: at(left), volumeUsedPercent });
+    putJson(aws.store, `v1/status/${slot}.json`, {
+      time: at(-age),
+      instance: 'i-1',
+      revision: 'r',
+      certificateExpires: at(left),
+      volumeUsedPercent,
+    });
   await Promise.all([report('a', 0, 9000, 10), report('b', 60_000, 5000, 7), report('c', DAY, 1000, 99)]);
   const write = jest.spyOn(process.stdout, 'write').mockImplementation();
   await publishMetrics(aws.store, REQUEST);
