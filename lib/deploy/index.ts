@@ -15,7 +15,12 @@ import { keepUp } from './upkeep';
 function servicesFor(bucket: string): Services {
   const s3 = new S3Client({ followRegionRedirects: true, maxAttempts: 6 });
   const open = (name: string) => new S3Store(s3, name, whileRightsSettle);
-  return { store: open(bucket), bucket, sources: { ...awsSources(s3), store: open }, fleet: new Fleet({}, whileRightsSettle) };
+  return {
+    store: open(bucket),
+    bucket,
+    sources: { ...awsSources(s3), store: open },
+    fleet: new Fleet({}, whileRightsSettle),
+  };
 }
 
 function inTime<T>(context: Context, work: () => Promise<T>): Promise<T> {

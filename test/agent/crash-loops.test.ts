@@ -38,7 +38,10 @@ test.each([
 test.each([
   ['I1225 starting\nE1225 10:00:00.1 1 run.go:72] "command failed" err="no such file"\n', 'no such file"'],
   ['Error: unknown flag: --nope\nUsage:\n  kubelet [flags]\n', 'Error: unknown flag: --nope'],
-  ['{"level":"fatal","ts":"now","caller":"x.go:1","msg":"discovery failed","error":"bad URL"}\n', 'discovery failed: bad URL'],
+  [
+    '{"level":"fatal","ts":"now","caller":"x.go:1","msg":"discovery failed","error":"bad URL"}\n',
+    'discovery failed: bad URL',
+  ],
   ['time="now" level=info msg=starting\ncontainerd: failed to load TOML\n', 'containerd: failed to load TOML'],
   ['I1225 serving\n', undefined],
 ])('the fatal error is found in %j', (log, error) => {

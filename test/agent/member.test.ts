@@ -26,14 +26,20 @@ function start(peers, waitStatus) {
   return startBlank('a', ALL, peers);
 }
 
-test.each(['CREATE_IN_PROGRESS', 'CREATE_FAILED'])('a blank member founds the cluster while the first boot is %s', async (status) => {
-  expect(await start([DOWN, DOWN], status)).toEqual({ state: 'new', members: ALL });
-});
+test.each(['CREATE_IN_PROGRESS', 'CREATE_FAILED'])(
+  'a blank member founds the cluster while the first boot is %s',
+  async (status) => {
+    expect(await start([DOWN, DOWN], status)).toEqual({ state: 'new', members: ALL });
+  },
+);
 
-test.each(['CREATE_COMPLETE', 'DELETE_IN_PROGRESS'])('it never does once that is %s, even as the only master', async (status) => {
-  await expect(start([DOWN, DOWN], status)).rejects.toThrow('will not start an empty cluster');
-  await expect(start([], status)).rejects.toThrow('will not start an empty cluster');
-});
+test.each(['CREATE_COMPLETE', 'DELETE_IN_PROGRESS'])(
+  'it never does once that is %s, even as the only master',
+  async (status) => {
+    await expect(start([DOWN, DOWN], status)).rejects.toThrow('will not start an empty cluster');
+    await expect(start([], status)).rejects.toThrow('will not start an empty cluster');
+  },
+);
 
 test('it does not while CloudFormation cannot say', async () => {
   await expect(start([DOWN, DOWN], undefined)).rejects.toMatchObject({ name: 'ValidationError' });
@@ -52,5 +58,8 @@ test('one that has never run joins as it is', async () => {
 
 test('one that was interrupted after its removal is only added, to the members that there are', async () => {
   const peer = peerWith(listed('b'));
-  expect([(await start([peer], 'CREATE_COMPLETE')).members, peer.calls]).toEqual([ALL.slice(0, 2), ['add https://a:2380']]);
+  expect([(await start([peer], 'CREATE_COMPLETE')).members, peer.calls]).toEqual([
+    ALL.slice(0, 2),
+    ['add https://a:2380'],
+  ]);
 });

@@ -13,8 +13,11 @@ export function pretendNode() {
   const server = createServer(async (request, response) => {
     if (request.url.startsWith('/latest/'))
       return response.end(request.url.endsWith('/role') ? JSON.stringify(CREDENTIALS) : 'role');
-    const { Action, LogicalResourceId, Status, UniqueId } = Object.fromEntries(new URLSearchParams(await text(request)));
-    const reply = (result) => response.end(`<${Action}Response><${Action}Result>${result}</${Action}Result></${Action}Response>`);
+    const { Action, LogicalResourceId, Status, UniqueId } = Object.fromEntries(
+      new URLSearchParams(await text(request)),
+    );
+    const reply = (result) =>
+      response.end(`<${Action}Response><${Action}Result>${result}</${Action}Result></${Action}Response>`);
 
     if (Action === 'DescribeStackResource' && LogicalResourceId === 'Wait' && aws.waitStatus)
       return reply(`<StackResourceDetail><ResourceStatus>${aws.waitStatus}</ResourceStatus></StackResourceDetail>`);
@@ -28,7 +31,13 @@ export function pretendNode() {
   beforeAll(async () => {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const url = `http://127.0.0.1:${server.address().port}`;
-    const facts = { INSTANCE_ID: 'i-0123456789abcdef0', REGION: 'us-east-1', STACK: 'demo', CREATION_WAIT: 'Wait', GROUP: 'Group' };
+    const facts = {
+      INSTANCE_ID: 'i-0123456789abcdef0',
+      REGION: 'us-east-1',
+      STACK: 'demo',
+      CREATION_WAIT: 'Wait',
+      GROUP: 'Group',
+    };
     Object.assign(process.env, { AWS_ENDPOINT_URL: url, AWS_EC2_METADATA_SERVICE_ENDPOINT: url });
     for (const [name, value] of Object.entries(facts)) process.env[`KUBESEED_${name}`] = value;
   });

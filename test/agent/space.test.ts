@@ -33,7 +33,11 @@ test.each([
   ['not the only member, as a matter of routine', survey([member(400, 100)]), -1],
   ['the only member, near its quota', survey([member(800, 600)]), 0],
   ['none near its quota with nothing to gain', survey([member(800, 790)]), -1],
-  ['one that is full, though another is away', survey([member(50), member(1000, 50)], { memberCount: 3, isFull: true }), 1],
+  [
+    'one that is full, though another is away',
+    survey([member(50), member(1000, 50)], { memberCount: 3, isFull: true }),
+    1,
+  ],
   ['none that would still be full', survey([member(1000, 990)], { isFull: true }), -1],
 ])('the member to defragment is %s', (_, given, place) => {
   expect(nextToDefragment(given)).toBe(place);

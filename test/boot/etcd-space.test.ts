@@ -21,7 +21,12 @@ async function fillUp() {
   await shrinkQuota(guest, 64 * MIB);
   await fill(guest, 18);
   await shrinkQuota(guest, 16 * MIB);
-  await until('a refused write', () => write().then(() => false, ({ message }) => message.includes('database space exceeded')));
+  await until('a refused write', () =>
+    write().then(
+      () => false,
+      ({ message }) => message.includes('database space exceeded'),
+    ),
+  );
 }
 
 test("etcd's quota is a quarter of its volume", async () => {

@@ -342,7 +342,14 @@ test('one topic gets six alarms, for which silence is a breach', () => {
 test('each metric takes the usual options', () => {
   const cluster = controlPlane();
   const period = Duration.hours(1);
-  const names = ['EmptySlots', 'UnhealthyTargets', 'CertificateSecondsLeft', 'BackupAge', 'EtcdVolumeUsage', 'EtcdQuotaUsage'];
+  const names = [
+    'EmptySlots',
+    'UnhealthyTargets',
+    'CertificateSecondsLeft',
+    'BackupAge',
+    'EtcdVolumeUsage',
+    'EtcdQuotaUsage',
+  ];
   expect(names.map((name) => cluster[`metric${name}`]({ period }).period)).toEqual(Array(6).fill(period));
 });
 

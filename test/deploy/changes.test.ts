@@ -288,7 +288,9 @@ describe('the way in which workers join', () => {
   test.each([TO_TOKEN, TO_IAM])('is either of the two between the steps', (cluster) => {
     const { masters } = planFor(cluster);
     expect(flagsOf(masters)['enable-bootstrap-token-auth']).toBe('true');
-    const mappings = masters.files.filter(({ live }) => live === 'iam-mappings').map(({ path }) => textAt(masters, path));
+    const mappings = masters.files
+      .filter(({ live }) => live === 'iam-mappings')
+      .map(({ path }) => textAt(masters, path));
     expect(mappings.join()).toContain('system:node:{{SessionName}}');
   });
 });

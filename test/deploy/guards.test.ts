@@ -29,7 +29,10 @@ async function roll({
     const order = JSON.parse(body);
     orders.push(order.reason);
     aws.store.objects.set(key, body);
-    aws.store.objects.set(`v1/answers/${order.id}/leader.json`, Buffer.from(JSON.stringify({ state: backup, detail: 'disk full' })));
+    aws.store.objects.set(
+      `v1/answers/${order.id}/leader.json`,
+      Buffer.from(JSON.stringify({ state: backup, detail: 'disk full' })),
+    );
   };
   const properties = (version, changed) => {
     const texts = {

@@ -23,7 +23,10 @@ async function publish(aws, changes = {}) {
 const certificatesOf = (aws) => ['a', 'b'].map((name) => liveFile(aws, 'certificates', `/${name}.certificate`));
 
 test.each([
-  ['iam-mappings', { authentication: { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] } }],
+  [
+    'iam-mappings',
+    { authentication: { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] } },
+  ],
   ['addons', { addons: { coreDns: { replicas: 5 } } }],
 ])('a change of %s writes that set and no other', async (set, cluster) => {
   const aws = services();

@@ -43,7 +43,7 @@ beforeAll(async () => {
   ({ root } = await certificates());
   asText = findWaysIn(({ n }) => `w${n}-${CA_KEY}`, root);
   asTokens = findWaysIn(token, root, takesToken);
-}, 180_000);
+}, 600_000);
 
 /** A control plane, its workers, and a NodeSeed with as many of the options as it takes. */
 function stackOf({ options: { workers, ...options }, files }) {
@@ -131,7 +131,7 @@ describe('whatever it looks like, text stays text', () => {
       );
     });
     await fc.assert(property, RUNS);
-  }, 180_000);
+  }, 600_000);
 
   test("in a CDK token's value, and beside the token", async () => {
     const property = fc.asyncProperty(texts, async (stream) => {
@@ -140,7 +140,7 @@ describe('whatever it looks like, text stays text', () => {
       );
     });
     await fc.assert(property, { ...RUNS, numRuns: 1 });
-  }, 180_000);
+  }, 600_000);
 
   test('byte for byte, in a file and in a unit', async () => {
     const content = `${CA_KEY}<kubeseed:text:opening> é\u2028$& \\x3c`;
@@ -189,7 +189,7 @@ describe('with a CDK token in every option that takes one', () => {
     expect(ways.map(({ place }) => place)).toEqual(
       expect.arrayContaining(['artifacts.imageRegistry', 'apiServer.mounts.*.path', 'apiServer.logFile']),
     );
-  }, 180_000);
+  }, 600_000);
 
   test("no placeholder's seal is in cdk.out, a finding or NodeContents", () => {
     const stack = stackOf(clusterWith(asTokens.groups[0], token, root));

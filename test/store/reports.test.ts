@@ -87,13 +87,19 @@ test('whatever a node puts into any field, every reader goes on and the terminal
   const nasty = fc.constantFrom('\u001b[2J', ['\u001b[2J'], '2026-13-45T00:00:00Z', 1e20, -1e20, [null], [{}]);
   const metrics = jest.spyOn(process.stdout, 'write').mockImplementation();
 
-  const property = fc.asyncProperty(fc.constantFrom(...places), fc.oneof(nasty, fc.jsonValue()), async (place, value) => {
-    await write(place.key, { ...place.good, [place.field]: value });
-    const output = [await printed(logs), await printed(status), await printed(listBackups)];
-    expect(output).toEqual(['i-1 failed at step etcd', 'master-0', '20261201T070000Z'].map((words) => expect.stringContaining(words)));
-    expect(output.join()).not.toMatch(/[^\P{Cc}\n\t]/u);
-    await publishMetrics(store, { Bucket: 'store' });
-    expect(JSON.parse(metrics.mock.lastCall[0]).BackupAgeSeconds).toBeGreaterThan(0);
-  });
+  const property = fc.asyncProperty(
+    fc.constantFrom(...places),
+    fc.oneof(nasty, fc.jsonValue()),
+    async (place, value) => {
+      await write(place.key, { ...place.good, [place.field]: value });
+      const output = [await printed(logs), await printed(status), await printed(listBackups)];
+      expect(output).toEqual(
+        ['i-1 failed at step etcd', 'master-0', '20261201T070000Z'].map((words) => expect.stringContaining(words)),
+      );
+      expect(output.join()).not.toMatch(/[^\P{Cc}\n\t]/u);
+      await publishMetrics(store, { Bucket: 'store' });
+      expect(JSON.parse(metrics.mock.lastCall[0]).BackupAgeSeconds).toBeGreaterThan(0);
+    },
+  );
   await fc.assert(property, { seed: 4, numRuns: 250 });
 });

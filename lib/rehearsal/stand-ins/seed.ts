@@ -77,8 +77,7 @@ function standInImages({ files }: Seed, { version }: Context): Map<string, strin
     const [image] = isManifest(path) ? selectStrings(documentOf(content), 'spec.containers.*.image') : [];
     if (image && /^kube-(apiserver|controller-manager|scheduler)$/.test(name))
       images.set(image, `${REGISTRY_HOST}/${name}:v${version}`);
-    if (image && name === 'aws-iam-authenticator')
-      images.set(image, ownImage(UNVERSIONED.authenticator));
+    if (image && name === 'aws-iam-authenticator') images.set(image, ownImage(UNVERSIONED.authenticator));
 
     const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox_image = ").*(?=")/m.exec(content.text)) || [];
     if (sandbox) images.set(sandbox, ownImage(UNVERSIONED.pause));

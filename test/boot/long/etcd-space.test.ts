@@ -44,7 +44,12 @@ test('a full cluster takes writes again although a member is down', async () => 
   await shrinkQuotas(16);
   await guests[2].powerOff();
   const write = () => admin(stack, 'create', 'configmap', `note-${Date.now()}`);
-  await until('the refusal', () => write().then(() => false, ({ message }) => message.includes('database space exceeded')));
+  await until('the refusal', () =>
+    write().then(
+      () => false,
+      ({ message }) => message.includes('database space exceeded'),
+    ),
+  );
   await until('the deletion', () => etcdctl(guests[0], 'del', '--prefix', '/filler/'));
   expect(await until('a write', write)).toMatch(/created/);
 });
