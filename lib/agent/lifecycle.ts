@@ -20,6 +20,7 @@ interface Pod {
     name: string;
     namespace: string;
     deletionTimestamp?: string;
+    deletionGracePeriodSeconds?: number;
     ownerReferences?: { kind: string }[];
   };
   readonly status: { phase: string };
@@ -37,6 +38,13 @@ export async function lifecycle({ api }: AgentConfig): Promise<void> {
   await step('release', completeHook);
 }
 
+export function holdsUpDrain({ metadata, status }: Pod): boolean {
+  // A static pod's mirror is owned by the Node.
+  if (metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node')) return false;
+  // An evicted pod ends before kubelet has cleaned up after it and deleted it, with a grace period of 0.
+  return !['Succeeded', 'Failed'].includes(status.phase) || Boolean(metadata.deletionGracePeriodSeconds);
+}
+
 /** It throws until the node is empty. A kubelet's identity may cordon its own Node and evict its own pods. */
 async function drainNode(api: ApiAccess): Promise<void> {
   await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } }).catch(unless(404));
@@ -44,11 +52,7 @@ async function drainNode(api: ApiAccess): Promise<void> {
     api,
     `/api/v1/pods?fieldSelector=spec.nodeName=${fact('INSTANCE_ID')}`,
   );
-  // A static pod's mirror is owned by the Node.
-  const stays = ({ metadata, status }: Pod) =>
-    ['Succeeded', 'Failed'].includes(status.phase) ||
-    metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node');
-  const pods = items.filter((pod) => !stays(pod));
+  const pods = items.filter(holdsUpDrain);
   if (pods.length === 0) return;
 
   // An eviction, unlike a deletion, is refused while it would break a disruption budget.
