@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { sha256 } from '../../store/digest';
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'cdk-kubeseed');
 
-/** A folder that is built once for each recipe. It appears whole or not at all. */
+/** A folder that is built once for each recipe. It appears whole or not at all, also when two processes build it. */
 export async function cached(
   name: string,
   recipe: unknown,
@@ -15,10 +15,28 @@ export async function cached(
   if (existsSync(folder)) return folder;
 
   console.error(`Building ${name} in ${CACHE}`);
-  const draft = `${folder}.draft`;
+  mkdirSync(CACHE, { recursive: true });
+  removeAbandonedDrafts();
+  const draft = `${folder}.${process.pid}.draft`;
   rmSync(draft, { recursive: true, force: true });
-  mkdirSync(draft, { recursive: true });
+  mkdirSync(draft);
   await build(draft);
-  renameSync(draft, folder);
+  if (existsSync(folder)) rmSync(draft, { recursive: true });
+  else renameSync(draft, folder);
   return folder;
+}
+
+function removeAbandonedDrafts(): void {
+  for (const name of readdirSync(CACHE)) {
+    const [, pid] = /\.(\d+)\.draft$/.exec(name) ?? [];
+    if (pid && !isRunning(Number(pid))) rmSync(join(CACHE, name), { recursive: true, force: true });
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
 }
