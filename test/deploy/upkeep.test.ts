@@ -16,7 +16,9 @@ const SET = 'v1/nodes/masters/live/master-0/certificates';
 async function addBackup({ store }, ageMs, fields = {}) {
   const id = backupId(new Date(Date.now() - ageMs));
   await store.put(`v1/backups/${id}/snapshot.db.gz`, Buffer.from('snapshot'));
-  await putJson(store, `v1/backups/${id}/backup.json`, { id, ...fields });
+  const record = { id, time: new Date().toISOString(), reason: 'schedule', sha256: '0'.repeat(64), bytes: 8, keys: 1 };
+  const origin = { revision: 'r', kubernetesVersion: '1.36.3', etcdVersion: '3.6.0' };
+  await putJson(store, `v1/backups/${id}/backup.json`, { ...record, ...origin, ...fields });
   return id;
 }
 
