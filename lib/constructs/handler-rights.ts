@@ -29,7 +29,7 @@ export class HandlerRights extends DependencyGroup {
   }
 
   /** For what a rollback reads again. The right rolls back with this stack. */
-  allowForRollback(actions: string[], resources: string[]): void {
-    this.own.allow(actions, resources);
+  allowForRollback(actions: string[], resource: string): void {
+    this.own.allowByValue(actions, resource);
   }
 }

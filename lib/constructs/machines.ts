@@ -66,10 +66,8 @@ export class Machines extends Construct {
     const { store, tokens } = cluster;
     this.seed = new SeedAsset(this, 'Seed', { store, plan, tokens });
     this.nodeRights = Rights.inStackOf(this, 'NodePolicy', identity.role);
-    this.nodeRights.allow(
-      ['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'],
-      [Stack.of(this).stackId],
-    );
+    const { stackId } = Stack.of(this);
+    this.nodeRights.allowByValue(['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'], stackId);
 
     const zones = cluster.network.subnets.map((subnet) => subnet.availabilityZone);
     const image = store.resource(this, 'Image', 'machineImage', {
@@ -81,7 +79,7 @@ export class Machines extends Construct {
     image.node.addDependency(this.seed.handlerRights);
     this.seed.handlerRights.allow(['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
     // To tell a rollback from a change of the instance type.
-    this.seed.handlerRights.allowForRollback(['cloudformation:DescribeStacks'], [Stack.of(this).stackId]);
+    this.seed.handlerRights.allowForRollback(['cloudformation:DescribeStacks'], stackId);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
       // Public parameters belong to no account.
       const parameter = Stack.of(this).formatArn({

@@ -57,6 +57,13 @@ export class Rights extends Construct {
       if (!this.has(actions, resource, conditions)) this.add(actions, resource, conditions);
   }
 
+  /** For what the CDK spells with a new token each time. It is resolved now, so it must not be a user's lazy value. */
+  allowByValue(actions: string[], resource: string): void {
+    const key = JSON.stringify([actions, Stack.of(this).resolve(resource)]);
+    if (!this.granted.has(key)) this.allow(actions, [resource]);
+    this.granted.add(key);
+  }
+
   private add(actions: string[], resource: string, conditions?: iam.Conditions): void {
     const kind = JSON.stringify([actions, conditions]);
     const frame = likelyLengthOf({ Effect: 'Allow', Action: actions, Resource: [], Condition: conditions });

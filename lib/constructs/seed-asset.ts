@@ -57,7 +57,7 @@ export class SeedAsset extends Construct {
 
     this.handlerRights = new HandlerRights(this, props.store);
     // Not only this object: a rollback reads the one before it.
-    this.handlerRights.allowForRollback(['s3:GetObject'], [this.asset.bucket.arnForObjects('*.json')]);
+    this.handlerRights.allowForRollback(['s3:GetObject'], this.asset.bucket.arnForObjects('*.json'));
     const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
     grantSources(this.handlerRights, props.tokens.restore(sources));
   }

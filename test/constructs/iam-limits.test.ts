@@ -37,7 +37,7 @@ function expectToFit({ inline, managed }) {
 
 describe.each([
   ["in the control plane's stack, each with an image of its own", 0, () => times(50, secretArn)],
-  ['in 16 stacks, with secrets of the app', 16, (stack) => times(50, (n) => new Secret(stack, `Key${n}`).secretArn)],
+  ['in 20 stacks, with secrets of the app', 20, (stack) => times(50, (n) => new Secret(stack, `Key${n}`).secretArn)],
 ])('50 worker groups with 50 secrets, %s,', (_, stackCount, secretsIn) => {
   let app, stacks;
 
@@ -113,6 +113,12 @@ test('a stack of workers keeps the rights that its rollback needs, and repeats n
     { Action: 's3:GetObject' },
     { Action: 'cloudformation:DescribeStacks' },
   ]);
+});
+
+test('a stack of workers needs no more policies for many groups than for one', () => {
+  const [one, many] = [1, 12].map((count) => withGroups(count)[0]);
+  for (const type of ['AWS::IAM::Policy', 'AWS::IAM::ManagedPolicy'])
+    expect(resources(many, type)).toEqual(resources(one, type));
 });
 
 test('every group comes after the policies that it shares, in whatever order the user puts the groups', () => {
