@@ -5,5 +5,7 @@ module.exports = {
   testPathIgnorePatterns: ['/test/boot/', '/test/package/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   setupFiles: ['<rootDir>/test/support/environment.ts'],
-  testTimeout: 60_000,
+  testTimeout: 120_000,
+  // Jest leaves one processor idle, which on two is half of them.
+  maxWorkers: '100%',
 };

@@ -4,6 +4,6 @@ module.exports = {
   rootDir: '../..',
   roots: ['<rootDir>/test/boot'],
   testPathIgnorePatterns: process.env.LONG ? ['/boot/[^/]+$'] : ['/long/'],
-  testTimeout: process.env.LONG ? 900_000 : 300_000,
+  testTimeout: process.env.LONG ? 900_000 : 600_000,
   verbose: true,
 };
