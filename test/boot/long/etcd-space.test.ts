@@ -1,55 +1,74 @@
-import { etcdctl, fill, MIB, shrinkQuota } from '../etcd';
+import { allowFullQuota, etcdctl, fill, MIB, quotaOf, shrinkQuota } from '../etcd';
 import { admin, deploy, journal, startRehearsal, until } from '../lab';
+import { operator } from '../operator';
 
-let rehearsal, stack, guests;
+let rehearsal, stack, guest, kubeseed;
+let serial = 0;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
-  stack = await deploy(rehearsal, { masters: { count: 3 } });
-  guests = rehearsal.ec2.instances.map(({ guest }) => guest);
+  stack = await deploy(rehearsal);
+  [{ guest }] = rehearsal.ec2.instances;
+  kubeseed = operator(rehearsal);
 });
 afterAll(() => rehearsal?.stop());
 
-async function shrinkQuotas(mebibytes) {
-  for (const guest of guests) await shrinkQuota(guest, mebibytes * MIB);
-}
+const write = () => admin(stack, 'create', 'configmap', `note-${serial++}`);
+const master = async () => (await kubeseed.json('status')).masters[0];
 
-const statusOf = async (guest) => JSON.parse(await etcdctl(guest, 'endpoint', 'status', '--write-out=json'))[0].Status;
-const sizes = async () => (await Promise.all(guests.map(statusOf))).map(({ dbSize }) => dbSize / MIB);
-
-/** When each member began and finished its first defragmentation, by its own log. */
-async function pauseOf(guest) {
-  const lines = (await journal(guest, '--identifier=etcd', '--output=cat')).split('\n');
-  const timeOf = (message) => Date.parse(JSON.parse(lines.find((line) => line.includes(`"msg":"${message}"`))).ts);
-  return { guest, began: timeOf('starting defragment'), ended: timeOf('finished defragment') };
-}
-
-test('near the quota, the members are defragmented one at a time, the leader last', async () => {
-  await fill(guests[0], 20);
-  await shrinkQuotas(Math.ceil(Math.max(...(await sizes())) / 0.85));
-  await etcdctl(guests[0], 'del', '--prefix', '/filler/');
-  // As the API server does every five minutes.
-  await etcdctl(guests[0], 'compact', '--physical', String((await statusOf(guests[0])).header.revision));
-  await until('three small databases', async () => (await sizes()).every((size) => size < 10), 300);
-
-  const pauses = (await Promise.all(guests.map(pauseOf))).sort((a, b) => a.began - b.began);
-  expect([pauses[0].ended < pauses[1].began, pauses[1].ended < pauses[2].began]).toEqual([true, true]);
-  const { header, leader } = await statusOf(pauses[2].guest);
-  expect(header.member_id).toBe(leader);
-});
-
-test('a full cluster takes writes again although a member is down', async () => {
-  await shrinkQuotas(64);
-  await fill(guests[0], 18);
-  await shrinkQuotas(16);
-  await guests[2].powerOff();
-  const write = () => admin(stack, 'create', 'configmap', `note-${Date.now()}`);
-  await until('the refusal', () =>
+/** The data comes first, so that there is more of it than the quota allows even after a defragmentation. */
+async function fillUp() {
+  await shrinkQuota(guest, 64 * MIB);
+  await fill(guest, 18);
+  await shrinkQuota(guest, 16 * MIB);
+  await until('a refused write', () =>
     write().then(
       () => false,
       ({ message }) => message.includes('database space exceeded'),
     ),
   );
-  await until('the deletion', () => etcdctl(guests[0], 'del', '--prefix', '/filler/'));
-  expect(await until('a write', write)).toMatch(/created/);
+}
+
+test("etcd's quota is a quarter of its volume", async () => {
+  expect(await quotaOf(guest)).toBe(5 * 1024 * MIB);
+});
+
+describe('once the quota is full', () => {
+  let backup;
+
+  beforeAll(fillUp);
+
+  test('status and the metric say so', async () => {
+    await until('the report', async () => (await master()).etcdAlarms?.length && (await master()).healthy);
+    expect((await master()).quotaUsedPercent).toBeGreaterThan(100);
+    expect((await kubeseed.run('status')).stdout).toMatch(/master-0 +i-\w+ +read-only [^]*etcd is full/);
+
+    await rehearsal.functions.runSchedules();
+    const metrics = JSON.parse(rehearsal.functions.output.match(/\{"_aws".*/g).at(-1));
+    expect(metrics.EtcdQuotaUsedPercent).toBeGreaterThanOrEqual(100);
+    ({ backup } = await kubeseed.json('backup', 'take'));
+  });
+
+  test('writes come back by themselves after data is deleted', async () => {
+    await etcdctl(guest, 'del', '--prefix', '/filler/');
+    await until('a write', write);
+    await until('the report', async () => (await master()).etcdAlarms?.length === 0);
+    expect((await master()).quotaUsedPercent).toBeLessThan(50);
+    expect(await journal(guest, '--unit=kubeseed-keeper')).toMatch(/is defragmented[^]*has room again/);
+  });
+
+  test('writes come back by themselves after the volume has grown, and nothing rolls', async () => {
+    await fillUp();
+    await allowFullQuota(guest);
+    await deploy(rehearsal, { masters: { count: 1, etcdVolumeGiB: 24 } });
+    await until('a write', write);
+    expect([await quotaOf(guest), rehearsal.ec2.instances[0].guest]).toEqual([6 * 1024 * MIB, guest]);
+  });
+
+  test('the alarm in a restored backup is cleared too', async () => {
+    expect((await kubeseed.run('restore', backup.id, '--yes')).status).toBe(0);
+    await until('a write', write);
+    expect(await etcdctl(guest, 'alarm', 'list')).toBe('');
+    expect((await journal(guest, '--unit=kubeseed-keeper')).match(/has room again/g)).toHaveLength(3);
+  });
 });
