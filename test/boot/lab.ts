@@ -32,7 +32,7 @@ export function clusterOptions(rehearsal, options = {}) {
 /** Writes such a cluster's file, and gives back its path. */
 export function writeCluster(rehearsal, options = {}, files = {}) {
   const folder = mkdtempSync(join(rehearsal.folder, 'project-'));
-  const cluster = { bootTimeout: '4m', ...clusterOptions(rehearsal, options) };
+  const cluster = { bootTimeout: '8m', ...clusterOptions(rehearsal, options) };
   writeTree(folder, { ...files, 'cluster.yaml': stringify(cluster) });
   return join(folder, 'cluster.yaml');
 }

@@ -1,5 +1,5 @@
 import { startRehearsal } from './lab';
-import { failureOf, imageThatHolds, NEVER } from './stalls';
+import { failureOf, NEVER } from './stalls';
 
 let rehearsal;
 
@@ -12,12 +12,5 @@ test('a boot fails at once with a unit that systemd cannot load', async () => {
   const units = [{ name: 'ship.service', content: '[Service]\nExecStart=./ship.sh\n' }];
   expect(await failureOf(rehearsal, { bootTimeout: NEVER, units })).toMatch(
     /^seed: ship.service cannot be loaded: .*ship\.sh/,
-  );
-});
-
-test('a boot fails at its deadline if the network never comes online', async () => {
-  const masters = { count: 1, image: imageThatHolds(rehearsal, 'network-online.target') };
-  expect(await failureOf(rehearsal, { bootTimeout: '10s', masters })).toBe(
-    'seed: systemd has not brought the network online',
   );
 });

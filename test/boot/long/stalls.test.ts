@@ -25,3 +25,10 @@ test('a boot fails at its deadline if a unit holds kubelet back', async () => {
   const masters = { count: 1, image: imageThatHolds(rehearsal, 'kubelet.service') };
   expect(await failureOf(rehearsal, { bootTimeout: '45s', masters })).toMatch(/systemd is still starting slow.service/);
 });
+
+test('a boot fails at its deadline if the network never comes online', async () => {
+  const masters = { count: 1, image: imageThatHolds(rehearsal, 'network-online.target') };
+  expect(await failureOf(rehearsal, { bootTimeout: '10s', masters })).toBe(
+    'seed: systemd has not brought the network online',
+  );
+});

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { admin, deploy, startRehearsal, until } from './lab';
-import { get, TOOLBOX } from './pods';
+import { admin, deploy, startRehearsal, until } from '../lab';
+import { get, TOOLBOX } from '../pods';
 
 const ADMISSION = {
   apiVersion: 'apiserver.config.k8s.io/v1',

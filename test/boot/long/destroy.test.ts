@@ -3,10 +3,10 @@ import { App, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { ControlPlane, WorkerGroup } from '../../lib';
-import { REGION } from '../../lib/rehearsal/site';
-import { clusterOptions, deployed, startRehearsal } from './lab';
-import { EVERY_RIGHT } from './operator';
+import { ControlPlane, WorkerGroup } from '../../../lib';
+import { REGION } from '../../../lib/rehearsal/site';
+import { clusterOptions, deployed, startRehearsal } from '../lab';
+import { EVERY_RIGHT } from '../operator';
 
 let rehearsal, app;
 
