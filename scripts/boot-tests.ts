@@ -2,7 +2,7 @@
  * Fetches the real programs, then runs each file of boot tests in namespaces of its own, with no way out.
  * Arguments choose the files, and `--name=value` ones go to jest. `--fetch` only fetches.
  */
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { run } from '../lib/rehearsal/processes';
 import { INTERRUPTED, runSealed } from '../lib/rehearsal/seal';
@@ -29,8 +29,10 @@ async function main(args: string[]): Promise<number> {
   const codes = new Map<string, number>();
   const inLane = pLimit(LANES);
   const runFile = async (file: string) => {
+    // Jest names a draft in its cache after its process ID, which is the same in every namespace.
+    const cache = `--cacheDirectory=${resolve('node_modules/.cache/boot-tests', basename(file))}`;
     if (![...codes.values()].includes(INTERRUPTED))
-      codes.set(file, await runSealed([...JEST, ...options, '--runTestsByPath', file]));
+      codes.set(file, await runSealed([...JEST, cache, ...options, '--runTestsByPath', file]));
   };
   await Promise.all(files.map((file) => inLane(runFile, file)));
 
