@@ -1,5 +1,5 @@
-import { operator } from './operator';
-import { admin, consoleSays, deploy, objectOf, startRehearsal, synthesize } from './lab';
+import { operator } from '../operator';
+import { admin, consoleSays, deploy, objectOf, startRehearsal, synthesize } from '../lab';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:encryption-AbCdEf';
 

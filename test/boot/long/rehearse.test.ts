@@ -6,11 +6,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ControlPlane } from '../../lib';
-import { run, until } from '../../lib/rehearsal/processes';
-import { installTools } from '../../lib/rehearsal/tools';
-import { builtPath } from '../../lib/spec/assets';
-import { clusterFile, project } from '../support/projects';
+import { ControlPlane } from '../../../lib';
+import { run, until } from '../../../lib/rehearsal/processes';
+import { installTools } from '../../../lib/rehearsal/tools';
+import { builtPath } from '../../../lib/spec/assets';
+import { clusterFile, project } from '../../support/projects';
 
 let cleanUp;
 afterEach(async () => {
