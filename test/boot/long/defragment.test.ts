@@ -14,6 +14,7 @@ async function shrinkQuotas(mebibytes) {
   for (const guest of guests) await shrinkQuota(guest, mebibytes * MIB);
 }
 
+const keepers = (verb) => Promise.all(guests.map((guest) => guest.run('systemctl', verb, 'kubeseed-keeper')));
 const statusOf = async (guest) => JSON.parse(await etcdctl(guest, 'endpoint', 'status', '--write-out=json'))[0].Status;
 const sizes = async () => (await Promise.all(guests.map(statusOf))).map(({ dbSize }) => dbSize / MIB);
 
@@ -25,11 +26,14 @@ async function pauseOf(guest) {
 }
 
 test('near the quota, the members are defragmented one at a time, the leader last', async () => {
+  // Each restart for a smaller quota may move the leader, and a keeper would begin after the first.
+  await keepers('stop');
   await fill(guests[0], 20);
   await shrinkQuotas(Math.ceil(Math.max(...(await sizes())) / 0.85));
   await etcdctl(guests[0], 'del', '--prefix', '/filler/');
   // As the API server does every five minutes.
   await etcdctl(guests[0], 'compact', '--physical', String((await statusOf(guests[0])).header.revision));
+  await keepers('start');
   await until('three small databases', async () => (await sizes()).every((size) => size < 10), 300);
 
   const pauses = (await Promise.all(guests.map(pauseOf))).sort((a, b) => a.began - b.began);
