@@ -2,7 +2,7 @@
  * The folders on the etcd volume. Restored data goes from `draft-ID` to `prepared-ID` to `committed-ID` to `data`,
  * and what it replaces to `replaced-ID`. Each step is one rename, so a crash anywhere loses nothing.
  */
-import { createReadStream, createWriteStream, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -10,6 +10,7 @@ import type { MasterConfig } from '../plan/agent-config';
 import { PATHS } from '../plan/conventions';
 import { sha256OfFile } from '../store/digest';
 import { keys } from '../store/keys';
+import { readLargeFile, writeLargeFile } from '../store/large-files';
 import type { RestoreOrder } from '../store/records';
 import { inScratchFolder } from '../store/scratch';
 import type { Store } from '../store/store';
@@ -42,7 +43,7 @@ export async function prepareData(member: MasterConfig['member'], store: Store, 
     await store.download(keys.snapshot(backup.id), packed);
     if ((await sha256OfFile(packed)) !== backup.sha256)
       throw new Error(`the snapshot of ${backup.id} is corrupt: its hash does not match`);
-    await pipeline(createReadStream(packed), createGunzip(), createWriteStream(snapshot));
+    await pipeline(readLargeFile(packed), createGunzip(), writeLargeFile(snapshot));
 
     rmSync(draft, { recursive: true, force: true });
     const flags = [

@@ -7,10 +7,10 @@ import {
   type PutObjectCommandInput,
   type S3Client,
 } from '@aws-sdk/client-s3';
-import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { readLargeFile, writeLargeFile } from '../store/large-files';
 import type { Store } from '../store/store';
 import { isDenial } from './errors';
 import { atOnce, type Patience, retry } from './retry';
@@ -74,7 +74,7 @@ export class S3Store implements Store {
       ChecksumSHA256: Buffer.from(sha256, 'hex').toString('base64'),
     };
     const put = () => {
-      const Body = createReadStream(file);
+      const Body = readLargeFile(file);
       // A request that is refused leaves its file open.
       const close = () => Body.destroy();
       return this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, Key, Body, ...checks })).finally(close);
@@ -85,7 +85,7 @@ export class S3Store implements Store {
 
   async download(Key: string, file: string): Promise<void> {
     const { Body } = await this.patiently(() => this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key })));
-    await pipeline(Body as Readable, createWriteStream(file));
+    await pipeline(Body as Readable, writeLargeFile(file));
   }
 
   async delete(Key: string): Promise<void> {

@@ -1,7 +1,7 @@
-import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { sha256OfFile } from '../store/digest';
 import { retry, retryFor, Throttled } from '../aws/retry';
+import { writeLargeFile } from '../store/large-files';
 
 /** An answer that asking again would not change. */
 export class Refusal extends Error {}
@@ -42,7 +42,7 @@ function secondsAskedBy({ headers }: Response): number {
 
 /** Streams a response's body to a file, and refuses it unless it has the hash. */
 export async function save(response: Response, file: string, sha256: string): Promise<void> {
-  await pipeline(expectSuccess(response).body ?? [], createWriteStream(file));
+  await pipeline(expectSuccess(response).body ?? [], writeLargeFile(file));
   const actual = await sha256OfFile(file);
   if (actual !== sha256) throw new Refusal(`its SHA-256 is ${actual}, not ${sha256}`);
 }

@@ -1,4 +1,3 @@
-import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -6,6 +5,7 @@ import type { RemoteContent, Seed } from '../plan/model';
 import { sha256OfFile } from '../store/digest';
 import type { StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
+import { writeLargeFile } from '../store/large-files';
 import { inScratchFolder } from '../store/scratch';
 import { extractMembers } from './archive';
 import { download } from './download';
@@ -35,7 +35,7 @@ export class Mirror {
       case 's3':
         expectCopyable(content.uri, this.seed.kind, bucket);
         return this.userFile(['s3', content.uri, content.version], async (file) =>
-          pipeline(await sources.s3Object(content.uri), createWriteStream(file)),
+          pipeline(await sources.s3Object(content.uri), writeLargeFile(file)),
         );
       case 'secret':
         return this.userFile(['secret', content.arn, content.version], async (file) =>

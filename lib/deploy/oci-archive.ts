@@ -1,9 +1,9 @@
-import { createReadStream, createWriteStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { pack } from 'tar-stream';
 import { parseImage } from '../spec/image-reference';
+import { readLargeFile, writeLargeFile } from '../store/large-files';
 import { type Descriptor, Repository } from './registry';
 import type { Sources } from './services';
 
@@ -47,13 +47,13 @@ export async function archiveImage(
       tar.entry(header(blobName(descriptor)), body);
       for (const [index, blob] of blobs.entries()) {
         await pipeline(
-          createReadStream(blobFile(index)),
+          readLargeFile(blobFile(index)),
           tar.entry(header(blobName(blob), blob.size)) as unknown as Writable,
         );
       }
       tar.finalize();
     };
-    await Promise.all([pipeline(tar, createWriteStream(file)), fill()]);
+    await Promise.all([pipeline(tar, writeLargeFile(file)), fill()]);
     return { name: image.name, digest: descriptor.digest };
   } catch (cause) {
     throw new Error(`Cannot mirror ${reference}`, { cause });

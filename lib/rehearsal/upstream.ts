@@ -1,9 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
-import { createReadStream } from 'node:fs';
 import { request as httpRequest } from 'node:http';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { stringifyYaml } from '../spec/yaml';
+import { readLargeFile } from '../store/large-files';
 import type { Exchange } from './aws/protocol';
 import { writeTree } from './machine/machine-image';
 import { start, stop, until } from './processes';
@@ -41,7 +41,7 @@ export class Upstream {
   async serve({ request, response, url }: Exchange): Promise<void> {
     this.clients.add(request.socket.remoteAddress);
     if (url.hostname === DOWNLOADS_HOST)
-      return pipeline(createReadStream(join(this.tools.downloads, basename(url.pathname))), response);
+      return pipeline(readLargeFile(join(this.tools.downloads, basename(url.pathname))), response);
 
     const { method, headers } = request;
     const forwarded = httpRequest(

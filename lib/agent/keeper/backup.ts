@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
@@ -8,6 +8,7 @@ import { PATHS } from '../../plan/conventions';
 import { backupId } from '../../store/backups';
 import { sha256OfFile } from '../../store/digest';
 import { keys } from '../../store/keys';
+import { readLargeFile, writeLargeFile } from '../../store/large-files';
 import type { Answer, Backup, BackupOrder } from '../../store/records';
 import { inScratchFolder } from '../../store/scratch';
 import { getJson, putJson, type Store } from '../../store/store';
@@ -50,7 +51,7 @@ async function backUp(
   const [snapshot, packed] = [join(folder, 'snapshot.db'), join(folder, 'snapshot.db.gz')];
   const access = [`--cacert=${etcd.authority}`, `--cert=${etcd.certificate}`, `--key=${etcd.key}`];
   await run(PATHS.etcdctl, `--endpoints=${OWN_MEMBER}`, ...access, 'snapshot', 'save', snapshot);
-  await pipeline(createReadStream(snapshot), createGzip({ level: 1 }), createWriteStream(packed));
+  await pipeline(readLargeFile(snapshot), createGzip({ level: 1 }), writeLargeFile(packed));
 
   // The first checks etcd's own hash of it, and the second walks every page.
   await run(PATHS.etcdutl, 'snapshot', 'restore', snapshot, `--data-dir=${join(folder, 'trial')}`);
