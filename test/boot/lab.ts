@@ -1,6 +1,6 @@
 import { App } from 'aws-cdk-lib';
-import { existsSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { iamToken } from '../../lib/agent/iam-token';
 import { addCluster } from '../../lib/constructs/app';
@@ -95,6 +95,17 @@ export function restarts(guest) {
       ]),
     ),
   );
+}
+
+/** For each run of a container that was restarted: the container's name, and the end of that run's log. */
+export function crashes(guest) {
+  const logs = guest.path('/var/log/pods');
+  const runs = readdirSync(logs, { recursive: true }).filter((file) => /\/\d+\.log$/.test(file));
+  const next = (file) => join(dirname(file), `${parseInt(basename(file)) + 1}.log`);
+  const ending = (file) => readFileSync(join(logs, file), 'utf8').split('\n').slice(-6);
+  return runs
+    .filter((file) => runs.includes(next(file)))
+    .map((file) => [`${basename(dirname(file))}:`, ...ending(file).map((line) => line.slice(0, 300))].join('\n'));
 }
 
 export function clusterAuthority(stack) {
