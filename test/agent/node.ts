@@ -3,19 +3,24 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 const CREDENTIALS = { AccessKeyId: 'id', SecretAccessKey: 'key', Token: 'token', Expiration: '2999-01-01T00:00:00Z' };
+const NEW_STATES = { RegisterTargets: 'initial', DeregisterTargets: 'draining' };
+
+const targetXml = ([address, state]) =>
+  `<member><Target><Id>${address}</Id></Target><TargetHealth><State>${state}</State></TargetHealth></member>`;
 
 /**
- * Makes this process a node: it gets the seeder's facts, and a mock of the metadata service and of CloudFormation.
- * `waitStatus` is that of the wait for the first boot, which has none until it has begun.
+ * Makes this process a node: it gets the seeder's facts, and a mock of the metadata service, CloudFormation and a target
+ * group. `waitStatus` is that of the wait for the first boot, which has none until it has begun. `targets` holds each
+ * target's state by its address.
  */
 export function pretendNode() {
-  const aws = { waitStatus: undefined, listening: [], signals: [] };
+  const blank = () => ({ waitStatus: undefined, listening: [], signals: [], targets: new Map() });
+  const aws = blank();
   const server = createServer(async (request, response) => {
     if (request.url.startsWith('/latest/'))
       return response.end(request.url.endsWith('/role') ? JSON.stringify(CREDENTIALS) : 'role');
-    const { Action, LogicalResourceId, Status, UniqueId } = Object.fromEntries(
-      new URLSearchParams(await text(request)),
-    );
+    const call = Object.fromEntries(new URLSearchParams(await text(request)));
+    const { Action, LogicalResourceId, Status, UniqueId } = call;
     const reply = (result) =>
       response.end(`<${Action}Response><${Action}Result>${result}</${Action}Result></${Action}Response>`);
 
@@ -23,6 +28,13 @@ export function pretendNode() {
       return reply(`<StackResourceDetail><ResourceStatus>${aws.waitStatus}</ResourceStatus></StackResourceDetail>`);
     if (Action === 'SignalResource' && aws.listening.includes(LogicalResourceId)) {
       aws.signals.push([LogicalResourceId, Status, UniqueId]);
+      return reply('');
+    }
+    if (Action === 'DescribeTargetHealth')
+      return reply(`<TargetHealthDescriptions>${[...aws.targets].map(targetXml).join('')}</TargetHealthDescriptions>`);
+    if (NEW_STATES[Action]) {
+      for (const [name, address] of Object.entries(call))
+        if (name.startsWith('Targets.')) aws.targets.set(address, NEW_STATES[Action]);
       return reply('');
     }
     response.writeHead(400).end('<ErrorResponse><Error><Code>ValidationError</Code></Error></ErrorResponse>');
@@ -33,6 +45,7 @@ export function pretendNode() {
     const url = `http://127.0.0.1:${server.address().port}`;
     const facts = {
       INSTANCE_ID: 'i-0123456789abcdef0',
+      ADDRESS: '10.0.0.9',
       REGION: 'us-east-1',
       STACK: 'demo',
       CREATION_WAIT: 'Wait',
@@ -41,7 +54,7 @@ export function pretendNode() {
     Object.assign(process.env, { AWS_ENDPOINT_URL: url, AWS_EC2_METADATA_SERVICE_ENDPOINT: url });
     for (const [name, value] of Object.entries(facts)) process.env[`KUBESEED_${name}`] = value;
   });
-  beforeEach(() => Object.assign(aws, { waitStatus: undefined, listening: [], signals: [] }));
+  beforeEach(() => Object.assign(aws, blank()));
   afterAll(() => server.close().closeAllConnections());
   return aws;
 }
