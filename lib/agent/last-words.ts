@@ -14,6 +14,8 @@ const FATAL = new RegExp(
     .join('|'),
 );
 const KLOG_PREFIX = /^([EF]\d{4} .*?\] )?("command failed" err=[<"] ?)?/;
+/** `/go-runner` adds this when its program has exited, whatever the cause. */
+const RUNNERS_NOTE = /^\S+ \S+ running command: exit status \d+$/gm;
 const LONGEST = 300;
 
 export function fatalErrorIn(log: string): string | undefined {
@@ -25,7 +27,7 @@ export function fatalErrorIn(log: string): string | undefined {
 
 /** For a run that is known to have ended. Not every program marks the error that it exits with. */
 export function lastWordsIn(log: string): string {
-  return fatalErrorIn(log) ?? (messageOf(lastLine(log)) || 'it exits without a word');
+  return fatalErrorIn(log) ?? (messageOf(lastLine(log.replace(RUNNERS_NOTE, ''))) || 'it exits without a word');
 }
 
 function messageOf(line: string): string {

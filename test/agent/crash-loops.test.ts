@@ -1,5 +1,5 @@
 import { CrashLoop } from '../../lib/agent/crash-loops';
-import { fatalErrorIn } from '../../lib/agent/last-words';
+import { fatalErrorIn, lastWordsIn } from '../../lib/agent/last-words';
 
 /** The verdict after each exit, for exits at these seconds. */
 function verdicts(exits) {
@@ -46,4 +46,14 @@ test.each([
   ['I1225 serving\n', undefined],
 ])('the fatal error is found in %j', (log, error) => {
   expect(fatalErrorIn(log)).toBe(error);
+});
+
+test('a controller that gives up on a slow API server only waits, although its wrapper has the last word', () => {
+  const cause = 'failed to wait for apiserver being healthy: timed out waiting for the condition';
+  const error = lastWordsIn(
+    `E1225 18:59:14.733051      11 controllermanager.go:245] "Error building controller context" err="${cause}"\n` +
+      '2026/12/25 18:59:14 running command: exit status 1\n',
+  );
+  expect(error).toBe(`"Error building controller context" err="${cause}"`);
+  expect(verdicts(each(error, 0, 20, 50, 100))).not.toContain(true);
 });
