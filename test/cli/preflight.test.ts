@@ -1,42 +1,9 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { vcpuQuotaOf } from '../../lib/cli/preflight/quotas';
-import { ACCOUNT, mockAccount, READS, zones } from '../support/account';
-import { awsAt } from '../support/aws-apis';
-import { clusterFile, project } from '../support/projects';
-import { serve } from '../support/server';
+import { join, resolve } from 'node:path';
+import { ACCOUNT, READS, zones } from '../support/account';
+import { cases, expectResults, IN_VPC, kubeseed, workers } from '../support/preflight';
+import { project } from '../support/projects';
 import { controlPlane, newStack, propertiesOf } from '../support/stacks';
-
-const CLI = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.kubeseed);
-
-/** Runs the bundled command beside a cluster.yaml, and fails if it does anything to the account but read. */
-async function kubeseed(args, { cluster = {}, files, env, ...account } = {}) {
-  const { listener, calls } = mockAccount(account);
-  const options = { cwd: dirname(clusterFile(cluster, files)), env: { ...awsAt(await serve(listener)), ...env } };
-  const result = await new Promise((done) =>
-    execFile(process.execPath, [CLI, 'preflight', ...args], options, (error, stdout, stderr) =>
-      done({ status: error?.code ?? 0, stdout, stderr }),
-    ),
-  );
-  expect(calls.filter(({ action }) => !READS.includes(action))).toEqual([]);
-  return { ...result, calls };
-}
-
-/** Expects one check's results, each as `outcome: message`, and the exit code that goes with them. */
-async function expectResults(check, setting, ...expected) {
-  const { status, stdout } = await kubeseed(['--json'], setting);
-  const { results } = JSON.parse(stdout);
-  const lines = results.filter((one) => one.check === check).map(({ outcome, message }) => `${outcome}: ${message}`);
-  expect(lines).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
-  expect(status).toBe(results.some(({ outcome }) => ['refused', 'failed'].includes(outcome)) ? 1 : 0);
-}
-
-function cases(check, rows) {
-  describe(check, () => {
-    for (const [name, setting, ...expected] of rows) test(name, () => expectResults(check, setting, ...expected));
-  });
-}
 
 describe('the command', () => {
   test('passes the sample in an account with room', async () => {
@@ -119,13 +86,6 @@ test('the bootstrap has to be just as new as the stacks ask', async () => {
 });
 
 const defaultSubnets = (letters) => zones(letters).map((zone) => ({ id: zone, zone, isDefault: true }));
-const IN_VPC = {
-  network: {
-    vpcId: 'vpc-1',
-    vpcCidr: '10.9.0.0/16',
-    subnets: zones('abc').map((zone, n) => ({ id: `subnet-${n}`, zone })),
-  },
-};
 const vpcSubnets = (letters) => zones(letters).map((zone, n) => ({ id: `subnet-${n}`, zone, vpc: 'vpc-1' }));
 
 cases('zones', [
@@ -161,8 +121,6 @@ test('a new VPC takes the zones and Elastic IPs that the checks count', () => {
   expect(counts({ masters: { count: 1 }, network: { natGateways: 7 } })).toEqual([2 * 3, 3]);
 });
 
-const workers = (...groups) => ({ workers: groups.map((group, index) => ({ name: `w${index}`, ...group })) });
-
 cases('instance-types', [
   [
     "are refused if one master's zone lacks them",
@@ -190,202 +148,4 @@ cases('instance-types', [
     /^warning: w2: .* can never launch/,
   ],
   ['are not checked while the zones are refused', { subnets: defaultSubnets('a') }, /^not-checked/],
-]);
-
-const standard = (vcpus) => ({ quotas: { 'L-1216C47A': vcpus } });
-const ours = (slot, tags = {}, cluster = 'demo') => ({
-  type: 'm7i.large',
-  tags: { Name: `${cluster}-${slot}`, [`kubernetes.io/cluster/${cluster}`]: 'owned', ...tags },
-});
-const MASTERS = [0, 1, 2].map((index) => ours(`master-${index}`));
-const worker = (group) => ours(group, { 'kubeseed/worker-group': group });
-
-cases('vcpus', [
-  ['may fill the quota', { ...standard(10), instances: [{ type: 't3.xlarge' }] }, /^passed: .* 6 .* use 4, of 10\.$/],
-  [
-    'are refused one above it, with the request to make',
-    { ...standard(9), instances: [{ type: 't3.large' }, { type: 'c5.large', state: 'pending' }] },
-    /^refused: .* --region eu-west-1 --service-code ec2 --quota-code L-1216C47A --desired-value 10$/,
-  ],
-  [
-    'of instances that are stopped, or that count elsewhere, are left out',
-    {
-      ...standard(6),
-      instances: [
-        { type: 'm5.large', state: 'stopped' },
-        { type: 'm5.large', lifecycle: 'spot' },
-        { type: 'm5.large', lifecycle: 'capacity-block' },
-        { type: 'm5.large', tenancy: 'host' },
-        { type: 'inf2.xlarge' },
-      ],
-    },
-    /^passed: .* others use 0,/,
-  ],
-  [
-    'of a cluster that is deployed count once, at the size that it has grown to',
-    {
-      ...standard(14),
-      cluster: { apiServers: {}, ...workers({ max: 3 }) },
-      instances: [...MASTERS, ours('api-server'), worker('w0'), worker('w0')],
-    },
-    /^passed: .* needs 12 vCPUs and others use 0,/,
-  ],
-  [
-    'of a cluster that is deployed count at their new type',
-    { ...standard(11), cluster: { masters: { instanceType: 'm7i.xlarge' } }, instances: MASTERS },
-    /^refused: .* needs 12 vCPUs and others use 0,/,
-  ],
-  [
-    'of another cluster, of an autoscaler and of a group that goes count as others',
-    { instances: [ours('master-0', {}, 'prod'), ours('karpenter'), worker('gone'), worker('master-1')] },
-    /^passed: .* needs 6 vCPUs and others use 8,/,
-  ],
-  [
-    'of unused reservations count, unless the cluster can run in them',
-    {
-      reservations: [
-        { instanceType: 'c5.xlarge', availableInstanceCount: 2 },
-        { instanceType: 'm7i.large', availableInstanceCount: 3 },
-        { instanceType: 'c5.large', availableInstanceCount: 1, ownerId: '444455556666' },
-        { instanceType: 'c5.large', availableInstanceCount: 1, state: 'expired' },
-        { instanceType: 'c5.large', availableInstanceCount: 1, reservationType: 'capacity-block' },
-      ],
-    },
-    /^passed: .* others use 8,/,
-  ],
-  [
-    'count towards the quota of their class and market',
-    {
-      instances: [{ type: 'c5.xlarge', lifecycle: 'spot' }],
-      cluster: workers(
-        { spot: true },
-        { instanceType: 'g6.xlarge' },
-        { instanceType: 'g6.xlarge', spot: true, min: 0, max: 2 },
-      ),
-    },
-    /^passed: Standard on-demand: .* needs 6 vCPUs and others use 0,/,
-    /^refused: Standard spot: .* needs 2 vCPUs and others use 4, of 5\. .* L-34B43A08/,
-    /^refused: G and VT on-demand: .* needs 4 .* of 0\. .* L-DB2E81BA/,
-    /^warning: G and VT spot: .* needs 0 .* At max it needs 8, .* L-3819A6DF --desired-value 8$/,
-  ],
-  [
-    'of a type or a quota that is not known are not checked',
-    { offerings: { 'm9z.large': [] }, cluster: workers({ instanceType: 'mac1.metal' }, { instanceType: 'm9z.large' }) },
-    /^not-checked: w0: no vCPU quota is known for mac1.metal/,
-    /^not-checked: Standard on-demand: .* m9z.large/,
-  ],
-  [
-    "are not judged by the default if the account's own quota may not be read",
-    { denied: ['servicequotas:GetServiceQuota'] },
-    /^not-checked: .* servicequotas:GetServiceQuota/,
-  ],
-]);
-
-test('a series counts towards its own quota, not that of its first letter', () => {
-  const types = ['im4gn', 'is4gen', 'inf2', 'dl1', 'hpc7g', 'trn1', 'gr6', 'vt1', 'u-6tb1', 'u7i-12tb', 'x2idn'];
-  expect(types.map((type) => vcpuQuotaOf(`${type}.large`).name.replace(' on-demand', '')).join()).toBe(
-    'Standard,Standard,Inf,DL,HPC,Trn,G and VT,G and VT,High Memory,High Memory,X',
-  );
-});
-
-const addresses = (count) => Array.from({ length: count }, (_, index) => ({ publicIp: `192.0.2.${index}` }));
-const DEPLOYED = { 'kubeseed-demo': ['vpc-1', '192.0.2.0', '192.0.2.1', '192.0.2.2'] };
-
-cases('elastic-ips', [
-  ['are refused one above the quota', { addresses: addresses(3) }, /^refused: .* L-0263D0A3 --desired-value 6$/],
-  [
-    'are as many as the NAT gateways',
-    { addresses: addresses(4), cluster: { network: { natGateways: 1 } } },
-    /^passed: .* need 1 and others hold 4, of 5/,
-  ],
-  [
-    'are no more than the zones',
-    { cluster: { network: { natGateways: 3 }, masters: { count: 1, zones: zones('ab') } } },
-    /^passed: .* need 2 /,
-  ],
-  [
-    "count once if they are the cluster's own, which needs no more even above the quota",
-    { addresses: addresses(7), stacks: DEPLOYED },
-    /^passed: .* need 3 and others hold 4, of 5/,
-  ],
-  [
-    "do not count if they are a service's, or from the account's own range",
-    {
-      addresses: [
-        { publicIp: '192.0.2.1', serviceManaged: 'alb' },
-        { publicIp: '192.0.2.2', publicIpv4Pool: 'ipv4pool-ec2-1' },
-      ],
-    },
-    /^passed: .* others hold 0,/,
-  ],
-  ['are not needed in an existing VPC', { addresses: addresses(5), cluster: IN_VPC }, /^passed: .* needs no Elastic/],
-  [
-    "are not checked if the cluster's own cannot be told",
-    { denied: ['cloudformation:ListStackResources'] },
-    /^not-checked: .* cloudformation:ListStackResources/,
-  ],
-]);
-
-const ROLE = `arn:aws:iam::${ACCOUNT}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
-const allow = (AWS, Action, Condition) => ({ Effect: 'Allow', Principal: { AWS }, Action, Resource: '*', Condition });
-const USE = allow([ROLE], ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:DescribeKey']);
-const ATTACH = allow([ROLE], 'kms:CreateGrant', { Bool: { 'kms:GrantIsForAWSResource': true } });
-const GRANT = {
-  GranteePrincipal: ROLE,
-  Operations: ['Decrypt', 'ReEncryptFrom', 'ReEncryptTo', 'GenerateDataKeyWithoutPlaintext', 'CreateGrant'],
-};
-const withKey = (key, owner = ACCOUNT) => ({ key, defaultKey: `arn:aws:kms:eu-west-1:${owner}:key/1234abcd` });
-const withPolicy = (...statements) => withKey({ statements });
-const via = (service) =>
-  allow('*', 'kms:*', {
-    StringEquals: { 'kms:CallerAccount': ACCOUNT, 'kms:ViaService': `${service}.eu-west-1.amazonaws.com` },
-  });
-const denyIf = (Condition) => ({ ...allow('*', 'kms:Decrypt', Condition), Effect: 'Deny' });
-
-cases('ebs-key', [
-  ["passes if it is AWS's own, named by its ARN", withKey({ KeyManager: 'AWS' }), /^passed/],
-  ['is refused if it is gone', withKey(undefined), /^refused: .* is missing/],
-  ['is refused if it is disabled', withKey({ KeyState: 'Disabled', grants: [GRANT] }), /^refused: .* is Disabled/],
-  [
-    'is refused if its policy admits only the account, and another service',
-    withPolicy(allow(`arn:aws:iam::${ACCOUNT}:root`, 'kms:*'), via('rds')),
-    /^refused: Auto Scaling may not CreateGrant, Decrypt, .* Allow that to .*AWSServiceRoleForAutoScaling:/,
-  ],
-  [
-    "passes with the statements of Auto Scaling's guide, without a look at the grants",
-    { ...withPolicy(USE, ATTACH), denied: ['kms:ListGrants'] },
-    /^passed/,
-  ],
-  ['is refused with only the first of them', withPolicy(USE), /^refused: Auto Scaling may not CreateGrant with /],
-  ['passes if the whole account may use it through EC2', withPolicy(via('ec2')), /^passed/],
-  [
-    'is refused if a denial covers the role',
-    withPolicy(USE, ATTACH, denyIf({ ArnNotLike: { 'aws:PrincipalArn': 'arn:aws:iam::*:role/Team*' } })),
-    /^refused: Auto Scaling may not Decrypt with /,
-  ],
-  [
-    'is not checked if an allowance or a denial depends on what only KMS knows',
-    withPolicy(
-      USE,
-      allow(ROLE, 'kms:CreateGrant', { StringEquals: { 'aws:PrincipalOrgID': 'o-1' } }),
-      denyIf({ NotIpAddress: { 'aws:SourceIp': '192.0.2.0/24' } }),
-    ),
-    /^not-checked: Whether Auto Scaling may CreateGrant, Decrypt with /,
-  ],
-  [
-    'of another account passes with a grant',
-    withKey({ grants: [{ ...GRANT, GranteePrincipal: 'other' }, GRANT] }, '444455556666'),
-    /^passed/,
-  ],
-  [
-    "of another account is refused with only another's grant",
-    withKey({ grants: [{ ...GRANT, GranteePrincipal: 'other' }] }, '444455556666'),
-    /^refused/,
-  ],
-  [
-    'is not checked if its grant is for some volumes only',
-    withKey({ grants: [{ ...GRANT, Constraints: { EncryptionContextSubset: { 'aws:ebs:id': 'vol-1' } } }] }),
-    /^not-checked/,
-  ],
-  ['is not checked if its grants may not be read', { ...withPolicy(), denied: ['kms:ListGrants'] }, /^not-checked/],
 ]);

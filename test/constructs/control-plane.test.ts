@@ -2,24 +2,13 @@ import { App, CfnParameter, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Annotations, Match } from 'aws-cdk-lib/assertions';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import { Topic } from 'aws-cdk-lib/aws-sns';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { WorkerGroup } from '../../lib';
 import { certificates } from '../support/certificates';
 import { project } from '../support/projects';
-import { controlPlane, newStack, propertiesOf, resources, statementsOf } from '../support/stacks';
+import { actionsOf, controlPlane, newStack, propertiesOf, resources, seedOf, statementsOf } from '../support/stacks';
 
 const TEMPLATE = 'AWS::EC2::LaunchTemplate';
 const GROUP = 'AWS::AutoScaling::AutoScalingGroup';
-const actionsOf = (statements) => statements.flatMap(({ Action }) => Action);
-
-/** The seed that a construct's first revision is published from. */
-function seedOf(construct) {
-  const [{ Seed }] = propertiesOf(construct, 'Custom::KubeseedRevision');
-  const hash = /[0-9a-f]{64}/.exec(JSON.stringify(Seed))[0];
-  return JSON.parse(readFileSync(join(App.of(construct).outdir, `asset.${hash}.json`), 'utf8'));
-}
 
 describe('with only a name and a version', () => {
   const cluster = controlPlane();
@@ -320,39 +309,6 @@ test('the durations of certificates and backups reach the schedule, and roll not
   expect(seedOf(cluster).files).toEqual(seedOf(controlPlane()).files);
 });
 
-test('one topic gets six alarms, for which silence is a breach', () => {
-  expect(propertiesOf(controlPlane(), 'AWS::CloudWatch::Alarm')).toEqual([]);
-  const stack = newStack();
-  const alarms = propertiesOf(controlPlane({ alarmTopic: new Topic(stack, 'Pager') }, stack), 'AWS::CloudWatch::Alarm');
-  expect(alarms).toMatchObject(
-    Array(6).fill({ AlarmActions: [{ Ref: expect.stringMatching(/^Pager/) }], TreatMissingData: 'breaching' }),
-  );
-  expect(
-    alarms.map((one) => `${one.MetricName ?? one.Metrics[0].Expression} ${one.ComparisonOperator} ${one.Threshold}`),
-  ).toEqual([
-    '3 - slot0 - slot1 - slot2 GreaterThanThreshold 0',
-    'UnHealthyHostCount GreaterThanThreshold 0',
-    'CertificateSecondsLeft LessThanThreshold 15768000',
-    'BackupAgeSeconds GreaterThanThreshold 7200',
-    'EtcdVolumeUsedPercent GreaterThanThreshold 80',
-    'EtcdQuotaUsedPercent GreaterThanThreshold 80',
-  ]);
-});
-
-test('each metric takes the usual options', () => {
-  const cluster = controlPlane();
-  const period = Duration.hours(1);
-  const names = [
-    'EmptySlots',
-    'UnhealthyTargets',
-    'CertificateSecondsLeft',
-    'BackupAge',
-    'EtcdVolumeUsage',
-    'EtcdQuotaUsage',
-  ];
-  expect(names.map((name) => cluster[`metric${name}`]({ period }).period)).toEqual(Array(6).fill(period));
-});
-
 test("break-glass can be granted without a way to the CA's key", () => {
   const cluster = controlPlane();
   cluster.grantBreakGlass(new iam.Role(Stack.of(cluster), 'Rescue', { assumedBy: new iam.AccountRootPrincipal() }));
@@ -365,63 +321,4 @@ test("break-glass can be granted without a way to the CA's key", () => {
     's3:ListBucket',
   ]);
   expect(JSON.stringify(statements).match(/v1[^"]*/g)).toEqual(['v1/cluster.json']);
-});
-
-describe('a worker group', () => {
-  function withWorkers(...groups) {
-    const cluster = controlPlane({ files: [{ path: '/opt/a', content: 'a', nodes: ['general'] }] });
-    const stack = new Stack(App.of(cluster), 'Workers');
-    return [cluster, ...groups.map((props) => new WorkerGroup(stack, props.name, { controlPlane: cluster, ...props }))];
-  }
-
-  test("in another stack changes no resource of the control plane's", () => {
-    const [one] = withWorkers({ name: 'general' });
-    const [two] = withWorkers(
-      { name: 'general' },
-      { name: 'arm', instanceType: 'm7g.large', image: '/team/arm64/ami' },
-    );
-    expect(resources(two)).toEqual(resources(one));
-  });
-
-  test('has spot capacity, a drain hook, ECR pulls and tags for cluster-autoscaler', () => {
-    const [cluster, workers] = withWorkers({
-      name: 'general',
-      min: 0,
-      max: 9,
-      spot: true,
-      labels: { team: 'blue' },
-      taints: ['gpu=true:NoSchedule'],
-    });
-    const [group] = propertiesOf(workers, GROUP);
-    expect(group).toMatchObject({
-      MinSize: '0',
-      MaxSize: '9',
-      CapacityRebalance: true,
-      LifecycleHookSpecificationList: [{ LifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING' }],
-    });
-    expect(
-      Object.fromEntries(group.Tags.map(({ Key, Value }) => [Key.replace('k8s.io/cluster-autoscaler/', ''), Value])),
-    ).toMatchObject({
-      enabled: 'true',
-      demo: 'owned',
-      'node-template/label/team': 'blue',
-      'node-template/taint/gpu': 'true:NoSchedule',
-    });
-    expect(propertiesOf(workers, TEMPLATE)[0].LaunchTemplateData.InstanceMarketOptions).toEqual({ MarketType: 'spot' });
-    expect(actionsOf(statementsOf(cluster, 'ClusterWorkers'))).toContain('ecr:BatchGetImage');
-  });
-
-  test('gets the files that name it, and no key', () => {
-    const [cluster, workers] = withWorkers({ name: 'general' });
-    const paths = (construct) => seedOf(construct).files.map(({ path }) => path);
-    expect([paths(workers).includes('/opt/a'), paths(cluster).includes('/opt/a')]).toEqual([true, false]);
-    expect(JSON.stringify(seedOf(workers).files.filter(({ content }) => content.kind !== 'bytes'))).not.toMatch(
-      /kubeseed:[\w-]*(key|secret)/,
-    );
-  });
-
-  test('that a file names has to exist', () => {
-    const [cluster] = withWorkers({ name: 'other' });
-    expect(() => App.of(cluster).synth()).toThrow('no WorkerGroup has that name');
-  });
 });

@@ -1,4 +1,6 @@
 import { App, Stack } from 'aws-cdk-lib';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ControlPlane } from '../../lib';
 import { project } from './projects';
 
@@ -26,4 +28,13 @@ export function statementsOf(construct, role) {
     .flatMap((type) => propertiesOf(construct, type))
     .filter(({ Roles }) => JSON.stringify(Roles).includes(role));
   return policies.flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
+}
+
+export const actionsOf = (statements) => statements.flatMap(({ Action }) => Action);
+
+/** The seed that a construct's first revision is published from. */
+export function seedOf(construct) {
+  const [{ Seed }] = propertiesOf(construct, 'Custom::KubeseedRevision');
+  const hash = /[0-9a-f]{64}/.exec(JSON.stringify(Seed))[0];
+  return JSON.parse(readFileSync(join(App.of(construct).outdir, `asset.${hash}.json`), 'utf8'));
 }

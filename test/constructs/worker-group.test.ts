@@ -1,0 +1,65 @@
+import { App, Stack } from 'aws-cdk-lib';
+import { WorkerGroup } from '../../lib';
+import { actionsOf, controlPlane, propertiesOf, resources, seedOf, statementsOf } from '../support/stacks';
+
+const TEMPLATE = 'AWS::EC2::LaunchTemplate';
+const GROUP = 'AWS::AutoScaling::AutoScalingGroup';
+
+describe('a worker group', () => {
+  function withWorkers(...groups) {
+    const cluster = controlPlane({ files: [{ path: '/opt/a', content: 'a', nodes: ['general'] }] });
+    const stack = new Stack(App.of(cluster), 'Workers');
+    return [cluster, ...groups.map((props) => new WorkerGroup(stack, props.name, { controlPlane: cluster, ...props }))];
+  }
+
+  test("in another stack changes no resource of the control plane's", () => {
+    const [one] = withWorkers({ name: 'general' });
+    const [two] = withWorkers(
+      { name: 'general' },
+      { name: 'arm', instanceType: 'm7g.large', image: '/team/arm64/ami' },
+    );
+    expect(resources(two)).toEqual(resources(one));
+  });
+
+  test('has spot capacity, a drain hook, ECR pulls and tags for cluster-autoscaler', () => {
+    const [cluster, workers] = withWorkers({
+      name: 'general',
+      min: 0,
+      max: 9,
+      spot: true,
+      labels: { team: 'blue' },
+      taints: ['gpu=true:NoSchedule'],
+    });
+    const [group] = propertiesOf(workers, GROUP);
+    expect(group).toMatchObject({
+      MinSize: '0',
+      MaxSize: '9',
+      CapacityRebalance: true,
+      LifecycleHookSpecificationList: [{ LifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING' }],
+    });
+    expect(
+      Object.fromEntries(group.Tags.map(({ Key, Value }) => [Key.replace('k8s.io/cluster-autoscaler/', ''), Value])),
+    ).toMatchObject({
+      enabled: 'true',
+      demo: 'owned',
+      'node-template/label/team': 'blue',
+      'node-template/taint/gpu': 'true:NoSchedule',
+    });
+    expect(propertiesOf(workers, TEMPLATE)[0].LaunchTemplateData.InstanceMarketOptions).toEqual({ MarketType: 'spot' });
+    expect(actionsOf(statementsOf(cluster, 'ClusterWorkers'))).toContain('ecr:BatchGetImage');
+  });
+
+  test('gets the files that name it, and no key', () => {
+    const [cluster, workers] = withWorkers({ name: 'general' });
+    const paths = (construct) => seedOf(construct).files.map(({ path }) => path);
+    expect([paths(workers).includes('/opt/a'), paths(cluster).includes('/opt/a')]).toEqual([true, false]);
+    expect(JSON.stringify(seedOf(workers).files.filter(({ content }) => content.kind !== 'bytes'))).not.toMatch(
+      /kubeseed:[\w-]*(key|secret)/,
+    );
+  });
+
+  test('that a file names has to exist', () => {
+    const [cluster] = withWorkers({ name: 'other' });
+    expect(() => App.of(cluster).synth()).toThrow('no WorkerGroup has that name');
+  });
+});
