@@ -72,6 +72,11 @@ export function commitData(id: string): void {
   if (existsSync(folderOf('prepared', id))) renameSync(folderOf('prepared', id), folderOf('committed', id));
 }
 
+/** The orders whose data is built here, and not yet in use. */
+export function pendingRestores(): string[] {
+  return [...idsAt('prepared'), ...idsAt('committed')];
+}
+
 export function hasCommittedData(): boolean {
   return idsAt('committed').length > 0;
 }

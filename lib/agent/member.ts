@@ -4,7 +4,7 @@ import { keys } from '../store/keys';
 import type { RestoreOrder } from '../store/records';
 import { getJson } from '../store/store';
 import { type Etcd, peersOf } from './etcd';
-import { commitData, hasData, prepareData, takeCommittedData } from './etcd-data';
+import { commitData, hasData, pendingRestores, prepareData, takeCommittedData } from './etcd-data';
 import { quotaFor, type Start, writeEtcdSettings } from './etcd-settings';
 import { creationStatus } from './signal';
 import { step } from './steps';
@@ -23,18 +23,32 @@ export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): 
       ? { state: 'existing', members: member.all }
       : await startBlank(member.name, member.all, peersOf({ member, etcd }));
     if (start.state === 'new') await inheritData(member);
+    // Only now, since the peers that have answered may be those of a restore that began meanwhile.
+    if (!hasData()) await expectNoRestore();
     writeEtcdSettings(start, sizesQuota ? quotaFor(await volumeBytes(member.volumeId)) : undefined);
   });
 }
 
 /** With `restoreFrom`, the founding members start from the old cluster's backup. */
 async function inheritData(member: MasterConfig['member']): Promise<void> {
-  const store = (await import('./store.js')).openStore();
-  const order = await getJson<RestoreOrder | null>(store, keys.restoreOrder);
+  const { store, order } = await readRestoreOrder();
   if (order?.phase !== 'found') return;
   await prepareData(member, store, order);
   commitData(order.id);
   takeCommittedData();
+}
+
+/** A blank member that joined a restored cluster would then be set back to the snapshot, which etcd does not survive. */
+async function expectNoRestore(): Promise<void> {
+  const pending = pendingRestores();
+  if (pending.length === 0) return;
+  const { order } = await readRestoreOrder();
+  if (order?.phase === 'commit' && pending.includes(order.id)) throw new Error('a restore is about to bring its data');
+}
+
+async function readRestoreOrder() {
+  const store = (await import('./store.js')).openStore();
+  return { store, order: await getJson<RestoreOrder | null>(store, keys.restoreOrder) };
 }
 
 /** Once the stack's first creation has succeeded, the cluster has existed, whatever its volumes hold today. */

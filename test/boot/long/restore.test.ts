@@ -3,6 +3,7 @@ import {
   admin,
   consoleSays,
   deploy,
+  journal,
   killAndWipe,
   kubectl,
   refusesBlankStart,
@@ -65,7 +66,20 @@ test('with all three volumes destroyed, a restore brings back the objects, Secre
     expect(existsSync(guest.path('/var/lib/etcd/data'))).toBe(false);
   }
 
-  expect((await kubeseed.run('restore', backup.id, '--yes')).status).toBe(0);
+  // Masters see the order to commit some seconds apart. The last must not join the others with its blank volume.
+  const [{ guest: last }] = masters;
+  const store = rehearsal.s3.store(stack.output('StoreBucket'));
+  const answers = async () => (await store.list('v1/answers/')).filter((key) => key.endsWith('/master-0.json')).length;
+  const earlier = await answers();
+  const restore = kubeseed.run('restore', backup.id, '--yes');
+  await until('the first master to prepare', async () => (await answers()) > earlier);
+  await last.run('systemctl', 'stop', 'kubeseed-keeper');
+  await expectBackedUpState(stack, 'demo', masters.slice(1));
+  expect(existsSync(last.path('/var/lib/etcd/data'))).toBe(false);
+  expect(await journal(last, '--identifier=node')).toContain('a restore is about to bring its data');
+  await last.run('systemctl', 'start', 'kubeseed-keeper');
+
+  expect(await restore).toMatchObject({ status: 0 });
   await expectBackedUpState(stack, 'demo', masters);
   for (const { guest } of masters) await consoleSays(guest, /the node is ready/);
   await allHealthy(rehearsal);
