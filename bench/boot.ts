@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../lib/agent/http';
 import { iamToken } from '../lib/agent/iam-token';
 import { addCluster } from '../lib/constructs/app';
-import { PORTS } from '../lib/plan/conventions';
+import { PORTS } from '../lib/protocol/conventions';
 import type { Instance, LaunchRequest } from '../lib/rehearsal/aws/ec2';
 import { run, until } from '../lib/rehearsal/processes';
 import { Rehearsal } from '../lib/rehearsal/rehearsal';

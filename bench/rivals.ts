@@ -1,6 +1,6 @@
 /** User data for the masters that ours is measured against. Both are boothooks, so that they start as early. */
-import { PATHS } from '../lib/plan/conventions';
 import { IMAGES } from '../lib/plan/pins';
+import { PATHS } from '../lib/protocol/conventions';
 import { METADATA_URL, REGION, REGISTRY_HOST } from '../lib/rehearsal/site';
 import { stringifyYaml } from '../lib/spec/yaml';
 import { kubeadmInit, kubeletUnit } from '../scripts/kubeadm';

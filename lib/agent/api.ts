@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
 import { endpointOf, instanceCredentials } from './aws';
 import { call, mutualTls } from './http';
 import { iamToken } from './iam-token';

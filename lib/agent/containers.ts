@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, type IncomingHttpHeaders } from 'node:http2';
 import { connect as connectSocket } from 'node:net';
-import { PATHS } from '../plan/conventions';
+import { PATHS } from '../protocol/conventions';
 import { run } from './node';
 
 const RUNTIME_SOCKET = '/run/containerd/containerd.sock';

@@ -1,6 +1,6 @@
 /** Notices, during a boot, a component that will never come up, so that nobody waits for the deadline. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig } from '../plan/agent-config';
+import type { AgentConfig } from '../protocol/agent-config';
 import type { Failure } from './boot-record';
 import { lastWordsIn } from './last-words';
 import { podExits, unitLog } from './logs';

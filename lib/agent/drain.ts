@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type AgentConfig, isMaster } from '../plan/agent-config';
+import { type AgentConfig, isMaster } from '../protocol/agent-config';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from './etcd';
 import { serverProcesses } from './node';
 import { leaveTargetGroups } from './targets';

@@ -6,8 +6,8 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import type { MasterConfig } from '../plan/agent-config';
-import { PATHS } from '../plan/conventions';
+import type { MasterConfig } from '../protocol/agent-config';
+import { PATHS } from '../protocol/conventions';
 import { sha256OfFile } from '../store/digest';
 import { keys } from '../store/keys';
 import { readLargeFile, writeLargeFile } from '../store/large-files';

@@ -1,6 +1,6 @@
 /** The settings of etcd that only the node can know. etcd's unit reads them from an environment file. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import type { EtcdMember } from '../plan/agent-config';
+import type { EtcdMember } from '../protocol/agent-config';
 import { initialCluster } from './etcd';
 import { RUN_FOLDER } from './node';
 

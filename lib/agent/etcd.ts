@@ -1,5 +1,5 @@
-import type { ClientFiles, EtcdMember, MasterConfig } from '../plan/agent-config';
-import { PORTS } from '../plan/conventions';
+import type { ClientFiles, EtcdMember, MasterConfig } from '../protocol/agent-config';
+import { PORTS } from '../protocol/conventions';
 import { call, mutualTls } from './http';
 
 export const OWN_MEMBER = `https://127.0.0.1:${PORTS.etcdClient}`;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { ClientFiles } from '../plan/agent-config';
+import type { ClientFiles } from '../protocol/agent-config';
 
 class HttpError extends Error {
   constructor(

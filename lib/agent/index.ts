@@ -1,7 +1,7 @@
 /** The agent: what a node does for itself once its files are in place. systemd runs one command at a time. */
 import { readFileSync } from 'node:fs';
-import type { AgentConfig } from '../plan/agent-config';
-import { PATHS } from '../plan/conventions';
+import type { AgentConfig } from '../protocol/agent-config';
+import { PATHS } from '../protocol/conventions';
 
 type Command = (config: AgentConfig) => Promise<void>;
 

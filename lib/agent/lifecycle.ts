@@ -5,13 +5,13 @@ import {
 } from '@aws-sdk/client-auto-scaling';
 import { MetadataService } from '@aws-sdk/ec2-metadata-service';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, ApiAccess } from '../plan/agent-config';
-import { DRAIN_HOOK } from '../plan/conventions';
+import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
+import { DRAIN_HOOK } from '../protocol/conventions';
 import { kubernetes, ownNode } from './api';
 import { clientSettings } from './aws';
+import { unless } from './http';
 import { fact } from './node';
 import { step } from './steps';
-import { unless } from './http';
 
 const INTERVAL_MS = 3000;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, EtcdMember, MasterConfig } from '../plan/agent-config';
+import type { AgentConfig, EtcdMember, MasterConfig } from '../protocol/agent-config';
 import { keys } from '../store/keys';
 import type { RestoreOrder } from '../store/records';
 import { getJson } from '../store/store';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import type { AgentConfig } from '../plan/agent-config';
-import { PATHS, PORTS } from '../plan/conventions';
+import type { AgentConfig } from '../protocol/agent-config';
+import { PATHS, PORTS } from '../protocol/conventions';
 
 export const RUN_FOLDER = '/run/kubeseed';
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { PATHS } from '../plan/conventions';
+import { PATHS } from '../protocol/conventions';
 import { sha256OfFile } from '../store/digest';
 import { run, RUN_FOLDER } from './node';
 

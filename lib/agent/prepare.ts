@@ -1,5 +1,5 @@
-import type { AgentConfig } from '../plan/agent-config';
-import { PATHS } from '../plan/conventions';
+import type { AgentConfig } from '../protocol/agent-config';
+import { PATHS } from '../protocol/conventions';
 import { Etcd } from './etcd';
 import { fatalErrorIn } from './last-words';
 import { unitLog } from './logs';

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, ApiAccess } from '../plan/agent-config';
+import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
 import { kubernetes, ownNode } from './api';
 import { type Failure, recordBoot } from './boot-record';
 import { firstCrashLoop } from './crash-loops';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { AgentConfig } from '../plan/agent-config';
+import type { AgentConfig } from '../protocol/agent-config';
 import { sha256OfFile } from '../store/digest';
 import { kubernetes, ownNode } from './api';
 import { installLiveFiles, run, RUN_FOLDER } from './node';

@@ -5,7 +5,7 @@ import {
   RegisterTargetsCommand,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig } from '../plan/agent-config';
+import type { AgentConfig } from '../protocol/agent-config';
 import { clientSettings } from './aws';
 import { fact } from './node';
 

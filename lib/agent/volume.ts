@@ -1,6 +1,6 @@
 import { AttachVolumeCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { PATHS } from '../plan/conventions';
+import { PATHS } from '../protocol/conventions';
 import { clientSettings } from './aws';
 import { ensureFileSystem, growFileSystem } from './file-system';
 import { fact, run } from './node';

@@ -1,6 +1,6 @@
 /** What may change between two deploys. `kubeseed diff` and the deploy's guards both judge by this. */
-import { PATHS } from '../plan/conventions';
-import type { Shape } from '../plan/resources';
+import { PATHS } from '../protocol/conventions';
+import type { Shape } from '../protocol/resources';
 import { minorOf } from '../spec/values';
 
 export interface Changes {

@@ -1,4 +1,4 @@
-import { documentOf } from '../plan/content';
+import { documentOf } from '../protocol/content';
 import { contains } from '../spec/cidr';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { selectMappings, selectStrings } from '../spec/data';

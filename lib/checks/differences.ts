@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { preview } from '../plan/content';
 import type { PlannedFile } from '../plan/model';
 import type { GroupPlan } from '../plan/plan-cluster';
+import { preview } from '../protocol/content';
 import { placeholdersIn, shown } from '../spec/placeholders';
 
 export interface GroupDifference {

@@ -1,7 +1,7 @@
-import { textOf } from '../plan/content';
-import { KUBELET_CLIENT } from '../plan/features/kubelet-client';
 import type { ReservedIdentity } from '../plan/identities';
-import type { Identity } from '../plan/rbac';
+import { textOf } from '../protocol/content';
+import { KUBELET_CLIENT } from '../protocol/kubelet-client';
+import type { Identity } from '../protocol/rbac';
 import type { Key } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
 import { tokenRows } from './documents/tokens';

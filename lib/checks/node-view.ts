@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { documentOf } from '../plan/content';
-import { isManifest } from '../plan/conventions';
 import type { NodePlan, PlannedFile, PlannedFlag } from '../plan/model';
 import { isWithin, type Need, needsOf } from '../plan/needs';
+import { documentOf } from '../protocol/content';
+import { isManifest } from '../protocol/conventions';
 import { closestTo, type Findings, type Key } from '../spec/findings';
 import { type Container, type Pod, readPod } from './pod-view';
 

@@ -1,6 +1,6 @@
-import { PATHS } from '../plan/conventions';
 import type { PlannedFile } from '../plan/model';
 import { isWithin } from '../plan/needs';
+import { PATHS } from '../protocol/conventions';
 import type { NodeView } from './node-view';
 
 const RESERVED: [string[], string][] = [

@@ -1,6 +1,6 @@
-import { isInline, parseContent } from '../plan/content';
-import { isManifest, PORTS } from '../plan/conventions';
 import type { PlannedFile } from '../plan/model';
+import { isInline, parseContent } from '../protocol/content';
+import { isManifest, PORTS } from '../protocol/conventions';
 import { select, selectMappings, selectStrings } from '../spec/data';
 import { parseImage } from '../spec/image-reference';
 import { isDeployTime } from '../spec/placeholders';

@@ -1,4 +1,4 @@
-import { bytesOf, isInline } from '../plan/content';
+import { bytesOf, isInline } from '../protocol/content';
 import type { NodeView } from './node-view';
 
 const SECRETS: [RegExp, string][] = [

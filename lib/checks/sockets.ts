@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { textOf } from '../plan/content';
-import { PATHS } from '../plan/conventions';
 import { kmsSockets } from '../plan/features/encryption';
 import { isWithin } from '../plan/needs';
+import { textOf } from '../protocol/content';
+import { PATHS } from '../protocol/conventions';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import type { Key } from '../spec/findings';
 import { describeNeed, keyOf, type NodeView } from './node-view';

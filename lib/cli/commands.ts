@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { createRequire } from 'node:module';
-import { PORTS, stackNameOf } from '../plan/conventions';
+import { PORTS, stackNameOf } from '../protocol/conventions';
 import { builtPath } from '../spec/assets';
 import { readClusterFile } from '../spec/cluster-file';
 import { selectStrings } from '../spec/data';

@@ -2,10 +2,10 @@ import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '..
 import { compareGroups, type GroupDifference } from '../checks/differences';
 import { encryptionRefusals } from '../checks/encryption-changes';
 import { issuerCautions, issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
-import { documentOf } from '../plan/content';
 import { admittedJoins } from '../plan/features/worker-join';
 import { type ClusterPlan, groupsOf } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
+import { documentOf } from '../protocol/content';
 import { Failure } from './failure';
 import { loadPlan } from './load';
 

@@ -1,8 +1,8 @@
 import { NodeView } from '../checks/node-view';
-import { isSecret } from '../plan/content';
 import type { PlannedFile } from '../plan/model';
 import { isWithin } from '../plan/needs';
 import type { GroupPlan } from '../plan/plan-cluster';
+import { isSecret } from '../protocol/content';
 import { Findings } from '../spec/findings';
 import { loadPlan, nodesOf } from './load';
 

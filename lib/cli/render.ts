@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { isSecret, preview } from '../plan/content';
+import { isSecret, preview } from '../protocol/content';
 import { selectStrings } from '../spec/data';
 import { Failure } from './failure';
 import { loadPlan, nodesOf } from './load';

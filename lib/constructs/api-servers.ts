@@ -1,6 +1,6 @@
 import { Construct, type IDependable } from 'constructs';
-import { API_SERVER_SLOT } from '../plan/conventions';
 import type { GroupPlan } from '../plan/plan-cluster';
+import { API_SERVER_SLOT } from '../protocol/conventions';
 import type { GroupSpec } from '../spec/cluster-spec';
 import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';

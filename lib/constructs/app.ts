@@ -2,7 +2,7 @@ import { App, Duration, Stack } from 'aws-cdk-lib';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { dirname } from 'node:path';
 import { checkClusterFile } from '../checks';
-import { stackNameOf } from '../plan/conventions';
+import { stackNameOf } from '../protocol/conventions';
 import { mapDurations } from '../spec/durations';
 import { formatFinding } from '../spec/findings';
 import { ControlPlane } from './control-plane';

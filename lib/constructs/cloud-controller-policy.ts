@@ -1,6 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
 import type * as iam from 'aws-cdk-lib/aws-iam';
-import { clusterTag } from '../plan/conventions';
+import { clusterTag } from '../protocol/conventions';
 import { allow } from './policy';
 
 const ec2 = (...actions: string[]) => actions.map((action) => `ec2:${action}`);

@@ -7,9 +7,9 @@ import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
-import { PORTS } from '../plan/conventions';
 import { restorableShapeOf } from '../plan/shape';
 import { vpcRanges } from '../plan/vpc-ranges';
+import { PORTS } from '../protocol/conventions';
 import { mapDurations } from '../spec/durations';
 import type { ClusterOptions } from '../spec/options';
 import { ApiServers } from './api-servers';
@@ -26,12 +26,12 @@ import { NodeRole } from './node-role';
 import { addOrigin } from './origin';
 import { addOutputs } from './outputs';
 import { withRoleArns } from './role-objects';
+import { securityGroups } from './security-groups';
 import type { Values } from './seed-asset';
 import { SeedStore } from './seed-store';
 import { grantFiles } from './source-grants';
 import { Upkeep } from './upkeep';
 import { UserTokens } from './user-tokens';
-import { securityGroups } from './security-groups';
 import { groupsNamedIn, workerBases } from './worker-base';
 
 /** The keys of `cluster.yaml`, and the CDK objects that a file cannot hold. */

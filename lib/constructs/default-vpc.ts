@@ -1,7 +1,7 @@
 import { Fn, Stack, Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct } from 'constructs';
-import { clusterTag } from '../plan/conventions';
+import { clusterTag } from '../protocol/conventions';
 import { addressAt, parseCidr } from '../spec/cidr';
 import { acknowledge } from './acknowledgements';
 

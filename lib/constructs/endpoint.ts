@@ -3,7 +3,7 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as elb from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { IpTarget } from 'aws-cdk-lib/aws-elasticloadbalancingv2-targets';
 import { Construct } from 'constructs';
-import { PORTS } from '../plan/conventions';
+import { PORTS } from '../protocol/conventions';
 import { acknowledge } from './acknowledgements';
 
 export const API_PORT = ec2.Port.tcp(PORTS.apiServer);

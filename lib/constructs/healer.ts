@@ -2,7 +2,7 @@ import { Duration, Stack } from 'aws-cdk-lib';
 import * as events from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Construct } from 'constructs';
-import type { HealRequest, MasterTargets } from '../plan/resources';
+import type { HealRequest, MasterTargets } from '../protocol/resources';
 import { keys } from '../store/keys';
 import type { Cluster } from './machines';
 import { allow } from './policy';

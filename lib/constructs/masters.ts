@@ -3,19 +3,19 @@ import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { clusterTag, slotName } from '../plan/conventions';
 import { admittedJoins } from '../plan/features/worker-join';
 import type { NodePlan } from '../plan/model';
+import { shapeOf } from '../plan/shape';
+import { clusterTag, slotName } from '../protocol/conventions';
+import type { MasterTargets } from '../protocol/resources';
 import type { ClusterRecord } from '../store/records';
 import { grantCloudController } from './cloud-controller-policy';
 import { addCreationWait, addWaitCloser } from './creation-wait';
+import { Healer } from './healer';
 import { type Cluster, type Launched, Machines } from './machines';
+import { NodeRole } from './node-role';
 import { allow } from './policy';
 import type { Values } from './seed-asset';
-import type { MasterTargets } from '../plan/resources';
-import { shapeOf } from '../plan/shape';
-import { Healer } from './healer';
-import { NodeRole } from './node-role';
 
 /** A master's lasting identity: one zone, one address, one etcd volume, and a group that keeps one instance on them. */
 class Slot extends Construct {

@@ -5,7 +5,7 @@ import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type * as elb from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import { METRIC_NAMESPACE, type MetricName } from '../plan/resources';
+import { METRIC_NAMESPACE, type MetricName } from '../protocol/resources';
 import type { Cluster } from './machines';
 
 export interface MonitoringProps {

@@ -1,7 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { clusterTag } from '../plan/conventions';
+import { clusterTag } from '../protocol/conventions';
 import { writableBy } from '../store/keys';
 import { allow } from './policy';
 import { Rights } from './rights';

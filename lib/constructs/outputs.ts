@@ -1,6 +1,6 @@
 import { CfnOutput, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { PORTS } from '../plan/conventions';
+import { PORTS } from '../protocol/conventions';
 
 export interface Access {
   readonly name: string;

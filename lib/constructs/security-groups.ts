@@ -1,7 +1,7 @@
 import { Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type { Construct } from 'constructs';
-import { clusterTag, PORTS } from '../plan/conventions';
+import { clusterTag, PORTS } from '../protocol/conventions';
 import { API_PORT } from './endpoint';
 
 /** One group for the nodes that run an API server, and one for all workers. */

@@ -3,17 +3,18 @@ import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ValueName } from '../plan/conventions';
-import type { NodePlan, Seed } from '../plan/model';
+import type { NodePlan } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
-import { writeSeed } from '../plan/written-seed';
+import type { ValueName } from '../protocol/conventions';
+import type { Seed } from '../protocol/seed';
+import { writeSeed } from '../protocol/written-seed';
 import { placeholdersIn } from '../spec/placeholders';
 import { keys } from '../store/keys';
 import { ConfigurationError } from './findings';
+import { HandlerRights } from './handler-rights';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
-import { HandlerRights } from './handler-rights';
 
 export type Values = Partial<Record<ValueName, string>>;
 

@@ -15,11 +15,11 @@ import {
   type SeedProperties,
   type Shape,
   type WaitCloserProperties,
-} from '../plan/resources';
+} from '../protocol/resources';
 import { builtPath } from '../spec/assets';
 import { folders, FORMAT, readableBy } from '../store/keys';
-import { allow } from './policy';
 import { acknowledge } from './acknowledgements';
+import { allow } from './policy';
 import { Rights } from './rights';
 
 export interface SeedStoreProps {

@@ -1,6 +1,6 @@
 import { Fn, Reference, Stack, Token, Tokenization } from 'aws-cdk-lib';
 import type * as iam from 'aws-cdk-lib/aws-iam';
-import type { Content } from '../plan/model';
+import type { Content } from '../protocol/seed';
 import { parseEcrRegistry, parseImage } from '../spec/image-reference';
 import type { FileOptions } from '../spec/options';
 import type { HandlerRights } from './handler-rights';

@@ -2,7 +2,7 @@ import { Duration } from 'aws-cdk-lib';
 import * as events from 'aws-cdk-lib/aws-events';
 import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
 import { Construct } from 'constructs';
-import type { UpkeepRequest } from '../plan/resources';
+import type { UpkeepRequest } from '../protocol/resources';
 import { folders, keys } from '../store/keys';
 import type { Cluster } from './machines';
 

@@ -1,5 +1,5 @@
 import { retry } from '../aws/retry';
-import type { WaitCloserProperties } from '../plan/resources';
+import type { WaitCloserProperties } from '../protocol/resources';
 import { keys } from '../store/keys';
 import type { Services } from './services';
 

@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { createAuthority, isCurrent, isSameLeaf, issueLeaf, type KeyPair } from '../pki/certificates';
 import { generateKey } from '../pki/keys';
-import type { Leaf } from '../plan/model';
+import type { Leaf } from '../protocol/seed';
 import { keys } from '../store/keys';
 import { jsonOnce, once, type Store } from '../store/store';
 

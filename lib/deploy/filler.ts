@@ -1,5 +1,5 @@
 import { publicKeyOf } from '../pki/keys';
-import type { Seed } from '../plan/model';
+import type { Seed } from '../protocol/seed';
 import { fill, mapStrings, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
 import { keys } from '../store/keys';

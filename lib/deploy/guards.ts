@@ -2,7 +2,7 @@ import { describe } from '../aws/errors';
 import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '../checks/changes';
 import { encryptionRefusals } from '../checks/encryption-changes';
 import { issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
-import { RESOURCE_TYPES, type RollGuardProperties, type Shape } from '../plan/resources';
+import { RESOURCE_TYPES, type RollGuardProperties, type Shape } from '../protocol/resources';
 import { takeBackup } from '../store/backups';
 import type { Store } from '../store/store';
 import type { Request } from './custom-resource';

@@ -1,4 +1,4 @@
-import type { HealRequest } from '../plan/resources';
+import type { HealRequest } from '../protocol/resources';
 import { keys } from '../store/keys';
 import type { Services } from './services';
 

@@ -3,7 +3,7 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { Fleet } from '../aws/fleet';
 import { whileRightsSettle, within } from '../aws/retry';
 import { S3Store } from '../aws/s3-store';
-import type { BreakGlassRequest, HealRequest, UpkeepRequest } from '../plan/resources';
+import type { BreakGlassRequest, HealRequest, UpkeepRequest } from '../protocol/resources';
 import { awsSources } from './aws-sources';
 import { issueBreakGlass } from './break-glass';
 import { answer, type Context, type Request } from './custom-resource';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Placement, shortfallOf } from '../plan/placement';
+import { type Placement, shortfallOf } from '../protocol/placement';
 import type { Request } from './custom-resource';
 import type { Services } from './services';
 

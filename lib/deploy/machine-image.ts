@@ -1,4 +1,4 @@
-import type { MachineImageProperties } from '../plan/resources';
+import type { MachineImageProperties } from '../protocol/resources';
 import { remember, type Services } from './services';
 
 /** Resolves an image once. Resolving a parameter at every deploy would roll the nodes whenever it moved on. */

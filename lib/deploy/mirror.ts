@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { RemoteContent, Seed } from '../plan/model';
+import type { RemoteContent, Seed } from '../protocol/seed';
 import { sha256OfFile } from '../store/digest';
 import type { StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';

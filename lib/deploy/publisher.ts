@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { leadingCertificate } from '../pki/certificates';
-import { bytesOf, isInline } from '../plan/content';
-import type { Content, Seed, SeedFile } from '../plan/model';
+import { bytesOf, isInline } from '../protocol/content';
+import type { Content, Seed, SeedFile } from '../protocol/seed';
 import { sha256 } from '../store/digest';
 import { formatLiveSet, formatRevision, parseLiveSet, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';

@@ -6,8 +6,8 @@ import {
   RESOURCE_TYPES,
   type SeedProperties,
   type WaitCloserProperties,
-} from '../plan/resources';
-import { readSeed } from '../plan/written-seed';
+} from '../protocol/resources';
+import { readSeed } from '../protocol/written-seed';
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { putJson } from '../store/store';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { restoreRefusals } from '../checks/restore';
-import type { RestoreProperties } from '../plan/resources';
+import type { RestoreProperties } from '../protocol/resources';
 import { findBackup, restoreOrder } from '../store/backups';
 import { sha256OfFile } from '../store/digest';
 import { expectKnownFormat } from '../store/format';

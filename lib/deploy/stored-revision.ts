@@ -1,4 +1,4 @@
-import { bytes, documentOf } from '../plan/content';
+import { bytes, documentOf } from '../protocol/content';
 import { parseRevision, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
 import type { Store } from '../store/store';

@@ -1,7 +1,7 @@
 /** What the store tells of how workers join. Their stacks may be others than the one that is being deployed. */
 import { posix } from 'node:path';
-import { TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../plan/features/worker-join';
-import type { RollGuardProperties } from '../plan/resources';
+import { TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../protocol/conventions';
+import type { RollGuardProperties } from '../protocol/resources';
 import { WorkerJoin } from '../spec/options';
 import { parseRevision } from '../store/index-format';
 import { folders, keys } from '../store/keys';

@@ -1,6 +1,6 @@
 /** The tags of Auto Scaling groups. */
+import { clusterTag, WORKER_TAG } from '../protocol/conventions';
 import type { WorkerSpec } from '../spec/cluster-spec';
-import { clusterTag, WORKER_TAG } from './conventions';
 import { labelsOf } from './features/worker-group';
 
 export interface GroupTag {

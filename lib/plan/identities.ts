@@ -1,9 +1,9 @@
 /** The users and groups that carry rights which nobody's own choice of a name may reach. */
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
+import type { Identity } from '../protocol/rbac';
 import { packagePath, readDocuments } from '../spec/assets';
 import { type Mapping, selectMappings } from '../spec/data';
-import type { Identity } from './rbac';
 
 /** A configuration may give these away, if it spells them out. */
 const GRANTABLE: readonly Identity[] = [

@@ -1,11 +1,11 @@
+import type { LeafFiles } from '../protocol/agent-config';
+import { yaml } from '../protocol/content';
+import { LOCAL_API } from '../protocol/conventions';
+import type { Content } from '../protocol/seed';
 import type { Key } from '../spec/findings';
 import type { WebhookOptions } from '../spec/options';
-import { yaml } from './content';
-import { LOCAL_API } from './conventions';
-import type { Content } from './model';
 import type { NodeBuilder } from './node-builder';
 import { readRoots } from './pem';
-import type { LeafFiles } from './seed-builder';
 
 export function kubeconfig(cluster: Record<string, string | undefined>, user: object = {}): Content {
   return yaml({

@@ -1,48 +1,7 @@
 /** The plan: plain data that says all that a kind of node gets. Its strings may hold placeholders. */
-import type { LeafProfile } from '../pki/certificates';
-import type { KeyType } from '../pki/keys';
+import type { Seed, SeedFile } from '../protocol/seed';
 import type { Key } from '../spec/findings';
-import type { Architecture } from '../spec/values';
-import type { Placement } from '../store/index-format';
 import type { IamMapping } from './iam-mappings';
-
-export type Content =
-  /** Delivered as it is. */
-  | { readonly kind: 'bytes'; readonly base64: string }
-  | { readonly kind: 'text'; readonly text: string }
-  /** Serialized after its placeholders are filled, so that no value can break the syntax. */
-  | { readonly kind: 'yaml'; readonly documents: readonly unknown[] }
-  | { readonly kind: 'json'; readonly value: unknown }
-  /** Only in a plan that is refused. */
-  | { readonly kind: 'unreadable' }
-  | RemoteContent;
-
-/** What the deploy fetches. `version` is the user's label: a new one has the source read again. */
-export type RemoteContent =
-  | { readonly kind: 's3'; readonly uri: string; readonly version: string }
-  | { readonly kind: 'secret'; readonly arn: string; readonly version: string }
-  | { readonly kind: 'download'; readonly url: string; readonly sha256: string; readonly member?: string }
-  | { readonly kind: 'image'; readonly reference: string; readonly architecture: Architecture };
-
-export interface SeedFile extends Placement {
-  readonly content: Content;
-  /** The live set that it belongs to. Without one, it is part of the revision. */
-  readonly live?: string;
-}
-
-export interface Leaf extends LeafProfile {
-  readonly authority: string;
-  readonly keyType?: KeyType;
-}
-
-/** What the deploy handler needs to publish a node's revision and live sets. */
-export interface Seed {
-  readonly kind: string;
-  readonly files: readonly SeedFile[];
-  readonly leaves: Readonly<Record<string, Leaf>>;
-  /** The units that the seeder starts. */
-  readonly units: readonly string[];
-}
 
 /** Who put something into the plan: one of our features, or an option of the user's. */
 export interface Origin {

@@ -1,7 +1,7 @@
 /** Finds the paths that a program needs: those its flags name, and those named inside these files in turn. */
 import { posix } from 'node:path';
+import { documentOf } from '../protocol/content';
 import { selectStrings } from '../spec/data';
-import { documentOf } from './content';
 import { splitList } from './flags';
 import type { PlannedFile, PlannedFlag } from './model';
 

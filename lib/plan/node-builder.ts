@@ -1,14 +1,15 @@
+import type { AgentConfig } from '../protocol/agent-config';
+import { type LeafFiles } from '../protocol/agent-config';
+import { bytes, text, UNREADABLE } from '../protocol/content';
+import { type NodeKind, PATHS } from '../protocol/conventions';
+import type { Leaf } from '../protocol/seed';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
-import type { AgentConfig } from './agent-config';
-import { bytes, text, UNREADABLE } from './content';
-import { type NodeKind, PATHS } from './conventions';
-import type { Leaf } from './model';
-import { type LeafFiles, SeedBuilder } from './seed-builder';
-import type { StaticPod } from './static-pod';
 import type { Program } from './program';
+import { SeedBuilder } from './seed-builder';
+import type { StaticPod } from './static-pod';
 
 const AUTHORITIES = {
   cluster: `${PATHS.pki}/ca.crt`,

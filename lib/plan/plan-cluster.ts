@@ -1,3 +1,5 @@
+import { json } from '../protocol/content';
+import { type NodeKind, PATHS } from '../protocol/conventions';
 import type { ClusterSpec, MachineSpec, WorkerSpec } from '../spec/cluster-spec';
 import type { Findings } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
@@ -10,12 +12,14 @@ import { etcd } from './components/etcd';
 import { host } from './components/host';
 import { kubelet } from './components/kubelet';
 import { scheduler } from './components/scheduler';
-import { json } from './content';
-import { type NodeKind, PATHS } from './conventions';
+import { addons } from './features/addons';
 import { admission } from './features/admission';
 import { aggregation } from './features/aggregation';
 import { audit } from './features/audit';
 import { authenticationConfig } from './features/authentication-config';
+import { controlPlaneNode } from './features/control-plane-node';
+import { drain } from './features/drain';
+import { ecr } from './features/ecr';
 import { encryption } from './features/encryption';
 import { etcdClient } from './features/etcd-client';
 import { iamLogin } from './features/iam-login';
@@ -30,16 +34,12 @@ import { staticTokens } from './features/static-tokens';
 import { tokenWebhook } from './features/token-webhook';
 import { trust } from './features/trust';
 import { units } from './features/units';
+import { workerGroup } from './features/worker-group';
+import { admitWorkers, joinAsWorker } from './features/worker-join';
 import { reservedIdentities, type ReservedIdentity } from './identities';
 import type { NodePlan } from './model';
 import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
 import { addUserFiles } from './user-files';
-import { addons } from './features/addons';
-import { controlPlaneNode } from './features/control-plane-node';
-import { drain } from './features/drain';
-import { ecr } from './features/ecr';
-import { workerGroup } from './features/worker-group';
-import { admitWorkers, joinAsWorker } from './features/worker-join';
 
 export interface GroupPlan extends NodePlan {
   /** The cluster as these nodes see it. */

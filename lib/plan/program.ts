@@ -1,7 +1,8 @@
+import type { Content } from '../protocol/seed';
 import type { Key } from '../spec/findings';
 import type { ProgramOptions } from '../spec/options';
 import { Flags } from './flags';
-import type { Content, PlannedFile, PlannedFlag } from './model';
+import type { PlannedFile, PlannedFlag } from './model';
 import type { SeedBuilder } from './seed-builder';
 
 /** A component while it is planned. Features add to it, and at the end it becomes one file. */

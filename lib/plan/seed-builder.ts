@@ -1,9 +1,11 @@
+import type { LeafFiles } from '../protocol/agent-config';
+import { text } from '../protocol/content';
+import type { Content, Leaf } from '../protocol/seed';
 import { type Findings, formatKey, type Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
-import { text } from './content';
 import type { IamMapping } from './iam-mappings';
-import type { Content, Leaf, NodePlan, PlannedFile, PlannedProgram } from './model';
+import type { NodePlan, PlannedFile, PlannedProgram } from './model';
 import type { Program } from './program';
 import { Service, type ServiceDefinition } from './service';
 import { type PodDefinition, StaticPod } from './static-pod';
@@ -16,11 +18,6 @@ export interface FileSettings {
   readonly live?: string;
   /** The option that the file comes from, if it is the user's. */
   readonly key?: Key;
-}
-
-export interface LeafFiles {
-  readonly certificate: string;
-  readonly key: string;
 }
 
 /** Collects what one kind of node gets. A file is added once and gives back its path, for a flag to take. */

@@ -1,10 +1,11 @@
+import { text } from '../protocol/content';
+import { PATHS } from '../protocol/conventions';
+import type { Content } from '../protocol/seed';
 import { readAsset } from '../spec/assets';
 import type { Key } from '../spec/findings';
 import type { ProgramOptions } from '../spec/options';
-import { text } from './content';
-import { PATHS } from './conventions';
 import { formatFlag } from './flags';
-import type { Content, PlannedFlag } from './model';
+import type { PlannedFlag } from './model';
 import { Program } from './program';
 import type { SeedBuilder } from './seed-builder';
 

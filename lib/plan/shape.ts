@@ -1,6 +1,6 @@
+import type { RestoreProperties, Shape } from '../protocol/resources';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { etcdVersion } from './components/etcd';
-import type { RestoreProperties, Shape } from './resources';
 
 /** `placement` says where the masters are, if the caller knows better than the options do. */
 export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, placement?: string): Shape {

@@ -1,9 +1,10 @@
+import { yaml } from '../protocol/content';
+import { PATHS } from '../protocol/conventions';
+import type { Content } from '../protocol/seed';
 import type { Key } from '../spec/findings';
 import type { CorePodOptions } from '../spec/options';
-import { yaml } from './content';
-import { PATHS } from './conventions';
 import { formatFlag } from './flags';
-import type { Content, PlannedFile, PlannedFlag } from './model';
+import type { PlannedFile, PlannedFlag } from './model';
 import { fewestMounts, type Mount, mountFor } from './mounts';
 import { needsOf } from './needs';
 import { Program } from './program';

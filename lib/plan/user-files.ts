@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
+import { bytes, inline, UNREADABLE } from '../protocol/content';
+import type { Content } from '../protocol/seed';
 import { closestTo, formatKey, type Key, keyed } from '../spec/findings';
 import { LIMITS } from '../spec/limits';
 import type { FileOptions } from '../spec/options';
 import { parseMode, parseOwner } from '../spec/values';
-import { bytes, inline, UNREADABLE } from './content';
-import type { Content } from './model';
 import type { SeedBuilder } from './seed-builder';
 
 /** Adds the entries of a `files` option that are meant for this node. `kinds` is all that `nodes` may name. */

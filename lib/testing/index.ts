@@ -5,8 +5,8 @@
 import { Stage } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { SeedAsset } from '../constructs/seed-asset';
-import { isSecret, preview } from '../plan/content';
 import type { NodePlan } from '../plan/model';
+import { isSecret, preview } from '../protocol/content';
 import { closestTo } from '../spec/findings';
 
 export interface NodeFile {

@@ -1,7 +1,7 @@
 import { App } from 'aws-cdk-lib';
 import { join } from 'node:path';
 import { addCluster } from '../../lib/constructs/app';
-import { PATHS } from '../../lib/plan/conventions';
+import { PATHS } from '../../lib/protocol/conventions';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { readAssembly } from '../../lib/rehearsal/stack/assembly';
 import { shapeIn, withStandIns } from '../../lib/rehearsal/stand-ins';

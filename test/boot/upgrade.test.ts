@@ -2,7 +2,7 @@
 import { X509Certificate } from 'node:crypto';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PATHS } from '../../lib/plan/conventions';
+import { PATHS } from '../../lib/protocol/conventions';
 import { run } from '../../lib/rehearsal/processes';
 import { builtPath } from '../../lib/spec/assets';
 import { sha256 } from '../../lib/store/digest';

@@ -1,6 +1,6 @@
-import { parseContent } from '../../lib/plan/content';
 import { reservedIdentities } from '../../lib/plan/identities';
-import { bindClusterRole } from '../../lib/plan/rbac';
+import { parseContent } from '../../lib/protocol/content';
+import { bindClusterRole } from '../../lib/protocol/rbac';
 import { documentAt, expectFindings, fileOf, findingsOf, planOf } from '../support/projects';
 
 const IAM = 'arn:aws:iam::111122223333';

@@ -3,7 +3,7 @@ import { judge } from '../../lib/cli/diff';
 import { handle } from '../../lib/deploy/resources';
 import { admittedJoins } from '../../lib/plan/features/worker-join';
 import { shapeOf } from '../../lib/plan/shape';
-import { writeSeed } from '../../lib/plan/written-seed';
+import { writeSeed } from '../../lib/protocol/written-seed';
 import { flagsOf, planOf, textAt } from '../support/projects';
 import { services } from '../support/services';
 

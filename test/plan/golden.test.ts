@@ -5,8 +5,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadPlan } from '../../lib/cli/load';
-import { preview } from '../../lib/plan/content';
-import { PATHS } from '../../lib/plan/conventions';
+import { preview } from '../../lib/protocol/content';
+import { PATHS } from '../../lib/protocol/conventions';
 
 const GOLDEN = join(__dirname, '../golden');
 

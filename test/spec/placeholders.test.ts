@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { text } from '../../lib/plan/content';
-import { writeSeed } from '../../lib/plan/written-seed';
+import { text } from '../../lib/protocol/content';
+import { writeSeed } from '../../lib/protocol/written-seed';
 import { fill, fromWritten, isDeployTime, placeholder, shown, toWritten } from '../../lib/spec/placeholders';
 
 const RUNS = { seed: 20_261_225, numRuns: 1000 };

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { checkClusterFile } from '../../lib/checks';
-import { documentOf, preview } from '../../lib/plan/content';
+import { documentOf, preview } from '../../lib/protocol/content';
 
 export const MINIMAL = 'name: demo\nkubernetesVersion: 1.34.3\n';
 

@@ -1,5 +1,5 @@
 import { handle } from '../../lib/deploy/resources';
-import { writeSeed } from '../../lib/plan/written-seed';
+import { writeSeed } from '../../lib/protocol/written-seed';
 import { parseRevision } from '../../lib/store/index-format';
 import { planOf } from './projects';
 

@@ -1,6 +1,6 @@
 import { DescribeInstancesCommand, EC2Client } from '@aws-sdk/client-ec2';
-import type { ApiAccess } from '../../plan/agent-config';
-import { WORKER_TAG } from '../../plan/conventions';
+import type { ApiAccess } from '../../protocol/agent-config';
+import { WORKER_TAG } from '../../protocol/conventions';
 import { kubernetes } from '../api';
 import { clientSettings } from '../aws';
 import { unless } from '../http';

@@ -1,4 +1,4 @@
-import { type AgentConfig, isMaster } from '../../plan/agent-config';
+import { type AgentConfig, isMaster } from '../../protocol/agent-config';
 import { every } from '../every';
 import { openStore } from '../store';
 import { volumeGrower } from '../volume';

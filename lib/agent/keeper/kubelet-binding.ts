@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import type { AgentConfig, ApiAccess } from '../../plan/agent-config';
-import { GROUP_BINDING, GROUP_LABEL, KUBELET_CLIENT, USER_BINDING } from '../../plan/features/kubelet-client';
+import type { AgentConfig, ApiAccess } from '../../protocol/agent-config';
+import { GROUP_BINDING, GROUP_LABEL, KUBELET_CLIENT, USER_BINDING } from '../../protocol/kubelet-client';
 import { kubernetes } from '../api';
 import { unless } from '../http';
 

@@ -1,5 +1,5 @@
 import { describe } from '../../aws/errors';
-import type { MasterConfig } from '../../plan/agent-config';
+import type { MasterConfig } from '../../protocol/agent-config';
 import { keys } from '../../store/keys';
 import type { Answer, RestoreOrder } from '../../store/records';
 import { getJson, putJson, type Store } from '../../store/store';

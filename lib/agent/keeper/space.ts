@@ -1,6 +1,6 @@
 /** Keeps etcd below its quota, and brings writes back after it was full. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { MasterConfig } from '../../plan/agent-config';
+import type { MasterConfig } from '../../protocol/agent-config';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from '../etcd';
 import { givenQuota, quotaFor } from '../etcd-settings';
 import { run } from '../node';

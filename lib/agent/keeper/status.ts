@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { statfsSync } from 'node:fs';
 import { connect } from 'node:tls';
-import type { MasterConfig } from '../../plan/agent-config';
-import { PATHS, PORTS } from '../../plan/conventions';
+import type { MasterConfig } from '../../protocol/agent-config';
+import { PATHS, PORTS } from '../../protocol/conventions';
 import { keys } from '../../store/keys';
 import type { MasterStatus } from '../../store/records';
 import type { Store } from '../../store/store';

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import type { LoginConfig } from '../../plan/agent-config';
+import type { LoginConfig } from '../../protocol/agent-config';
 import { sha256OfFile } from '../../store/digest';
 import { removeContainersOf } from '../containers';
 import { blame } from '../last-words';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig } from '../../plan/agent-config';
-import { PORTS } from '../../plan/conventions';
+import type { AgentConfig } from '../../protocol/agent-config';
+import { PORTS } from '../../protocol/conventions';
 import { every } from '../every';
 import { Authenticator } from './authenticator';
 import { MappingFollower } from './mappings';

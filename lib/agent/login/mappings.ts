@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe } from '../../aws/errors';
-import type { LoginConfig } from '../../plan/agent-config';
+import type { LoginConfig } from '../../protocol/agent-config';
 import { parseLiveSet } from '../../store/index-format';
 import { keys } from '../../store/keys';
 import type { LoginStatus } from '../../store/records';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { documentOf } from '../../plan/content';
+import { documentOf } from '../../protocol/content';
 import { isMapping, type Mapping } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { textAt } from '../pod-view';

@@ -1,13 +1,13 @@
-import { isInline, parseContent, textOf } from '../../plan/content';
 import type { Need } from '../../plan/needs';
+import { isInline, parseContent, textOf } from '../../protocol/content';
 import { isMapping } from '../../spec/data';
 import { YamlError } from '../../spec/yaml';
 import type { Consumer, NodeView } from '../node-view';
 import { admission } from './admission';
 import { auditPolicy } from './audit-policy';
 import { authentication } from './authentication';
-import { type DocumentKind, Judge } from './judge';
 import { encryption } from './encryption';
+import { type DocumentKind, Judge } from './judge';
 import { kubeconfig } from './kubeconfig';
 import { judgeCertificates, judgePair, judgeRoots } from './pem';
 import { schedulerConfiguration } from './scheduler';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { textOf } from '../../plan/content';
+import { textOf } from '../../protocol/content';
 import { type Mapping, selectMappings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDeployTime } from '../../spec/placeholders';

@@ -1,7 +1,7 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { X509Certificate } from 'node:crypto';
 import { generateKey, publicKeyOf } from '../../pki/keys';
-import type { BreakGlassRequest } from '../../plan/resources';
+import type { BreakGlassRequest } from '../../protocol/resources';
 import { selectMappings, selectStrings } from '../../spec/data';
 import { Failure } from '../failure';
 import { KubeconfigFile } from '../kubeconfig-file';

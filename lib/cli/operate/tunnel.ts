@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { PORTS } from '../../plan/conventions';
+import { PORTS } from '../../protocol/conventions';
 import { Failure } from '../failure';
 import type { Deployment } from './deployment';
 

@@ -1,6 +1,6 @@
 import { CloudFormationClient, paginateListStackResources } from '@aws-sdk/client-cloudformation';
 import { DescribeAddressesCommand, EC2Client } from '@aws-sdk/client-ec2';
-import { stackNameOf } from '../../plan/conventions';
+import { stackNameOf } from '../../protocol/conventions';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { absentIf, type Account, collect } from './account';
 import { ELASTIC_IP_QUOTA, howToRaise, limitOf } from './quotas';

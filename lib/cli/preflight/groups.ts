@@ -1,4 +1,4 @@
-import { clusterTag, slotName, WORKER_TAG } from '../../plan/conventions';
+import { clusterTag, slotName, WORKER_TAG } from '../../protocol/conventions';
 import type { ClusterSpec, GroupSpec, MachineSpec } from '../../spec/cluster-spec';
 
 type Tags = Partial<Record<string, string>>;

@@ -1,6 +1,7 @@
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { zonesOffering } from '../../aws/offerings';
-import { type Placement, placementOf, shortfallOf } from '../../plan/placement';
+import { placementOf } from '../../plan/placement';
+import { type Placement, shortfallOf } from '../../protocol/placement';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import type { Account } from './account';
 import { groupsIn } from './groups';

@@ -1,4 +1,4 @@
-import type { UpkeepRequest } from '../../plan/resources';
+import type { UpkeepRequest } from '../../protocol/resources';
 import { backupIds, orderBackup, timeOfBackup } from '../../store/backups';
 import { folders, keys } from '../../store/keys';
 import type { Store } from '../../store/store';

@@ -1,5 +1,5 @@
 import { describe } from '../../aws/errors';
-import type { UpkeepRequest } from '../../plan/resources';
+import type { UpkeepRequest } from '../../protocol/resources';
 import type { Store } from '../../store/store';
 import { expireBackups, scheduleBackup } from './backups';
 import { publishMetrics } from './metrics';

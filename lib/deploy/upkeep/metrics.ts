@@ -1,4 +1,4 @@
-import { METRIC_NAMESPACE, type MetricName, type UpkeepRequest } from '../../plan/resources';
+import { METRIC_NAMESPACE, type MetricName, type UpkeepRequest } from '../../protocol/resources';
 import { backupIds, timeOfBackup } from '../../store/backups';
 import type { MasterStatus } from '../../store/records';
 import { masterStatuses } from '../../store/reports';

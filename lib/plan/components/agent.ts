@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { bytes, text, yaml } from '../../protocol/content';
+import { clusterTag, PATHS } from '../../protocol/conventions';
 import { builtPath, readAsset } from '../../spec/assets';
-import { bytes, text, yaml } from '../content';
-import { clusterTag, PATHS } from '../conventions';
 import { addArchive } from '../downloads';
 import type { Feature } from '../node-builder';
 

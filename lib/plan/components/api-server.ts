@@ -1,5 +1,5 @@
+import { PORTS, value } from '../../protocol/conventions';
 import { addressAt } from '../../spec/cidr';
-import { PORTS, value } from '../conventions';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { HOST_ADDRESS, type PodDefinition } from '../static-pod';
 

@@ -1,8 +1,8 @@
+import { yaml } from '../../protocol/content';
+import { PATHS, PORTS, value } from '../../protocol/conventions';
 import type { Key } from '../../spec/findings';
 import type { PodOptions } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
-import { yaml } from '../content';
-import { PATHS, PORTS, value } from '../conventions';
 import type { IamMapping } from '../iam-mappings';
 import { kubeconfig } from '../kubeconfig';
 import type { SeedBuilder } from '../seed-builder';

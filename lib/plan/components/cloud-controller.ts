@@ -1,5 +1,5 @@
+import { PORTS, value } from '../../protocol/conventions';
 import { readDocuments } from '../../spec/assets';
-import { PORTS, value } from '../conventions';
 import type { Feature } from '../node-builder';
 import { cloudControllerImage } from '../pins';
 import { addController } from './controller';

@@ -1,6 +1,6 @@
+import { text } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import { readAsset } from '../../spec/assets';
-import { text } from '../content';
-import { PATHS } from '../conventions';
 import { addArchive, addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';

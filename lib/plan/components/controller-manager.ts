@@ -1,6 +1,6 @@
+import { text } from '../../protocol/content';
+import { PATHS, PORTS } from '../../protocol/conventions';
 import { placeholder } from '../../spec/placeholders';
-import { text } from '../content';
-import { PATHS, PORTS } from '../conventions';
 import { SERVICE_ACCOUNT_KEY } from '../features/service-accounts';
 import type { Feature } from '../node-builder';
 import { coreComponent } from './api-server';

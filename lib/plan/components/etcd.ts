@@ -1,5 +1,5 @@
+import { masterSlots, PATHS, PORTS, value } from '../../protocol/conventions';
 import { parseVersion } from '../../spec/values';
-import { masterSlots, PATHS, PORTS, value } from '../conventions';
 import { addArchive } from '../downloads';
 import type { Feature } from '../node-builder';
 import { newestVersion } from '../pins';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { text } from '../../protocol/content';
 import { readAsset } from '../../spec/assets';
-import { text } from '../content';
 import type { Feature } from '../node-builder';
 
 /** Each of these is in `assets/host/` under its file name. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { text, yaml } from '../../protocol/content';
+import { PATHS, PORTS, value } from '../../protocol/conventions';
 import { addressAt } from '../../spec/cidr';
 import { isMapping, type Mapping } from '../../spec/data';
-import { text, yaml } from '../content';
-import { PATHS, PORTS, value } from '../conventions';
+import { WorkerJoin } from '../../spec/options';
 import { addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { reservations } from '../reservations';
 import { NODE } from '../service';
-import { WorkerJoin } from '../../spec/options';
 
 const CONFIG_KEY = ['kubelet', 'configFile'];
 

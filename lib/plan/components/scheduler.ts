@@ -1,4 +1,4 @@
-import { PORTS } from '../conventions';
+import { PORTS } from '../../protocol/conventions';
 import type { Feature } from '../node-builder';
 import { coreComponent } from './api-server';
 import { addController } from './controller';

@@ -1,11 +1,11 @@
+import { yaml } from '../../protocol/content';
+import { value } from '../../protocol/conventions';
 import { readDocuments } from '../../spec/assets';
 import { addressAt } from '../../spec/cidr';
 import { type Mapping, selectMappings } from '../../spec/data';
 import { keyed } from '../../spec/findings';
 import { PodNetwork } from '../../spec/options';
 import { mapStrings } from '../../spec/placeholders';
-import { yaml } from '../content';
-import { value } from '../conventions';
 import { Flags, formatFlag } from '../flags';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';

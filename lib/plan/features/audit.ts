@@ -1,5 +1,5 @@
+import { yaml } from '../../protocol/content';
 import { readDocuments } from '../../spec/assets';
-import { yaml } from '../content';
 import { addWebhookKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
 

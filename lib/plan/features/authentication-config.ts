@@ -1,6 +1,6 @@
+import { yaml } from '../../protocol/content';
 import { isMapping, type Mapping } from '../../spec/data';
 import type { OidcOptions } from '../../spec/options';
-import { yaml } from '../content';
 import { reservedIdentities } from '../identities';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { readRoots } from '../pem';

@@ -1,9 +1,9 @@
+import { LOCAL_API, PATHS } from '../../protocol/conventions';
+import { GROUP_LABEL } from '../../protocol/kubelet-client';
+import { bindClusterRole, CSR_ROLES } from '../../protocol/rbac';
 import { addBinary } from '../downloads';
-import { LOCAL_API, PATHS } from '../conventions';
 import { addLocalKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
-import { bindClusterRole, CSR_ROLES } from '../rbac';
-import { GROUP_LABEL } from './kubelet-client';
 
 const BOOTSTRAP_GROUP = 'kubeseed:bootstrappers';
 

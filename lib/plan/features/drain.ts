@@ -1,6 +1,6 @@
+import { text } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import { readAsset } from '../../spec/assets';
-import { text } from '../content';
-import { PATHS } from '../conventions';
 import type { Feature } from '../node-builder';
 
 /** A node that shuts down fails no request: its API server fails `/readyz` while it is still serving. */

@@ -1,4 +1,4 @@
-import { yaml } from '../content';
+import { yaml } from '../../protocol/content';
 import { addBinary } from '../downloads';
 import type { Feature } from '../node-builder';
 

@@ -1,9 +1,9 @@
+import { yaml } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { placeholder } from '../../spec/placeholders';
-import { yaml } from '../content';
 import { mountFor } from '../mounts';
 import type { Feature, NodeBuilder } from '../node-builder';
-import { PATHS } from '../conventions';
 
 const PATH = PATHS.encryption;
 

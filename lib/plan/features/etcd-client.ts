@@ -1,4 +1,4 @@
-import { masterSlots, PORTS } from '../conventions';
+import { masterSlots, PORTS } from '../../protocol/conventions';
 import type { Feature } from '../node-builder';
 
 export const etcdClient: Feature = (node) => {

@@ -1,13 +1,13 @@
+import { text } from '../../protocol/content';
+import { API_SERVER_SLOT, PATHS, PORTS, value, type ValueName } from '../../protocol/conventions';
+import { bindClusterRole } from '../../protocol/rbac';
 import { readAsset } from '../../spec/assets';
+import { WorkerJoin } from '../../spec/options';
 import { keys } from '../../store/keys';
 import { addAuthenticator, MAPPINGS_SET } from '../components/authenticator';
-import { text } from '../content';
-import { API_SERVER_SLOT, PATHS, PORTS, value, type ValueName } from '../conventions';
 import { type IamMapping, iamMappings } from '../iam-mappings';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
-import { bindClusterRole } from '../rbac';
-import { WorkerJoin } from '../../spec/options';
 import { admittedJoins } from './worker-join';
 
 const ADMINS = 'kubeseed:admins';

@@ -1,10 +1,10 @@
+import { documentOf } from '../../protocol/content';
+import { isManifest } from '../../protocol/conventions';
 import { selectStrings } from '../../spec/data';
 import { parseImage } from '../../spec/image-reference';
 import { blanked, isDeployTime, placeholder } from '../../spec/placeholders';
 import { sha256 } from '../../store/digest';
 import { sandboxImage } from '../components/containerd';
-import { documentOf } from '../content';
-import { isManifest } from '../conventions';
 import type { Feature } from '../node-builder';
 
 /** Archives of the images of every static pod, ours and the user's. It comes after all of them are rendered. */

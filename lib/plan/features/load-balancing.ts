@@ -1,4 +1,4 @@
-import { masterSlots, value } from '../conventions';
+import { masterSlots, value } from '../../protocol/conventions';
 import type { Feature } from '../node-builder';
 
 /**

@@ -1,5 +1,5 @@
+import { text } from '../../protocol/content';
 import { readAsset } from '../../spec/assets';
-import { text } from '../content';
 import { mountFor } from '../mounts';
 import type { Feature } from '../node-builder';
 

@@ -1,4 +1,4 @@
-import { value } from '../conventions';
+import { value } from '../../protocol/conventions';
 import type { Feature } from '../node-builder';
 import { vpcRanges } from '../vpc-ranges';
 

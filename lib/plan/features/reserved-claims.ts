@@ -1,8 +1,8 @@
 /** Synth cannot know what an OIDC provider will claim, so the API server refuses the reserved identities itself. */
+import { KUBELET_CLIENT } from '../../protocol/kubelet-client';
+import type { Identity } from '../../protocol/rbac';
 import { isMapping, type Mapping, select, selectStrings } from '../../spec/data';
 import type { ReservedIdentity } from '../identities';
-import type { Identity } from '../rbac';
-import { KUBELET_CLIENT } from './kubelet-client';
 
 /** Kubernetes keeps these names for itself, and binds many of them. */
 export const SYSTEM_PREFIX = 'system:';

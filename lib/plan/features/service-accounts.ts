@@ -1,6 +1,6 @@
+import { text } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import { placeholder } from '../../spec/placeholders';
-import { text } from '../content';
-import { PATHS } from '../conventions';
 import type { Feature } from '../node-builder';
 
 export const SERVICE_ACCOUNT_KEY = `${PATHS.pki}/sa.key`;

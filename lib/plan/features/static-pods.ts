@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { bytes, UNREADABLE, yaml } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
+import type { Content } from '../../protocol/seed';
 import { selectMappings, selectStrings } from '../../spec/data';
 import { keyed } from '../../spec/findings';
-import { bytes, UNREADABLE, yaml } from '../content';
-import { PATHS } from '../conventions';
-import type { Content } from '../model';
 import type { Feature } from '../node-builder';
 
 /** The user's own static pods. */

@@ -1,5 +1,5 @@
+import { text } from '../../protocol/content';
 import { placeholder } from '../../spec/placeholders';
-import { text } from '../content';
 import type { Feature } from '../node-builder';
 
 export const staticTokens: Feature = (node) => {

@@ -1,4 +1,4 @@
-import { PATHS } from '../conventions';
+import { PATHS } from '../../protocol/conventions';
 import { addWebhookKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
 

@@ -1,5 +1,5 @@
+import { text } from '../../protocol/content';
 import { keyed } from '../../spec/findings';
-import { text } from '../content';
 import type { Feature } from '../node-builder';
 import { readRoots } from '../pem';
 import { StaticPod } from '../static-pod';

@@ -1,6 +1,6 @@
+import { inline, text } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import { keyed } from '../../spec/findings';
-import { inline, text } from '../content';
-import { PATHS } from '../conventions';
 import type { Feature } from '../node-builder';
 import { environmentLines } from '../service';
 import { hasOneOf, isFor } from '../user-files';

@@ -1,22 +1,14 @@
 /** Both ends of how a worker's kubelet proves who it is. The masters' end of `iam` is a mapping, in IAM login. */
+import { PATHS, PORTS, TOKEN_ID, TOKEN_SECRET_NAME, value, WORKER_KUBECONFIGS } from '../../protocol/conventions';
+import { bindClusterRole, CSR_ROLES } from '../../protocol/rbac';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { PodNetwork, WorkerJoin } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
-import { PATHS, PORTS, value } from '../conventions';
 import { kubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
-import { bindClusterRole, CSR_ROLES } from '../rbac';
 
-const TOKEN_ID = 'worker';
 const TOKEN_SECRET = placeholder('token-secret', 'worker-join');
 const GROUP = 'system:bootstrappers:workers';
-
-/** By these, the deploy's guard tells from a stored revision how its nodes join, or admit. */
-export const TOKEN_SECRET_NAME = `bootstrap-token-${TOKEN_ID}`;
-export const WORKER_KUBECONFIGS = {
-  iam: '/etc/kubernetes/kubelet-iam.conf',
-  token: '/etc/kubernetes/bootstrap-kubelet.conf',
-};
 
 /** The ways of joining that the masters admit. */
 export function admittedJoins({ authentication: { workerJoin, previousWorkerJoin } }: ClusterSpec): WorkerJoin[] {

@@ -1,6 +1,6 @@
 /** Makes a user's own assembly one that can boot here, and keeps a list of all that it changes. */
-import type { Seed } from '../../plan/model';
-import { RESOURCE_TYPES, type Shape } from '../../plan/resources';
+import { RESOURCE_TYPES, type Shape } from '../../protocol/resources';
+import type { Seed } from '../../protocol/seed';
 import { isMapping } from '../../spec/data';
 import { minorOf } from '../../spec/values';
 import type { Rehearsal } from '../rehearsal';

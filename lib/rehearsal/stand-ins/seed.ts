@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { AgentConfig } from '../../plan/agent-config';
-import { documentOf, json, text, yaml } from '../../plan/content';
-import { isManifest, PATHS } from '../../plan/conventions';
-import type { Content, Seed, SeedFile } from '../../plan/model';
+import type { AgentConfig } from '../../protocol/agent-config';
+import { documentOf, json, text, yaml } from '../../protocol/content';
+import { isManifest, PATHS } from '../../protocol/conventions';
+import type { Content, Seed, SeedFile } from '../../protocol/seed';
 import { addressAt } from '../../spec/cidr';
 import { type Mapping, selectMappings, selectStrings } from '../../spec/data';
 import type { Download } from '../../spec/options';

@@ -1,4 +1,4 @@
-import { RESOURCE_TYPES } from '../../plan/resources';
+import { RESOURCE_TYPES } from '../../protocol/resources';
 import { select } from '../../spec/data';
 import type { Definition, Template } from '../stack/assembly';
 import { referencesIn } from '../stack/intrinsics';

@@ -1,7 +1,7 @@
 /** Real programs, from Debian and conda-forge. */
 import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { PATHS } from '../../plan/conventions';
+import { PATHS } from '../../protocol/conventions';
 import { run } from '../processes';
 import { cached } from './cache';
 

@@ -1,4 +1,8 @@
-import type { LeafFiles } from './seed-builder';
+
+export interface LeafFiles {
+  readonly certificate: string;
+  readonly key: string;
+}
 
 export interface ClientFiles extends LeafFiles {
   readonly authority: string;

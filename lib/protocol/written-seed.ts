@@ -1,6 +1,6 @@
 /** A seed as it travels from synth to the deploy handler. */
 import { fromWritten, mapStrings, placeholdersIn, spell, toWritten } from '../spec/placeholders';
-import type { Seed } from './model';
+import type { Seed } from './seed';
 
 /** The JSON of a seed's asset. It is the same in every run. */
 export function writeSeed(seed: Seed): string {

@@ -1,7 +1,7 @@
 import { isDeployTime, placeholdersIn, shown, standsForSecret } from '../spec/placeholders';
 import { decodeText } from '../spec/text';
 import { parseYaml, stringifyYaml, YamlError } from '../spec/yaml';
-import type { Content } from './model';
+import type { Content } from './seed';
 
 export type InlineContent = Extract<Content, { kind: 'bytes' | 'text' | 'yaml' | 'json' }>;
 
