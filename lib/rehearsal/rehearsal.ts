@@ -9,6 +9,7 @@ import { ubuntuParameter } from '../spec/cluster-spec';
 import { sendError, serveApi } from './aws/api';
 import { Ec2 } from './aws/ec2';
 import { Iam } from './aws/iam';
+import { LaunchTemplates } from './aws/launch-templates';
 import { LoadBalancers } from './aws/load-balancers';
 import { metadataService } from './aws/metadata';
 import { AwsError, type Exchange, type Operations } from './aws/protocol';
@@ -17,6 +18,7 @@ import { Signals } from './aws/signals';
 import { stackOperations } from './aws/stacks';
 import { sts } from './aws/sts';
 import { secretsManager, ssm } from './aws/values';
+import { Harshness } from './harshness';
 import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
 import { Network } from './machine/network';
 import { sealedWorkspace } from './seal';
@@ -32,11 +34,13 @@ import { type Resource, Stack } from './stack/stack';
 /** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
 export class Rehearsal {
   readonly folder = mkdtempSync(join(sealedWorkspace(), 'r-'));
+  readonly harshness = new Harshness();
   readonly network: Network = new Network(this.folder, () => networkPolicies(this));
   readonly iam = new Iam();
   readonly s3 = new S3(this.iam, this.network);
-  readonly ec2 = new Ec2(this.iam, this.network, this.folder);
-  readonly autoScaling = new AutoScaling(this.iam);
+  readonly ec2 = new Ec2(this.iam, this.network, this.folder, this.harshness);
+  readonly launchTemplates: LaunchTemplates = new LaunchTemplates(this.iam, this);
+  readonly autoScaling = new AutoScaling(this.iam, this.launchTemplates);
   readonly stacks = new Map<string, Stack>();
   readonly signals = new Signals(this.iam);
   readonly functions: Functions;
@@ -63,8 +67,8 @@ export class Rehearsal {
   }
 
   private constructor(readonly tools: Tools) {
-    this.loadBalancers = new LoadBalancers(this.iam, tools.haproxy, this.folder);
-    this.functions = new Functions(this.iam, this.folder, tools.node);
+    this.loadBalancers = new LoadBalancers(this.iam, tools.haproxy, this.folder, this.harshness);
+    this.functions = new Functions(this.iam, this.folder, this.harshness, tools.node);
     this.upstream = new Upstream(tools);
     this.image = ec2Image(tools.root, join(this.folder, 'image'), tools.authority.certificate);
     this.imageId = this.ec2.registerImage(this.image);
@@ -72,7 +76,7 @@ export class Rehearsal {
     writeTree(this.folder, { 'ca.crt': tools.authority.certificate });
     this.apis = {
       sts,
-      ec2: this.ec2.operations,
+      ec2: { ...this.ec2.operations, ...this.launchTemplates.operations },
       autoscaling: this.autoScaling.operations,
       cloudformation: { ...this.signals.operations, ...stackOperations(this.iam, this.stacks) },
       elasticloadbalancing: this.loadBalancers.operations,
@@ -127,6 +131,7 @@ export class Rehearsal {
   async stop(): Promise<void> {
     this.signals.stop();
     this.functions.stop();
+    this.autoScaling.stop();
     await this.ec2.stop();
     for (const server of this.servers) server.close().closeAllConnections();
     await Promise.all([this.s3.stop(), this.upstream.stop(), this.loadBalancers.stop()]);

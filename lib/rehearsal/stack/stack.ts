@@ -5,7 +5,7 @@ import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
 import type { Definition, Template } from './assembly';
 import { changeOf, isRetained, type Occasion } from './changes';
-import { inOrder, inReverseOrder, needsOf } from './dependencies';
+import { type Graph, graphOf, inOrder, inReverseOrder, needsOf, reversed } from './dependencies';
 import { evaluate, importsIn, type Scope } from './intrinsics';
 import { providerOf, refuseUnknown } from './providers';
 import { WAIT_CONDITION } from './providers/cloudformation';
@@ -58,7 +58,8 @@ export class Stack implements Scope {
 
     this.setStatus(`${operation}_IN_PROGRESS`);
     this.updated.clear();
-    this.steps = this.converge(template, (id, definition) => this.apply(id, definition));
+    this.attempt = template;
+    this.steps = this.converge(graphOf(template), (id) => this.apply(id, template.Resources[id] as Definition));
     try {
       await Promise.all(this.steps);
       for (const { name, value, user } of exports) {
@@ -166,30 +167,29 @@ export class Stack implements Scope {
       .filter(({ value }) => value !== undefined);
   }
 
-  /** Takes a step for each resource, as soon as those that it depends on are done. After a failure, none starts. */
-  private converge(template: Template, step: (id: string, definition: Definition) => Promise<void>): Promise<void>[] {
-    const { Resources, Parameters = {} } = (this.attempt = template);
-    const needs = (definition: Definition) => needsOf(definition).filter((name) => !Parameters[name]);
+  /** Takes a step for each resource, as soon as those that it waits for are done. After a failure, none starts. */
+  private converge(graph: Graph, step: (id: string) => Promise<void>): Promise<void>[] {
     let failure: Error | undefined;
-    return inOrder(new Map(Object.entries(Resources).map(([id, one]) => [id, needs(one)])), async (id) => {
+    return inOrder(graph, async (id) => {
       if (failure) throw failure;
-      await step(id, Resources[id] as Definition).catch((cause: unknown) => {
+      await step(id).catch((cause: unknown) => {
         throw (failure ??= new Error(`${id}: ${(cause as Error).message}`, { cause }));
       });
       await this.rehearsal.network.enforce();
     });
   }
 
-  private async apply(logicalId: string, definition: Definition, isRollback = false): Promise<void> {
-    const state = {
-      type: definition.Type,
-      definition,
-      properties: evaluate(definition.Properties ?? {}, this) as Mapping,
-    };
+  private evaluated({ Properties = {} }: Definition): Mapping {
+    return evaluate(Properties, this) as Mapping;
+  }
+
+  /** A rollback says which properties to go back to. */
+  private async apply(logicalId: string, definition: Definition, backTo?: Mapping): Promise<void> {
+    const state = { type: definition.Type, definition, properties: backTo ?? this.evaluated(definition) };
     const previous = this.resources.get(logicalId);
     const keep = ({ ref, attributes }: Created, isUnfinished?: boolean) =>
       void this.resources.set(logicalId, { ref, attributes, ...state, isUnfinished });
-    const change = isRollback ? 'update' : changeOf(previous, state);
+    const change = backTo ? 'update' : changeOf(previous, state);
     if (previous && change === 'none') {
       // A new DeletionPolicy or DependsOn is no update, and counts all the same.
       if (!isDeepStrictEqual(previous.definition, definition)) keep(previous);
@@ -219,14 +219,19 @@ export class Stack implements Scope {
     await Promise.allSettled(this.steps);
   }
 
-  /** It goes in forward order, over what the update had reached. What was replaced still exists, and is taken back. */
+  /** It goes over what the update had reached. What was replaced still exists, and is taken back. */
   private async rollBackUpdate(template: Template, before: Map<string, Resource>): Promise<void> {
     this.setStatus('UPDATE_ROLLBACK_IN_PROGRESS');
     await this.halt();
     const reached = new Map(this.resources);
-    const steps = this.converge(template, async (id, definition) => {
-      if (this.updated.has(id)) await this.apply(id, definition, true);
-      else this.resources.set(id, before.get(id) as Resource);
+    const [graph, isReverse] = [graphOf(template), this.rehearsal.harshness.rollbackOrder === 'reverse'];
+    this.attempt = template;
+    // In reverse, a resource is put back first, and has to find the replaced ones that it refers to.
+    if (isReverse) for (const [id, old] of before) if (!this.updated.has(id)) this.resources.set(id, old);
+    const steps = this.converge(isReverse ? reversed(graph) : graph, async (id) => {
+      const [old, definition] = [before.get(id) as Resource, template.Resources[id] as Definition];
+      if (!this.updated.has(id)) this.resources.set(id, old);
+      else await this.apply(id, definition, isReverse ? old.properties : this.evaluated(definition));
     });
     await this.failingAs('UPDATE_ROLLBACK_FAILED', Promise.all(steps));
     this.setStatus('UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS');
