@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { TargetGroup } from '../../aws/load-balancers';
+import type { TargetGroup } from '../../aws/target-group';
 import { REGION } from '../../site';
 import { harmless, labels, only, settings, used } from '../vocabulary';
 import { arn, generatedName } from './names';
@@ -65,7 +65,7 @@ export const loadBalancing: Providers = {
         'preserve_client_ip.enabled': used,
         'target_health_state.unhealthy.connection_termination.enabled': used,
         'target_health_state.unhealthy.draining_interval_seconds': keptOpen,
-        'deregistration_delay.timeout_seconds': keptOpen,
+        'deregistration_delay.timeout_seconds': used,
       }),
       Tags: labels,
     },
