@@ -2,13 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, json } from 'node:stream/consumers';
-import { describe } from '../../aws/errors';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../../spec/assets';
 import type { Iam } from '../aws/iam';
 import { AwsError, type Exchange } from '../aws/protocol';
 import { authenticate } from '../aws/signature';
+import type { Harshness } from '../harshness';
 import { ACCOUNT, REGION, RESPONSES_HOST } from '../site';
+import { AsyncCall } from './async-call';
 import { runHandler } from './runtime';
+
+const DEFAULT_SERVICE_TIMEOUT_SECONDS = 3600;
 
 export interface LambdaFunction {
   /** The folder of its code, and `file.export`. */
@@ -36,12 +40,16 @@ export class Functions {
   /** The file of code that each call ran. */
   readonly ran: string[] = [];
   private readonly schedules = new Map<string, { arn: string; event: object; timer: NodeJS.Timeout }>();
-  private readonly responses = new Map<string, CustomResourceResponse>();
+  /** What takes the response to each request that CloudFormation is waiting on. */
+  private readonly waiting = new Map<string, (response: CustomResourceResponse) => void>();
+  private readonly running = new Set<{ handler: string; killer: AbortController }>();
+  private readonly stopped = new AbortController();
   private readonly runtimeModules: string;
 
   constructor(
     private readonly iam: Iam,
     private readonly folder: string,
+    private readonly harshness: Harshness,
     private readonly node = process.execPath,
   ) {
     // Lambda's runtime brings the AWS SDK, and nothing else. The CDK's own handlers count on it.
@@ -51,15 +59,31 @@ export class Functions {
   }
 
   /**
-   * Sends a custom resource's request, and gives back the response that the function uploaded. Where there is none,
-   * CloudFormation would fail only once `patienceSeconds` have passed.
+   * Sends a custom resource's request, and gives back the response that is uploaded for it. The wait outlasts the call,
+   * because a retry or a scheduled call may be the one that responds.
    */
-  async invoke(arn: string, request: object, patienceSeconds = Infinity): Promise<CustomResourceResponse> {
+  async invoke(
+    arn: string,
+    request: object,
+    seconds = DEFAULT_SERVICE_TIMEOUT_SECONDS,
+  ): Promise<CustomResourceResponse> {
+    if (!this.deployed.has(arn)) throw new Error(`There is no function ${arn}`);
     const RequestId = randomUUID();
     const event = { ...request, RequestId, ResponseURL: `https://${RESPONSES_HOST}/${RequestId}` };
-    const ending = await this.call(arn, event, patienceSeconds).then(() => this.output.slice(-1000), describe);
-    const response = this.responses.get(RequestId);
-    if (!response) throw new Error(`The function did not respond: ${ending}`);
+    const responded = new Promise<CustomResourceResponse>((resolve) => this.waiting.set(RequestId, resolve));
+    const attempt = () => this.call(arn, event).then(() => `It returned: ${this.output.slice(-1000)}`);
+    const call = new AsyncCall(attempt, this.harshness, this.stopped.signal);
+
+    const done = new AbortController();
+    const signal = AbortSignal.any([done.signal, this.stopped.signal]);
+    const over = sleep(seconds * 1000, undefined, { signal }).catch(() => undefined);
+    const response = await Promise.race([responded, over]);
+    await Promise.race([call.ended, over]);
+    done.abort();
+    this.waiting.delete(RequestId);
+
+    if (this.stopped.signal.aborted) throw new Error('The rehearsal has stopped');
+    if (!response) throw new Error(`The function did not respond: ${call.outcome}`);
     this.output += JSON.stringify(response);
     return response;
   }
@@ -75,13 +99,27 @@ export class Functions {
     this.schedules.delete(rule);
   }
 
-  /** Runs what is scheduled, without waiting for its time. */
-  async runSchedules(): Promise<void> {
-    for (const { arn, event } of this.schedules.values()) await this.call(arn, event);
+  /** Runs what is scheduled, without waiting for its time: all of it, or only for the function with this handler. */
+  async runSchedules(handler?: string): Promise<void> {
+    const due = [...this.schedules.values()].filter(
+      ({ arn }) => !handler || this.deployed.get(arn)?.handler === handler,
+    );
+    if (handler && due.length === 0) throw new Error(`No function with the handler ${handler} has a schedule`);
+    for (const { arn, event } of due) await this.call(arn, event);
   }
 
+  /** Kills the running calls of the function with this handler, such as `index.handler`, and says how many there were. */
+  kill(handler: string): number {
+    const calls = [...this.running].filter((call) => call.handler === handler && !call.killer.signal.aborted);
+    for (const { killer } of calls) killer.abort();
+    return calls.length;
+  }
+
+  /** Ends the schedules, the running calls, their retries and every wait for a response. */
   stop(): void {
+    this.stopped.abort();
     for (const rule of this.schedules.keys()) this.unschedule(rule);
+    for (const { killer } of this.running) killer.abort();
   }
 
   /** Lambda's Invoke. */
@@ -93,7 +131,7 @@ export class Functions {
     exchange.response.end(await this.call(arn, JSON.parse(body.toString()) as object));
   }
 
-  private async call(arn: string, event: object, patienceSeconds = Infinity): Promise<string> {
+  private async call(arn: string, event: object): Promise<string> {
     const lambda = this.deployed.get(arn);
     if (!lambda) throw new Error(`There is no function ${arn}`);
     const { accessKeyId, secretAccessKey, sessionToken } = this.iam.assumeRole(lambda.roleArn, 'lambda');
@@ -112,9 +150,15 @@ export class Functions {
 
     const [file = '', name = ''] = lambda.handler.split('.');
     this.ran.push(join(lambda.code, `${file}.js`));
-    const seconds = Math.min(lambda.timeoutSeconds, patienceSeconds);
     const handler = { file: join(lambda.code, file), name, timeoutSeconds: lambda.timeoutSeconds };
-    return runHandler(handler, event, { node: this.node, env, seconds, print: (text) => (this.output += text) });
+    const call = { handler: lambda.handler, killer: new AbortController() };
+    const print = (text: string) => (this.output += text);
+    this.running.add(call);
+    try {
+      return await runHandler(handler, event, { node: this.node, env, signal: call.killer.signal, print });
+    } finally {
+      this.running.delete(call);
+    }
   }
 
   async takeResponse({ request, response, url }: Exchange): Promise<void> {
@@ -122,7 +166,9 @@ export class Functions {
     const length = Number(request.headers['content-length']);
     if (request.headers['content-type'] || !(length <= 4096))
       throw new AwsError('SignatureDoesNotMatch', 'Bad response', 403);
-    this.responses.set(url.pathname.slice(1), (await json(request)) as CustomResourceResponse);
+    const body = (await json(request)) as CustomResourceResponse;
+    // S3 takes a response that comes late or twice, and CloudFormation never reads it.
+    this.waiting.get(url.pathname.slice(1))?.(body);
     response.end();
   }
 }

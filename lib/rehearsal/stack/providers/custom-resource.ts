@@ -37,7 +37,7 @@ function send(properties: Properties, { stack, logicalId, definition }: Context,
     LogicalResourceId: logicalId,
     ResourceProperties: asStrings(properties),
   };
-  return stack.rehearsal.functions.invoke(ServiceToken, request, Number(ServiceTimeout ?? Infinity));
+  return stack.rehearsal.functions.invoke(ServiceToken, request, ServiceTimeout ? Number(ServiceTimeout) : undefined);
 }
 
 function outcomeOf({ Status, Reason, PhysicalResourceId, Data }: CustomResourceResponse): Created {
