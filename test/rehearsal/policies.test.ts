@@ -10,6 +10,8 @@ test.each([
   ['the action is another', [allow({ Action: 's3:PutObject' })], false],
   ['a dot is only a dot', [allow({ Resource: 'bucket.v1/*' })], false],
   ['its condition holds', [allow({ Condition: { StringEquals: { tag: ['shared', 'owned'] } } })], true],
+  ['an ARN is like the pattern', [allow({ Condition: { ArnLike: { 'aws:PrincipalArn': 'role/*' } } })], true],
+  ['an ARN is unlike the pattern', [allow({ Condition: { ArnLike: { 'aws:PrincipalArn': 'user/*' } } })], false],
   ["its condition's key is missing", [allow({ Condition: { StringLike: { other: '*' } } })], false],
   [
     'a deny covers all but other resources',

@@ -1,5 +1,5 @@
 import { WorkerGroup } from '../../lib';
-import { Group } from '../../lib/rehearsal/aws/auto-scaling';
+import { Group } from '../../lib/rehearsal/aws/group';
 import { roll } from '../../lib/rehearsal/stack/rolling-update';
 import { controlPlane, resources } from '../support/stacks';
 

@@ -1,75 +1,35 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomUUID } from 'node:crypto';
+import { describe } from '../../aws/errors';
 import { ACCOUNT, REGION } from '../site';
-import type { Ec2, Instance, LaunchRequest } from './ec2';
+import type { Instance } from './ec2';
+import type { Group } from './group';
 import type { Iam } from './iam';
+import type { LaunchData, LaunchTemplates, TemplateReference } from './launch-templates';
 import { resourceTags } from './policies';
-import { AwsError, type Call, listed, type Operations } from './protocol';
+import { AwsError, type Call, type Caller, listed, type Operations } from './protocol';
 
-export interface GroupSettings {
-  readonly request: () => LaunchRequest;
-  readonly tags: Readonly<Record<string, string>>;
-  readonly hook?: { readonly name: string; readonly seconds: number };
-}
+const UPDATE_PARAMETERS = /^(Action|Version|AutoScalingGroupName|LaunchTemplate\.(LaunchTemplateId|Version))$/;
 
-/** An Auto Scaling group. It acts when it is told to; it has no status checks of its own. */
-export class Group {
-  readonly instances: Instance[] = [];
-  /** What lets each instance that a lifecycle hook is holding go. */
-  readonly held = new Map<string, () => void>();
-
-  constructor(
-    readonly name: string,
-    public settings: GroupSettings,
-    private readonly ec2: Ec2,
-  ) {}
-
-  async launch(): Promise<Instance> {
-    const instance = await this.ec2.launch(this.settings.request());
-    this.instances.push(instance);
-    return instance;
-  }
-
-  /** Terminates an instance in the ordinary way: the lifecycle hook, then a shutdown. */
-  async retire(instance: Instance): Promise<void> {
-    const { hook } = this.settings;
-    instance.terminating = true;
-    if (hook) {
-      await Promise.race([
-        new Promise<void>((release) => this.held.set(instance.id, release)),
-        sleep(hook.seconds * 1000, undefined, { ref: false }),
-      ]);
-      this.held.delete(instance.id);
-    }
-    await this.ec2.shutDown(instance);
-    this.instances.splice(this.instances.indexOf(instance), 1);
-  }
-
-  /** The oldest instance dies outright, and the group launches another, as it would after a failed status check. */
-  async replace(): Promise<Instance> {
-    const old = this.instances.shift();
-    if (old) await this.ec2.terminate(old);
-    return this.launch();
-  }
-}
-
+/** Auto Scaling's API. */
 export class AutoScaling {
   readonly groups: Group[] = [];
 
-  constructor(private readonly iam: Iam) {}
+  constructor(
+    private readonly iam: Iam,
+    private readonly templates: LaunchTemplates,
+  ) {}
+
+  stop(): void {
+    for (const group of this.groups) group.stop();
+  }
 
   readonly operations: Operations = {
     DescribeAutoScalingGroups: (call) => {
       this.iam.require(call.caller, 'autoscaling:DescribeAutoScalingGroups', '*');
       const names = listed(call, 'AutoScalingGroupNames.member.N');
-      const describe = ({ id, terminating }: Instance) => ({
-        InstanceId: id,
-        LifecycleState: terminating ? 'Terminating' : 'InService',
-        HealthStatus: 'Healthy',
-      });
-      const member = this.groups
-        .filter(({ name }) => names.includes(name))
-        .map(({ instances }) => ({ Instances: { member: instances.map(describe) } }));
-      return { AutoScalingGroups: { member } };
+      return {
+        AutoScalingGroups: { member: this.groups.filter(({ name }) => names.includes(name)).map(describeGroup) },
+      };
     },
 
     DescribeAutoScalingInstances: (call) => {
@@ -82,11 +42,32 @@ export class AutoScaling {
 
     SetInstanceHealth: (call) => {
       const { group, instance } = this.authorized(call, 'SetInstanceHealth');
-      if (call.parameters.HealthStatus === 'Unhealthy')
-        group
-          .retire(instance)
-          .then(() => group.launch())
-          .catch(console.error);
+      if (call.parameters.HealthStatus === 'Unhealthy') group.renew(instance);
+      return {};
+    },
+
+    TerminateInstanceInAutoScalingGroup: (call) => {
+      const { group, instance } = this.authorized(call, 'TerminateInstanceInAutoScalingGroup');
+      if (call.parameters.ShouldDecrementDesiredCapacity !== 'false')
+        throw new AwsError('ValidationError', 'The rehearsal knows only ShouldDecrementDesiredCapacity=false');
+      group.renew(instance);
+      return { Activity: { ActivityId: randomUUID(), AutoScalingGroupName: group.name, StatusCode: 'InProgress' } };
+    },
+
+    UpdateAutoScalingGroup: ({ caller, parameters }) => {
+      const unknown = Object.keys(parameters).find((name) => !UPDATE_PARAMETERS.test(name));
+      if (unknown) throw new AwsError('ValidationError', `The rehearsal cannot update a group's ${unknown}`);
+      const { AutoScalingGroupName = '' } = parameters;
+      const group = this.groups.find(({ name }) => name === AutoScalingGroupName);
+      if (!group) throw new AwsError('ValidationError', `AutoScalingGroup name not found: ${AutoScalingGroupName}`);
+      this.require(caller, 'UpdateAutoScalingGroup', group);
+
+      const launchTemplate = {
+        LaunchTemplateId: parameters['LaunchTemplate.LaunchTemplateId'] ?? '',
+        Version: parameters['LaunchTemplate.Version'] ?? '$Default',
+      };
+      this.requireLaunchRights(caller, launchTemplate);
+      group.settings = { ...group.settings, launchTemplate };
       return {};
     },
 
@@ -105,9 +86,31 @@ export class AutoScaling {
 
   private authorized({ caller, parameters: { InstanceId = '' } }: Call, action: string) {
     const found = this.find(InstanceId);
-    const arn = `arn:aws:autoscaling:${REGION}:${ACCOUNT}:autoScalingGroup:0000:autoScalingGroupName/${found.group.name}`;
-    this.iam.require(caller, `autoscaling:${action}`, arn, resourceTags(found.group.settings.tags));
+    this.require(caller, action, found.group);
     return found;
+  }
+
+  private require(caller: Caller, action: string, { name, settings }: Group): void {
+    const arn = `arn:aws:autoscaling:${REGION}:${ACCOUNT}:autoScalingGroup:0000:autoScalingGroupName/${name}`;
+    this.iam.require(caller, `autoscaling:${action}`, arn, resourceTags(settings.tags));
+  }
+
+  /** A group launches with a role of its own, so AWS first checks that the caller could launch the template too. */
+  private requireLaunchRights(caller: Caller, template: TemplateReference): void {
+    const roleArn = this.templates.roleArnOf(this.dataOf(template));
+    const ec2 = `arn:aws:ec2:${REGION}:${ACCOUNT}`;
+    const templateArn = `${ec2}:launch-template/${template.LaunchTemplateId}`;
+    for (const resource of [templateArn, `${ec2}:instance/*`])
+      this.iam.require(caller, 'ec2:RunInstances', resource, { 'ec2:LaunchTemplate': templateArn });
+    this.iam.require(caller, 'iam:PassRole', roleArn, { 'iam:PassedToService': 'ec2.amazonaws.com' });
+  }
+
+  private dataOf(template: TemplateReference): LaunchData {
+    try {
+      return this.templates.version(template).data;
+    } catch (error) {
+      throw new AwsError('ValidationError', `You must use a valid fully-formed launch template. ${describe(error)}`);
+    }
   }
 
   private find(instanceId: string): { group: Group; instance: Instance } {
@@ -117,4 +120,18 @@ export class AutoScaling {
     }
     throw new AwsError('ValidationError', `Instance Id not found: ${instanceId}`);
   }
+}
+
+function describeGroup({ name, settings, instances, held }: Group): object {
+  const stateOf = ({ id, terminating }: Instance) => {
+    if (held.has(id)) return 'Terminating:Wait';
+    return terminating ? 'Terminating' : 'InService';
+  };
+  const member = instances.map((instance) => ({
+    InstanceId: instance.id,
+    LifecycleState: stateOf(instance),
+    HealthStatus: 'Healthy',
+    LaunchTemplate: instance.launchTemplate,
+  }));
+  return { AutoScalingGroupName: name, LaunchTemplate: settings.launchTemplate, Instances: { member } };
 }

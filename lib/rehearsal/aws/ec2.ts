@@ -3,17 +3,19 @@ import { constants, truncateSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Harshness } from '../harshness';
 import { Guest } from '../machine/guest';
 import type { MachineImage } from '../machine/machine-image';
 import type { Network } from '../machine/network';
 import { run, until } from '../processes';
 import { ACCOUNT, REGION } from '../site';
 import type { Iam } from './iam';
+import type { TemplateReference } from './launch-templates';
 import { resourceTags } from './policies';
 import { AwsError, type Call, listed, type Operations } from './protocol';
 
 export const ROOT_DEVICE = '/dev/sda1';
-const SHUTDOWN_PATIENCE_MS = 60_000;
+export const INTERFACE_IN_USE = 'InvalidNetworkInterface.InUse';
 
 export interface Placement {
   /** A subnet that no stack made has none. */
@@ -34,6 +36,8 @@ export interface LaunchRequest extends Placement {
   readonly roleArn: string;
   readonly userData: string;
   readonly tags: Readonly<Record<string, string>>;
+  /** What a group made the request from. Its version is a number. */
+  readonly launchTemplate?: TemplateReference;
 }
 
 export interface Instance extends LaunchRequest {
@@ -63,11 +67,15 @@ export class Ec2 {
   readonly shutdownSeconds: number[] = [];
   /** Lets a test change what is about to be launched. */
   beforeLaunch = (request: LaunchRequest): LaunchRequest | Promise<LaunchRequest> => request;
+  /** When the last instance on each fixed interface ended, in milliseconds since 1970. */
+  private readonly vacatedAt = new Map<string, number>();
+  private isStopped = false;
 
   constructor(
     private readonly iam: Iam,
     private readonly network: Network,
     private readonly folder: string,
+    private readonly harshness: Harshness,
   ) {}
 
   registerImage(image: MachineImage): string {
@@ -103,14 +111,16 @@ export class Ec2 {
   }
 
   async launch(given: LaunchRequest): Promise<Instance> {
+    // A test's hook is to see a launch once, however often a group has to try it.
+    this.refuseInUse(given);
     const request = await this.beforeLaunch(given);
+    if (this.isStopped) throw new Error('The rehearsal has stopped');
     const { imageId, address, vpcCidr, userData } = request;
     const image = this.images.get(imageId);
     if (!image) throw new AwsError('InvalidAMIID.NotFound', `The image id '${imageId}' does not exist`);
     if (Buffer.byteLength(userData) > 16_384)
       throw new AwsError('InvalidParameterValue', 'User data is limited to 16384 bytes');
-    if (this.instances.some((one) => one.address === address))
-      throw new AwsError('InvalidNetworkInterface.InUse', `${address} is in use`);
+    this.refuseInUse(request);
 
     const id = newId('i');
     const guest = new Guest({ folder: join(this.folder, id), image, network: this.network, address, vpcCidr });
@@ -123,18 +133,29 @@ export class Ec2 {
   /** Terminates an instance after asking it to power off, and giving it a while. */
   async shutDown(instance: Instance): Promise<void> {
     const started = Date.now();
-    await Promise.race([instance.guest.shutDown(), sleep(SHUTDOWN_PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.race([
+      instance.guest.shutDown(),
+      sleep(this.harshness.shutdownSeconds * 1000, undefined, { ref: false }),
+    ]);
     this.shutdownSeconds.push((Date.now() - started) / 1000);
     await this.terminate(instance);
   }
 
   async terminate(instance: Instance): Promise<void> {
     await instance.guest.powerOff();
-    if (this.instances.includes(instance)) this.instances.splice(this.instances.indexOf(instance), 1);
+    if (!this.instances.includes(instance)) return;
+    this.instances.splice(this.instances.indexOf(instance), 1);
+    if (instance.interfaceId) this.vacatedAt.set(instance.interfaceId, Date.now());
     for (const volume of this.volumes.values()) if (volume.attachedTo === instance.id) volume.attachedTo = undefined;
   }
 
+  /** Waits until an interface whose instance has ended is free. */
+  async released(interfaceId: string): Promise<void> {
+    while (this.lingers(interfaceId) && !this.isStopped) await sleep(100);
+  }
+
   async stop(): Promise<void> {
+    this.isStopped = true;
     for (const instance of [...this.instances]) await this.terminate(instance);
     for (const { device } of this.volumes.values()) await run(['losetup', '--detach', device]);
   }
@@ -173,6 +194,16 @@ export class Ec2 {
       return { reservationSet: { item: item.map((one) => ({ instancesSet: { item: one } })) } };
     },
   };
+
+  private lingers(interfaceId: string): boolean {
+    const vacatedAt = this.vacatedAt.get(interfaceId);
+    return vacatedAt !== undefined && Date.now() - vacatedAt < this.harshness.interfaceLingerSeconds * 1000;
+  }
+
+  private refuseInUse({ address, interfaceId }: Placement): void {
+    if (this.instances.some((one) => one.address === address) || (interfaceId && this.lingers(interfaceId)))
+      throw new AwsError(INTERFACE_IN_USE, `${interfaceId ?? address} is in use`);
+  }
 
   private async attachVolume({ caller, parameters: { VolumeId = '', InstanceId = '' } }: Call): Promise<object> {
     const volume = this.volumes.get(VolumeId);

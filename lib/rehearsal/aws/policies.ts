@@ -28,6 +28,7 @@ const OPERATORS: Partial<Record<string, (wanted: string, actual: string | undefi
   Bool: (wanted, actual) => wanted === actual,
   StringLike: (wanted, actual) => actual !== undefined && matches(wanted, actual),
   ArnEquals: (wanted, actual) => actual !== undefined && matches(wanted, actual),
+  ArnLike: (wanted, actual) => actual !== undefined && matches(wanted, actual),
   Null: (wanted, actual) => String(actual === undefined) === wanted,
 };
 

@@ -90,14 +90,14 @@ export class Guest {
 
   /** Pulls the plug. */
   async powerOff(): Promise<void> {
-    if (this.pid && this.process?.exitCode === null) process.kill(this.pid, 'SIGKILL');
+    this.signal('SIGKILL');
     if (this.process) await exited(this.process);
     this.pid = undefined;
   }
 
   /** Shuts down as an operator or EC2 would. */
   async shutDown(): Promise<void> {
-    process.kill(this.init, POWER_OFF_SIGNAL);
+    this.signal(POWER_OFF_SIGNAL);
     if (this.process) await exited(this.process);
     this.pid = undefined;
   }
@@ -110,6 +110,15 @@ export class Guest {
   async attach(path: string, device: string): Promise<void> {
     this.devices.set(path, device);
     await this.makeNode(path, device);
+  }
+
+  /** A guest may be off already, or finish its shutdown just as its power is cut. */
+  private signal(signal: NodeJS.Signals | number): void {
+    try {
+      if (this.pid && this.process?.exitCode === null) process.kill(this.pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+    }
   }
 
   private async makeNode(path: string, device: string): Promise<void> {

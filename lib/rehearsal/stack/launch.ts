@@ -1,6 +1,7 @@
 /** From a group's properties to what EC2 is asked to launch. */
 import { addressAt } from '../../spec/cidr';
 import { type LaunchRequest, type Placement, ROOT_DEVICE } from '../aws/ec2';
+import type { LaunchData, TemplateReference } from '../aws/launch-templates';
 import type { Rehearsal } from '../rehearsal';
 import { REGION } from '../site';
 
@@ -8,23 +9,9 @@ export interface GroupProperties {
   readonly MinSize: string;
   readonly AvailabilityZones?: string[];
   readonly VPCZoneIdentifier?: string[];
-  readonly LaunchTemplate: { readonly LaunchTemplateId: string; readonly Version: string };
+  readonly LaunchTemplate: TemplateReference;
   readonly LifecycleHookSpecificationList?: { LifecycleHookName: string; HeartbeatTimeout: number }[];
   readonly Tags?: { Key: string; Value: string; PropagateAtLaunch: boolean }[];
-}
-
-interface LaunchData {
-  readonly ImageId: string;
-  readonly UserData: string;
-  readonly IamInstanceProfile: { readonly Arn: string };
-  readonly SecurityGroupIds?: string[];
-  readonly NetworkInterfaces?: {
-    NetworkInterfaceId?: string;
-    Groups?: string[];
-    AssociatePublicIpAddress?: boolean;
-    DeleteOnTermination?: boolean;
-  }[];
-  readonly BlockDeviceMappings?: { DeviceName: string }[];
 }
 
 const taken = new WeakMap<object, number>();
@@ -46,23 +33,20 @@ export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
 }
 
 export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): LaunchRequest {
-  const { LaunchTemplateId, Version } = group.LaunchTemplate;
-  const versions = rehearsal.find('AWS::EC2::LaunchTemplate', LaunchTemplateId).attributes?.versions as LaunchData[];
-  const data = versions[Number(Version) - 1];
-  if (!data) throw new Error(`${LaunchTemplateId} has no version ${Version}`);
+  const { number, data } = rehearsal.launchTemplates.version(group.LaunchTemplate);
   if (data.BlockDeviceMappings?.every(({ DeviceName }) => DeviceName !== ROOT_DEVICE)) {
     throw new Error("The launch template's volume is not the image's root volume");
   }
 
-  const [role] = rehearsal.find('AWS::IAM::InstanceProfile', data.IamInstanceProfile.Arn).properties.Roles as string[];
   const tags = (group.Tags ?? []).filter((tag) => tag.PropagateAtLaunch).map(({ Key, Value }) => [Key, Value] as const);
   return {
     zone: group.AvailabilityZones?.[0] ?? `${REGION}a`,
     ...placement(rehearsal, group, data),
     imageId: data.ImageId,
-    roleArn: String(rehearsal.find('AWS::IAM::Role', role).attributes?.Arn),
+    roleArn: rehearsal.launchTemplates.roleArnOf(data),
     userData: Buffer.from(data.UserData, 'base64').toString(),
     tags: Object.fromEntries(tags),
+    launchTemplate: { ...group.LaunchTemplate, Version: String(number) },
   };
 }
 

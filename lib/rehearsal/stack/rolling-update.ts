@@ -1,4 +1,4 @@
-import type { Group } from '../aws/auto-scaling';
+import type { Group } from '../aws/group';
 import type { RollingUpdate } from './assembly';
 
 /**
@@ -19,7 +19,7 @@ export async function roll(
   const batchSize = Math.min(MaxBatchSize, capacity, maxSize - MinInstancesInService);
 
   const growTo = async (size: number) => {
-    const launches = Array.from({ length: size - group.instances.length }, () => group.launch());
+    const launches = Array.from({ length: size - group.capacity }, () => group.launch());
     if (launches.length > 0) await ready((await Promise.all(launches)).map(({ id }) => id));
   };
   await growTo(MinInstancesInService + batchSize);

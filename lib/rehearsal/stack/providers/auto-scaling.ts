@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Group, type GroupSettings } from '../../aws/auto-scaling';
+import { Group, type GroupSettings } from '../../aws/group';
 import type { Rehearsal } from '../../rehearsal';
 import { type GroupProperties, launchRequest } from '../launch';
 import { roll } from '../rolling-update';
@@ -78,7 +78,7 @@ export const autoScaling: Providers = {
 
     async delete(_, context) {
       const [group, { groups }] = [groupOf(context), context.stack.rehearsal.autoScaling];
-      await Promise.all([...group.instances].map((instance) => group.retire(instance)));
+      await group.empty();
       groups.splice(groups.indexOf(group), 1);
     },
   },
@@ -89,15 +89,17 @@ function groupOf({ previous }: Existing): Group {
 }
 
 async function resize(group: Group, { MinSize, MaxSize }: Properties): Promise<void> {
-  while (group.instances.length < Number(MinSize)) await group.launch();
-  const surplus = Math.max(0, group.instances.length - Number(MaxSize));
-  await Promise.all(group.instances.slice(0, surplus).map((instance) => group.retire(instance)));
+  // A successor that is still to come counts, or an update would launch a second one.
+  while (group.capacity < Number(MinSize)) await group.launch();
+  const surplus = Math.max(0, group.inService.length - Number(MaxSize));
+  await Promise.all(group.inService.slice(0, surplus).map((instance) => group.retire(instance)));
 }
 
 function settingsOf(rehearsal: Rehearsal, properties: GroupProperties): GroupSettings {
   const [hook] = properties.LifecycleHookSpecificationList ?? [];
   return {
-    request: () => launchRequest(rehearsal, properties),
+    launchTemplate: properties.LaunchTemplate,
+    request: (LaunchTemplate) => launchRequest(rehearsal, { ...properties, LaunchTemplate }),
     tags: Object.fromEntries((properties.Tags ?? []).map(({ Key, Value }) => [Key, Value])),
     hook: hook && { name: hook.LifecycleHookName, seconds: hook.HeartbeatTimeout },
   };

@@ -58,9 +58,10 @@ export const ec2: Providers = {
       return { ref: newId('eni'), attributes: { PrimaryPrivateIpAddress: placement.address, placement } };
     },
     update: inPlace,
-    delete(_, { stack, previous }) {
+    async delete(_, { stack, previous }) {
       if (stack.rehearsal.ec2.instances.some(({ address }) => address === previous.attributes?.PrimaryPrivateIpAddress))
         throw new Error(`Network interface '${previous.ref}' is currently in use.`);
+      await stack.rehearsal.ec2.released(previous.ref);
     },
   },
 
