@@ -15,6 +15,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   keeper: async () => (await import('./keeper/index.js')).keep,
   drain: async () => (await import('./drain.js')).drain,
   lifecycle: async () => (await import('./lifecycle.js')).lifecycle,
+  trial: async () => (await import('./trial/inside.js')).runInside,
   token: async () => (await import('./api.js')).printCredential,
 };
 
