@@ -111,7 +111,15 @@ function sourcePolicies({ files = [] }: ClusterSpec): Usage {
 }
 
 function userData(proxy: string): Usage {
-  const hook = boothook({ bucket: '', region: '', urlSuffix: '', revision: '', gatedUnits: [], bootSeconds: 0, proxy });
+  const hook = boothook({
+    bucket: '',
+    region: '',
+    urlSuffix: '',
+    boots: { revision: '' },
+    gatedUnits: [],
+    bootSeconds: 0,
+    proxy,
+  });
   return {
     subject: "With the proxy's URL, the user data",
     limit: AWS_LIMITS.userDataSize,

@@ -6,8 +6,8 @@ export interface SeederSettings {
   readonly bucket: string;
   readonly region: string;
   readonly urlSuffix: string;
-  /** The key of the revision's index. It ends in the digest. */
-  readonly revision: string;
+  /** The key of a revision's index, which ends in its digest; or that of an assignment, which names one for the slot. */
+  readonly boots: { readonly revision: string } | { readonly assignment: string; readonly slot: string };
   readonly gatedUnits: readonly string[];
   readonly bootSeconds: number;
   /** Where to report. A seed for a group that CloudFormation does not wait for has none. */
@@ -17,11 +17,14 @@ export interface SeederSettings {
 
 /** A cloud-init boothook. Unlike `bootcmd`, it cannot be replaced by another part of the user data. */
 export function boothook(settings: SeederSettings): string {
+  const { revision, assignment, slot } = { revision: '', assignment: '', slot: '', ...settings.boots };
   const variables = {
     BUCKET: settings.bucket,
     REGION: settings.region,
     URL_SUFFIX: settings.urlSuffix,
-    REVISION: settings.revision,
+    REVISION: revision,
+    ASSIGNMENT: assignment,
+    SLOT: slot,
     GATED_UNITS: settings.gatedUnits.join(' '),
     BOOT_SECONDS: String(settings.bootSeconds),
     STACK: settings.signal?.stack ?? '',
@@ -39,7 +42,8 @@ export function boothook(settings: SeederSettings): string {
 }
 
 function script(name: string): string {
-  return readAsset(name).replace(/^ *#(?!!).*\n/gm, '');
+  const whole = readAsset(name).replace(/^source assets\/(.*)\n/gm, (_, part: string) => readAsset(part));
+  return whole.replace(/^ *#(?!!).*\n/gm, '');
 }
 
 const BOUNDARY = '==kubeseed==';
