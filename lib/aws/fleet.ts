@@ -1,7 +1,10 @@
 import {
   AutoScalingClient,
   DescribeAutoScalingGroupsCommand,
+  type LaunchTemplateSpecification,
   SetInstanceHealthCommand,
+  TerminateInstanceInAutoScalingGroupCommand,
+  UpdateAutoScalingGroupCommand,
 } from '@aws-sdk/client-auto-scaling';
 import {
   CloudFormationClient,
@@ -10,7 +13,12 @@ import {
   SignalResourceCommand,
   UpdateTerminationProtectionCommand,
 } from '@aws-sdk/client-cloudformation';
-import { DescribeTargetHealthCommand, ElasticLoadBalancingV2Client } from '@aws-sdk/client-elastic-load-balancing-v2';
+import {
+  DeregisterTargetsCommand,
+  DescribeTargetHealthCommand,
+  RegisterTargetsCommand,
+  ElasticLoadBalancingV2Client,
+} from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import { atOnce, type Patience } from './retry';
 
@@ -21,12 +29,26 @@ export interface AwsSettings {
   readonly credentials?: AwsCredentialIdentityProvider;
 }
 
+/** A group of one. A machine is a launch template's ID and version, with a colon between them. */
+export interface GroupState {
+  readonly machine: string;
+  /** One that is being terminated does not count. */
+  readonly instance?: { readonly id: string; readonly machine: string };
+}
+
 /** The running cluster, as AWS sees it. */
 export class Fleet {
+  /** A rollout asks each second, so these keep their connections. */
+  private readonly autoScaling: AutoScalingClient;
+  private readonly balancers: ElasticLoadBalancingV2Client;
+
   constructor(
     private readonly settings: AwsSettings = {},
     private readonly patiently: Patience = atOnce,
-  ) {}
+  ) {
+    this.autoScaling = new AutoScalingClient(settings);
+    this.balancers = new ElasticLoadBalancingV2Client(settings);
+  }
 
   async stackStatus(StackName: string): Promise<string> {
     const client = new CloudFormationClient(this.settings);
@@ -54,19 +76,60 @@ export class Fleet {
     );
   }
 
-  /** The addresses in a target group that pass its health check. */
-  async healthyTargets(TargetGroupArn: string): Promise<string[]> {
-    const client = new ElasticLoadBalancingV2Client(this.settings);
-    const answer = await this.patiently(() => client.send(new DescribeTargetHealthCommand({ TargetGroupArn })));
-    const healthy = answer.TargetHealthDescriptions?.filter(({ TargetHealth }) => TargetHealth?.State === 'healthy');
-    return healthy?.flatMap(({ Target }) => Target?.Id ?? []) ?? [];
+  /** The addresses that are registered in a target group, and whether each passes its health check. */
+  async targets(TargetGroupArn: string): Promise<Map<string, boolean>> {
+    const answer = await this.patiently(() => this.balancers.send(new DescribeTargetHealthCommand({ TargetGroupArn })));
+    const registered = (answer.TargetHealthDescriptions ?? []).filter(
+      ({ TargetHealth }) => TargetHealth?.State !== 'draining' && TargetHealth?.Reason !== 'Target.NotRegistered',
+    );
+    return new Map(registered.map(({ Target, TargetHealth }) => [Target?.Id ?? '', TargetHealth?.State === 'healthy']));
+  }
+
+  async healthyTargets(targetGroupArn: string): Promise<string[]> {
+    return [...(await this.targets(targetGroupArn))].flatMap(([address, isHealthy]) => (isHealthy ? address : []));
+  }
+
+  async register(TargetGroupArn: string, Id: string): Promise<void> {
+    await this.balancers.send(new RegisterTargetsCommand({ TargetGroupArn, Targets: [{ Id }] }));
+  }
+
+  async deregister(TargetGroupArn: string, Id: string): Promise<void> {
+    await this.balancers.send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: [{ Id }] }));
+  }
+
+  /** Those of the named groups that exist. */
+  async groups(AutoScalingGroupNames: string[]): Promise<Map<string, GroupState>> {
+    // Without names, the call would list every group of the account.
+    if (AutoScalingGroupNames.length === 0) return new Map();
+    const { AutoScalingGroups = [] } = await this.patiently(() =>
+      this.autoScaling.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames })),
+    );
+    return new Map(
+      AutoScalingGroups.map(({ AutoScalingGroupName = '', LaunchTemplate, Instances = [] }) => {
+        const found = Instances.find(({ LifecycleState = '' }) => !LifecycleState.startsWith('Terminat'));
+        const instance = found && { id: found.InstanceId ?? '', machine: machineOf(found.LaunchTemplate) };
+        return [AutoScalingGroupName, { machine: machineOf(LaunchTemplate), instance }];
+      }),
+    );
+  }
+
+  /** Has a group launch another machine from now on. It replaces nothing. */
+  async arm(AutoScalingGroupName: string, machine: string): Promise<void> {
+    const [LaunchTemplateId, Version] = machine.split(':');
+    const LaunchTemplate = { LaunchTemplateId, Version };
+    await this.autoScaling.send(new UpdateAutoScalingGroupCommand({ AutoScalingGroupName, LaunchTemplate }));
+  }
+
+  /** Its group launches a successor. */
+  async terminate(InstanceId: string): Promise<void> {
+    const request = { InstanceId, ShouldDecrementDesiredCapacity: false };
+    await this.autoScaling.send(new TerminateInstanceInAutoScalingGroupCommand(request));
   }
 
   /** The instance that is in service in a group of one. */
   async instanceOf(groupName: string): Promise<string | undefined> {
-    const client = new AutoScalingClient(this.settings);
     const answer = await this.patiently(() =>
-      client.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] })),
+      this.autoScaling.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] })),
     );
     const instances = answer.AutoScalingGroups?.[0]?.Instances ?? [];
     return instances.find(
@@ -76,7 +139,12 @@ export class Fleet {
 
   /** Has Auto Scaling terminate an instance and launch another. */
   async replace(InstanceId: string): Promise<void> {
-    const client = new AutoScalingClient(this.settings);
-    await this.patiently(() => client.send(new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' })));
+    await this.patiently(() =>
+      this.autoScaling.send(new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' })),
+    );
   }
+}
+
+function machineOf({ LaunchTemplateId, Version }: LaunchTemplateSpecification = {}): string {
+  return `${LaunchTemplateId}:${Version}`;
 }

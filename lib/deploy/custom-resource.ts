@@ -38,23 +38,21 @@ export async function answer(request: Request, context: Context, work: () => Pro
     await sleep(allowedMs, undefined, { signal: finished.signal });
     throw new Error('Out of time. What was mirrored is kept, so deploy again.');
   };
-  const result = await Promise.race([within(allowedMs, work), outOfTime()]).then(
-    (outcome) => ({ Status: 'SUCCESS', ...outcome }),
-    (error: unknown) => ({
-      Status: 'FAILED',
-      // The whole response may not pass 4,096 bytes.
-      Reason: describe(error).slice(0, 800),
-      PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED,
-    }),
+  const [outcome, failure] = await Promise.race([within(allowedMs, work), outOfTime()]).then(
+    (done) => [done] as const,
+    (error: unknown) => [{ PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED }, describe(error)] as const,
   );
   finished.abort();
-
-  const { StackId, RequestId, LogicalResourceId } = request;
-  console.log(request.RequestType, LogicalResourceId, result.Status, 'Reason' in result ? result.Reason : '');
-  await respond(request.ResponseURL, JSON.stringify({ ...result, StackId, RequestId, LogicalResourceId }));
+  await respond(request, outcome, failure);
 }
 
-async function respond(url: string, body: string): Promise<void> {
+export async function respond(request: Request, outcome: Outcome, failure?: string): Promise<void> {
+  const { StackId, RequestId, LogicalResourceId, ResponseURL: url } = request;
+  // The whole response may not pass 4,096 bytes.
+  const result = failure === undefined ? { Status: 'SUCCESS' } : { Status: 'FAILED', Reason: failure.slice(0, 800) };
+  console.log(request.RequestType, LogicalResourceId, result.Status, result.Reason ?? '');
+  const body = JSON.stringify({ ...result, ...outcome, StackId, RequestId, LogicalResourceId });
+
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     // As bytes, fetch adds no Content-Type, which the presigned URL was not signed with.
     const options = { method: 'PUT', body: Buffer.from(body), signal: AbortSignal.timeout(5000) };

@@ -1,14 +1,15 @@
-/** The Lambda functions: one behind every custom resource, two on schedules, and one for an emergency. */
+/** The Lambda functions: one behind the custom resources, the rollout's, two on schedules, and one for an emergency. */
 import { S3Client } from '@aws-sdk/client-s3';
 import { Fleet } from '../aws/fleet';
 import { whileRightsSettle, within } from '../aws/retry';
 import { S3Store } from '../aws/s3-store';
-import type { BreakGlassRequest, HealRequest, UpkeepRequest } from '../protocol/resources';
+import type { BreakGlassRequest, HealRequest, ResumeRequest, UpkeepRequest } from '../protocol/resources';
 import { awsSources } from './aws-sources';
 import { issueBreakGlass } from './break-glass';
 import { answer, type Context, type Request } from './custom-resource';
 import { healMasters } from './heal';
 import { handle } from './resources';
+import { resume, serveRequest } from './rollout';
 import type { Services } from './services';
 import { keepUp } from './upkeep';
 
@@ -29,6 +30,14 @@ function inTime<T>(context: Context, work: () => Promise<T>): Promise<T> {
 
 export function handler(request: Request, context: Context): Promise<void> {
   return answer(request, context, () => handle(request, servicesFor(String(request.ResourceProperties.Bucket))));
+}
+
+export function rollOut(event: Request | ResumeRequest, context: Context): Promise<void> {
+  return inTime(context, () =>
+    'RequestType' in event
+      ? serveRequest(event, servicesFor(String(event.ResourceProperties.Bucket)), context)
+      : resume(servicesFor(event.Bucket), context),
+  );
 }
 
 export async function heal(request: HealRequest, context: Context): Promise<void> {

@@ -1,4 +1,3 @@
-
 export interface LeafFiles {
   readonly certificate: string;
   readonly key: string;
@@ -47,8 +46,8 @@ export interface AgentConfig {
   kubeletClientCertificate?: string;
   /** kubelet's serving certificate, where that is seeded. */
   kubeletCertificate?: string;
-  /** The load balancers' target groups, the internal one first, and the addresses that are always in them. */
-  targets?: { readonly groupArns: string; readonly masters: readonly string[] };
+  /** The load balancers' target groups, the internal one first, and the masters' addresses. */
+  targets?: { readonly groupArns: string; readonly masters: readonly string[]; readonly drainSeconds: number };
 
   /** The manifest that the boot depends on, and the one of add-ons. */
   objects?: string;

@@ -91,6 +91,8 @@ function sourceOf(content: Exclude<Content, InlineContent>): string {
       return `${content.url}@sha256:${content.sha256}`;
     case 'image':
       return `${content.reference}#${content.architecture}`;
+    case 'agent':
+      return `sha256:${content.sha256}`;
     case 'unreadable':
       return 'source';
   }

@@ -17,10 +17,20 @@ export const PATHS = {
   etcdVolume: '/var/lib/etcd',
   ctr: '/usr/local/bin/ctr',
   seeder: '/opt/kubeseed/seeder',
+  seederCache: '/var/lib/kubeseed/cache',
+  /** The instance's ID and the digest of its last good revision, with a space between them. */
+  lastGood: '/var/lib/kubeseed/good',
   agentRuntime: '/opt/kubeseed/node',
   agentScript: '/opt/kubeseed/agent.js',
   agentConfig: '/etc/kubeseed/agent.json',
+  programs: '/etc/kubeseed/programs.json',
 };
+
+/** The agent's runtime, script, configuration and units. A worker takes a change of these in place. */
+export function isAgentsOwn(path: string): boolean {
+  const own = [PATHS.agentRuntime, PATHS.agentScript, PATHS.agentConfig, PATHS.programs];
+  return own.includes(path) || /^\/etc\/systemd\/system\/kubeseed-[\w-]+\.(service|timer|socket)$/.test(path);
+}
 
 /** kubelet runs every file in the manifests folder whose name does not start with a dot. */
 export function isManifest(path: string): boolean {
@@ -49,7 +59,7 @@ export const LOCAL_API = `https://127.0.0.1:${PORTS.apiServer}`;
 
 export type NodeKind = 'masters' | 'apiServers' | 'workers';
 
-/** The name of the lifecycle hook that holds a terminating worker while it drains. */
+/** The name of the lifecycle hook that holds a terminating node while it drains. */
 export const DRAIN_HOOK = 'kubeseed-drain';
 
 /** The tag that tells a worker's instance from a master's. Its value is the group's name. */
@@ -110,3 +120,6 @@ export const WORKER_KUBECONFIGS = {
   token: '/etc/kubernetes/bootstrap-kubelet.conf',
 };
 
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}

@@ -11,4 +11,3 @@ export const GROUP_BINDING = bindClusterRole('kubelet-clients', ROLE, { kind: 'G
 export const USER_BINDING = bindClusterRole('kubelet-client', ROLE, { kind: 'User', name: KUBELET_CLIENT.user });
 /** On the Node of each API server that does not. */
 export const GROUP_LABEL = 'kubeseed/kubelet-client=group';
-

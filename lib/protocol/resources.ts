@@ -10,6 +10,9 @@ export const RESOURCE_TYPES = {
   liveFiles: 'Custom::KubeseedLiveFiles',
   shapeGuard: 'Custom::KubeseedShapeGuard',
   rollGuard: 'Custom::KubeseedRollGuard',
+  launchVersion: 'Custom::KubeseedLaunchVersion',
+  assignment: 'Custom::KubeseedAssignment',
+  rollout: 'Custom::KubeseedRollout',
   waitCloser: 'Custom::KubeseedWaitCloser',
   origin: 'Custom::KubeseedOrigin',
   record: 'Custom::KubeseedRecord',
@@ -35,6 +38,42 @@ export interface SeedProperties {
   /** Masters share a seed, and differ in their slot and values. */
   readonly Slot: string;
   readonly Values: Readonly<Record<string, string>>;
+  /** The S3 URI of the agent's asset, for a revision that has the agent. */
+  readonly Agent?: string;
+}
+
+export interface LaunchVersionProperties {
+  readonly LaunchTemplate: string;
+  readonly LatestVersion: string;
+}
+
+/** Tells a group of workers which revision to run. */
+export interface AssignmentProperties {
+  readonly Slot: string;
+  readonly Revision: string;
+  /** The digest of the revision without the agent's files. Only workers that booted with the same take it. */
+  readonly Base: string;
+}
+
+export interface RolloutProperties {
+  /** CloudFormation waits an hour for a resource, so there is one for each master. They are numbered from 0. */
+  readonly Part: string;
+  readonly Slots: readonly {
+    readonly Name: string;
+    readonly Address: string;
+    readonly Revision: string;
+    readonly Machine: string;
+  }[];
+  readonly Architecture: string;
+  readonly TargetGroupArns: readonly string[];
+  readonly DrainSeconds: string;
+  readonly BootSeconds: string;
+  readonly AllowDegraded: string;
+}
+
+/** What the schedule hands to the function that drives the rollout. */
+export interface ResumeRequest {
+  readonly Bucket: string;
 }
 
 /** Whether the cluster starts empty, or from another's backup. */
@@ -71,9 +110,7 @@ export interface MasterTargets {
   readonly Addresses: readonly string[];
 }
 
-export interface RollGuardProperties extends MasterTargets {
-  /** One for each master. A roll is coming if these change. */
-  readonly LaunchTemplateVersions: readonly string[];
+export interface RollGuardProperties {
   /** The first master's. The others differ only in their slot. */
   readonly Revision: string;
   readonly Machine: string;
@@ -81,7 +118,6 @@ export interface RollGuardProperties extends MasterTargets {
   readonly RetiredKeys: readonly string[];
   /** The ways of joining that the masters admit. Version 0.1.0 has none. */
   readonly WorkerJoins?: readonly WorkerJoin[];
-  readonly AllowDegraded: string;
 }
 
 export interface WaitCloserProperties {

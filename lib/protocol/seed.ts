@@ -20,6 +20,8 @@ export type RemoteContent =
   | { readonly kind: 's3'; readonly uri: string; readonly version: string }
   | { readonly kind: 'secret'; readonly arn: string; readonly version: string }
   | { readonly kind: 'download'; readonly url: string; readonly sha256: string; readonly member?: string }
+  /** The agent, which is an asset of its own. */
+  | { readonly kind: 'agent'; readonly sha256: string }
   | { readonly kind: 'image'; readonly reference: string; readonly architecture: Architecture };
 
 export interface SeedFile extends Placement {
@@ -36,9 +38,10 @@ export interface Leaf extends LeafProfile {
 /** What the deploy handler needs to publish a node's revision and live sets. */
 export interface Seed {
   readonly kind: string;
+  /** The seeds of 0.1.0 have none. */
+  readonly protocol?: number;
   readonly files: readonly SeedFile[];
   readonly leaves: Readonly<Record<string, Leaf>>;
   /** The units that the seeder starts. */
   readonly units: readonly string[];
 }
-

@@ -1,6 +1,7 @@
 /** A seed as it travels from synth to the deploy handler. */
 import { fromWritten, mapStrings, placeholdersIn, spell, toWritten } from '../spec/placeholders';
 import type { Seed } from './seed';
+import { PROTOCOL } from './version';
 
 /** The JSON of a seed's asset. It is the same in every run. */
 export function writeSeed(seed: Seed): string {
@@ -12,7 +13,10 @@ export function writeSeed(seed: Seed): string {
 
 /** The seed in an asset, of this release or an earlier one. */
 export function readSeed(json: string): Seed {
-  return mapFilledStrings(JSON.parse(json) as Seed, fromWritten);
+  const seed = JSON.parse(json) as Seed;
+  if ((seed.protocol ?? 0) > PROTOCOL)
+    throw new Error("This stack is of a later cdk-kubeseed than the control plane's. Deploy that one first.");
+  return mapFilledStrings(seed, fromWritten);
 }
 
 /** The deploy fills in the values inside contents and leaves. Paths, units and keys are text throughout. */

@@ -11,9 +11,9 @@ const NAME = /^(\d{10})-[\w-]+\.json$/;
 const SKEW_SECONDS = 86_400;
 
 /** The latest boots of each kind of node, or of one instance, the oldest first. Malformed records are left out. */
-export async function latestBoots(store: Store, count: number, instance = ''): Promise<Boot[]> {
+export async function latestBoots(store: Store, count: number, instance = '', kind?: string): Promise<Boot[]> {
   const kindOf = new Map<string, string>();
-  for (const folder of await store.folders(folders.boots)) {
+  for (const folder of kind ? [`${folders.boots}${kind}/`] : await store.folders(folders.boots)) {
     // A stray key, or one from the far future, would sort last and take a true record's place for ever.
     const isPast = (key: string) => Number(NAME.exec(key.slice(folder.length))?.[1]) < Date.now() / 1000 + SKEW_SECONDS;
     const listed = (await store.list(folder)).filter((key) => isPast(key) && key.endsWith(`${instance}.json`));

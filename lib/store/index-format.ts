@@ -41,6 +41,16 @@ export function parseRevision(index: string): Map<string, StoredObject> {
   return new Map(rows.map(([, sha256 = '', key = '', path = '']) => [path, { sha256, key }]));
 }
 
+/** The keys of the live sets that a revision's index names. */
+export function liveSetsOf(index: string): string[] {
+  return index.match(/(?<=^live ).*$/gm) ?? [];
+}
+
+/** The units that a revision's index starts. */
+export function unitsOf(index: string): string[] {
+  return index.match(/(?<=^start ).*$/gm) ?? [];
+}
+
 /** A live set holds its files inline, under a checksum of its own, so that one PUT replaces them together. */
 export function formatLiveSet(files: readonly LiveFile[]): string {
   const body = lines(

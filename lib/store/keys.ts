@@ -50,6 +50,20 @@ export const keys = {
   object: (kind: string, sha256: string) => `${folders.nodes}${kind}/objects/${sha256}`,
   revision: (kind: string, digest: string) => `${folders.nodes}${kind}/revisions/${digest}`,
   liveSet: (kind: string, slot: string, set: string) => `${folders.nodes}${kind}/live/${slot}/${set}`,
+  /** Which revision a node boots, where its user data does not say. */
+  assignment: (kind: string, name: string) => `${folders.nodes}${kind}/assignments/${name}.json`,
+
+  /** The masters' assignment. */
+  rollout: `${folders.nodes}masters/assignments/rollout.json`,
+  /** The request that CloudFormation is waiting on. */
+  rolloutRequest: `${PRIVATE}/rollout/request.json`,
+  /** When a function last drove the rollout. */
+  rolloutHeartbeat: `${PRIVATE}/rollout/heartbeat`,
+  followerReport: (slot: string) => `${folders.answers}rollout/${slot}.json`,
+
+  /** Until when the healer is paused, and when it has lately replaced a master. */
+  healerPause: `${FORMAT}/healer/pause.json`,
+  healerReplacements: `${FORMAT}/healer/replacements.json`,
 
   backupOrder: `${folders.orders}backup.json`,
   restoreOrder: `${folders.orders}restore.json`,

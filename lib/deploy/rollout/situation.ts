@@ -1,0 +1,120 @@
+/** A rollout beside what is seen of the masters, and the questions that its decisions ask of the two. */
+import type { FollowerReport, Rollout, Slot, Step, Target } from '../../protocol/rollout';
+import type { Answer } from '../../store/records';
+
+export interface MasterView {
+  /** One that is being terminated does not count. */
+  readonly instance?: { readonly id: string; readonly machine: string };
+  /** What its group would launch. */
+  readonly groupMachine: string;
+  /** The target groups that its address is in, and whether the internal one finds it healthy. */
+  readonly registeredIn: readonly string[];
+  readonly passesChecks: boolean;
+  /** Both are of this very instance. Only a replacement's boot is looked up. */
+  readonly report?: FollowerReport;
+  readonly boot?: { readonly isReady: boolean; readonly failure?: string };
+}
+
+export interface View {
+  readonly now: number;
+  readonly masters: Readonly<Record<string, MasterView>>;
+  /** The latest backup order, and its answer. */
+  readonly backup?: { readonly order: string; readonly answer?: Answer };
+  /** Why AWS refused the last action, if it did. */
+  readonly trouble?: string;
+}
+
+/** A running master reports within a few seconds of a change. */
+const REPORT_SECONDS = 20;
+/** From a launch to the first line of user data, or for a download. */
+export const ALLOWANCE_SECONDS = 600;
+
+export class Situation {
+  constructor(
+    readonly rollout: Rollout,
+    readonly view: View,
+  ) {}
+
+  /** How long ago the rollout last changed. */
+  get seconds(): number {
+    return (this.view.now - this.rollout.since) / 1000;
+  }
+
+  get isGoingBack(): boolean {
+    return this.rollout.isRollback || ['back', 'undone'].includes(this.rollout.phase);
+  }
+
+  /** A master would have come back by now, if it were going to. */
+  get isOutOfPatience(): boolean {
+    return this.seconds > this.rollout.settings.bootSeconds + ALLOWANCE_SECONDS;
+  }
+
+  /** A master that has reported before has yet to report on the rollout as it is now. */
+  get awaitsReports(): boolean {
+    const isBehind = (slot: Slot) => this.master(slot).report !== undefined && !this.currentReport(slot);
+    return this.seconds < REPORT_SECONDS && this.rollout.slots.some(isBehind);
+  }
+
+  get pending(): Slot[] {
+    return this.rollout.slots.filter((slot) => this.isPending(slot));
+  }
+
+  slotOf({ slot: name }: Step): Slot {
+    const slot = this.rollout.slots.find((one) => one.name === name);
+    if (!slot) throw new Error(`The rollout has no slot ${name}`);
+    return slot;
+  }
+
+  master({ name }: Slot): MasterView {
+    const master = this.view.masters[name];
+    if (!master) throw new Error(`Nothing is known of ${name}`);
+    return master;
+  }
+
+  goal(slot: Slot): Target {
+    return this.isGoingBack ? slot.from : slot.to;
+  }
+
+  assigned({ name, machine }: Slot): Target {
+    const revision = this.rollout.revisions[name];
+    if (!revision) throw new Error(`${name} is assigned no revision`);
+    return { revision, machine };
+  }
+
+  currentReport(slot: Slot): FollowerReport | undefined {
+    const { report } = this.master(slot);
+    return report && report.seen >= this.rollout.serial ? report : undefined;
+  }
+
+  /** While a master hands its traffic over, the load balancer's checks say nothing about it. So its own word counts too. */
+  isHealthy(slot: Slot): boolean {
+    const [{ instance, passesChecks }, report] = [this.master(slot), this.currentReport(slot)];
+    return instance !== undefined && passesChecks && (report ? !report.problem : !slot.isSuspect);
+  }
+
+  isPending(slot: Slot): boolean {
+    const [{ instance, report }, goal, assigned] = [this.master(slot), this.goal(slot), this.assigned(slot)];
+    if (slot.isSuspect && !this.isHealthy(slot)) return true;
+    if ([assigned.machine, instance?.machine ?? goal.machine].some((one) => one !== goal.machine)) return true;
+    return (
+      !goal.isPinned && [assigned.revision, report?.revision ?? goal.revision].some((one) => one !== goal.revision)
+    );
+  }
+
+  /** The masters that have to be healthy before this one is touched. A repair cannot wait for those that it found down. */
+  neededFor(slot: Slot): Slot[] {
+    const isExcused = ({ wasDown }: Slot) =>
+      this.rollout.settings.allowDegraded && wasDown && (slot.wasDown || this.isGoingBack);
+    return this.rollout.slots.filter((other) => other.name !== slot.name && !isExcused(other));
+  }
+
+  isFreeToTouch(slot: Slot): boolean {
+    return this.neededFor(slot).every((other) => this.isHealthy(other));
+  }
+
+  /** Whether the slot can be changed without a new instance. */
+  canSwitch(slot: Slot): boolean {
+    const [{ instance }, goal] = [this.master(slot), this.goal(slot)];
+    return instance?.machine === goal.machine && !goal.isPinned && !slot.isSuspect && Boolean(this.currentReport(slot));
+  }
+}

@@ -1,0 +1,124 @@
+/** What the deploy tells running nodes, and what a master answers. Times are in milliseconds since 1970. */
+import * as v from 'valibot';
+import { PROTOCOL } from './version';
+
+/** Which revision each slot boots. The seeder finds `"SLOT":"DIGEST"` in its text, so nothing else may look like that. */
+export interface Assignment {
+  readonly protocol: number;
+  readonly revisions: Readonly<Record<string, string>>;
+}
+
+export interface Target {
+  readonly revision: string;
+  /** A launch template's ID and version, with a colon between them. */
+  readonly machine: string;
+  /** The machine's user data names a revision of its own, as that of 0.1.0 does. */
+  readonly isPinned?: boolean;
+}
+
+export interface Slot {
+  readonly name: string;
+  readonly address: string;
+  readonly group: string;
+  readonly from: Target;
+  readonly to: Target;
+  /** What its group is to launch just now. */
+  readonly machine: string;
+  /** It was down when the rollout began. */
+  readonly wasDown?: boolean;
+  /** The rollout has broken it or lost sight of it, and will replace it unless it turns out healthy. */
+  readonly isSuspect?: boolean;
+  readonly suspicions?: number;
+}
+
+/** What is being done to one master. There is never more than one step. */
+export interface Step {
+  /** The rollout's `serial` when the step began. */
+  readonly id: number;
+  /** `leave` drains a master, and can be called off. It is followed by `replace`, which cannot. */
+  readonly action: 'try' | 'switch' | 'leave' | 'replace';
+  readonly slot: string;
+  /** The instance that it is for. A slot that is empty has none. */
+  readonly instance?: string;
+  readonly target: Target;
+  /** What the slot was assigned before, should the step be called off. */
+  readonly before: Target;
+  /** The slots that have to be healthy. The master checks them itself at the last moment. */
+  readonly needs: readonly string[];
+  /** The slots that the rollout has no more work for. They should get etcd's leadership. */
+  readonly heirs: readonly string[];
+  /** When the master was seen to be out of the load balancers. */
+  readonly left?: number;
+  /** An earlier rollout began it. It has to end first, and its outcome is not this one's. */
+  readonly isInherited?: boolean;
+}
+
+export interface RolloutSettings {
+  readonly architecture: string;
+  /** The internal load balancer's first. */
+  readonly targetGroups: readonly string[];
+  readonly drainSeconds: number;
+  readonly bootSeconds: number;
+  readonly allowDegraded: boolean;
+}
+
+/**
+ * The masters' assignment, and the whole state of their latest rollout. It is one object, so that one conditional
+ * write both records a decision and tells the masters of it.
+ */
+export interface Rollout extends Assignment {
+  /** It goes up with every write. */
+  readonly serial: number;
+  readonly since: number;
+  readonly started: number;
+  /** A failure turns `trying` or `forward` into `back`. */
+  readonly phase: 'checking' | 'trying' | 'forward' | 'finished' | 'back' | 'undone';
+  /** CloudFormation is rolling back, so nothing is refused or tried first. */
+  readonly isRollback: boolean;
+  readonly settings: RolloutSettings;
+  readonly slots: readonly Slot[];
+  readonly step?: Step;
+  /** The backup order that stood when the rollout began. The backup of any later one serves. */
+  readonly earlierBackup?: string;
+  readonly failure?: string;
+  /** What it had to go without, such as a program that the trial could not judge. */
+  readonly notes: readonly string[];
+  /** The way back is blocked by a master that stays down. The deploy ends, and the rollout goes on when it can. */
+  readonly isStalled?: boolean;
+}
+
+export function isOver({ phase }: Rollout): boolean {
+  return phase === 'finished' || phase === 'undone';
+}
+
+/** How long a master has to become healthy after a switch. Nothing is launched or downloaded in that time. */
+export function switchSeconds({ bootSeconds }: Pick<RolloutSettings, 'bootSeconds'>): number {
+  return Math.min(bootSeconds, 300);
+}
+
+const STEP_ANSWER = v.object({
+  step: v.number(),
+  /**
+   * After `declined` nothing has changed, and after `failed` the master is healthy on its last good revision.
+   * After `broken` it is not.
+   */
+  state: v.picklist(['done', 'declined', 'failed', 'broken']),
+  detail: v.string(),
+});
+
+export const FOLLOWER_REPORT = v.object({
+  protocol: v.literal(PROTOCOL),
+  instance: v.string(),
+  architecture: v.string(),
+  /** Its last good revision. */
+  revision: v.string(),
+  /** The `serial` that it had read before it looked at the rest. That dates a report without a clock. */
+  seen: v.number(),
+  /** Why it is not healthy, if it is not. */
+  problem: v.optional(v.string()),
+  isLeader: v.boolean(),
+  answer: v.optional(STEP_ANSWER),
+});
+
+export type StepAnswer = v.InferOutput<typeof STEP_ANSWER>;
+export type FollowerReport = v.InferOutput<typeof FOLLOWER_REPORT>;
