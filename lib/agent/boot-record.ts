@@ -5,7 +5,7 @@ import { keys } from '../store/keys';
 import type { BootRecord } from '../store/records';
 import { putJson } from '../store/store';
 import { podLog, unitLog } from './logs';
-import { fact, RUN_FOLDER } from './node';
+import { fact, installedRevision, RUN_FOLDER } from './node';
 import { type Step, stepsSoFar } from './steps';
 
 const PATIENCE_MS = 10_000;
@@ -39,7 +39,7 @@ async function write(kind: string, outcome: BootRecord['outcome'], failure?: Fai
   const steps = [{ name: 'seed', began, ended: opened }, ...stepsSoFar()];
   const record: BootRecord = {
     instance: fact('INSTANCE_ID'),
-    revision: fact('REVISION'),
+    revision: installedRevision(),
     started: Number(fact('STARTED')),
     outcome,
     steps: steps.map((one) => ({ name: one.name, began: since(one.began), ended: one.ended && since(one.ended) })),

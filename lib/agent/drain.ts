@@ -1,30 +1,55 @@
+/** How a node with an API server goes, without failing a request. */
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from '../aws/errors';
 import { type AgentConfig, isMaster } from '../protocol/agent-config';
+import { kubernetes } from './api';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from './etcd';
-import { serverProcesses } from './node';
+import { run, serverProcesses } from './node';
 import { leaveTargetGroups } from './targets';
 
 const EXIT_PATIENCE_MS = 25_000;
 
-/**
- * Runs at shutdown, after kubelet has stopped and before etcd and the containers do. The authenticator is among
- * those, so it outlives the API server, whose clients would otherwise get 401.
- */
-export async function drain(config: AgentConfig): Promise<void> {
-  const { targets } = config;
-  const report = (error: unknown) => console.log(`kubeseed: while draining: ${String(error)}`);
-  const leaving = targets && leaveTargetGroups(targets).catch(report);
+const report = (error: unknown) => console.log(`kubeseed: while draining: ${describe(error)}`);
 
-  // From here the API server fails /readyz, and goes on serving for its shutdown delay.
+/**
+ * It runs after kubelet has stopped, and before etcd and the containers do. The authenticator is among those, so it
+ * outlives the API server, whose clients would otherwise get 401.
+ */
+export async function drainAtShutdown(config: AgentConfig): Promise<void> {
+  // First, because nobody knows how long EC2 allows for a shutdown, and an election stalls every write.
+  await resign(config);
+  await leave(config);
+  await stopServers(config);
+  // A request to a master that is down must not hold the shutdown up.
+  process.exit(0);
+}
+
+/** For a node that its lifecycle hook is holding. What a rollout has done already takes no time again. */
+export async function drainBeforeTermination(config: AgentConfig): Promise<void> {
+  await leave(config);
+  // Or it would start the servers again. It is restarted by nothing, since the instance is going.
+  await run('systemctl', 'stop', 'kubelet.service').catch(report);
+  await stopServers(config);
+}
+
+async function leave(config: AgentConfig): Promise<void> {
+  const { api, targets } = config;
+  // The only master has nobody to leave its traffic to.
+  if (!targets || (isMaster(config) && targets.masters.length === 1)) return;
+  const isServing = await kubernetes(api, '/readyz').then(Boolean, () => false);
+  await leaveTargetGroups(isServing ? targets : { ...targets, drainSeconds: 0 }).catch(report);
+}
+
+async function stopServers(config: AgentConfig): Promise<void> {
   const pids = serverProcesses(config);
   for (const pid of pids) process.kill(pid);
   const deadline = Date.now() + EXIT_PATIENCE_MS;
   while (pids.some((pid) => existsSync(`/proc/${pid}`)) && Date.now() < deadline) await sleep(100);
-
-  if (isMaster(config)) await handOverLeadership(new Etcd(OWN_MEMBER, config.etcd), peersOf(config)).catch(report);
-  await leaving;
+  await resign(config);
   console.log('kubeseed: the node is drained');
-  // A request to a master that is down must not hold the shutdown up.
-  process.exit(0);
+}
+
+async function resign(config: AgentConfig): Promise<void> {
+  if (isMaster(config)) await handOverLeadership(new Etcd(OWN_MEMBER, config.etcd), peersOf(config)).catch(report);
 }

@@ -1,7 +1,6 @@
 /** The agent: what a node does for itself once its files are in place. systemd runs one command at a time. */
-import { readFileSync } from 'node:fs';
 import type { AgentConfig } from '../protocol/agent-config';
-import { PATHS } from '../protocol/conventions';
+import { readConfig } from './node';
 
 type Command = (config: AgentConfig) => Promise<void>;
 
@@ -13,7 +12,9 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   sync: async () => (await import('./sync.js')).sync,
   login: async () => (await import('./login/index.js')).serveLogins,
   keeper: async () => (await import('./keeper/index.js')).keep,
-  drain: async () => (await import('./drain.js')).drain,
+  follower: async () => (await import('./switch/follower.js')).follow,
+  verify: async () => (await import('./switch/verify.js')).verify,
+  drain: async () => (await import('./drain.js')).drainAtShutdown,
   lifecycle: async () => (await import('./lifecycle.js')).lifecycle,
   trial: async () => (await import('./trial/inside.js')).runInside,
   token: async () => (await import('./api.js')).printCredential,
@@ -22,7 +23,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
 async function main(name = ''): Promise<void> {
   const command = await COMMANDS[name]?.();
   if (!command) throw new Error(`usage: agent.js ${Object.keys(COMMANDS).join('|')}`);
-  await command(JSON.parse(readFileSync(PATHS.agentConfig, 'utf8')) as AgentConfig);
+  await command(readConfig());
 }
 
 main(process.argv[2]).catch((error: unknown) => {

@@ -9,6 +9,7 @@ import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
 import { DRAIN_HOOK } from '../protocol/conventions';
 import { kubernetes, ownNode } from './api';
 import { clientSettings } from './aws';
+import { drainBeforeTermination } from './drain';
 import { unless } from './http';
 import { fact } from './node';
 import { step } from './steps';
@@ -26,14 +27,14 @@ interface Pod {
   readonly status: { phase: string };
 }
 
-/** Waits until this worker is to go, drains it, and lets it go. If that takes too long, the hook times out. */
-export async function lifecycle({ api }: AgentConfig): Promise<void> {
+/** Waits until this node is to go, drains it, and lets it go. If that takes too long, the hook times out. */
+export async function lifecycle(config: AgentConfig): Promise<void> {
   const metadata = new MetadataService({ ec2MetadataV1Disabled: true });
   const read = (path: string) => metadata.request(`latest/meta-data/${path}`, {}).catch(() => '');
   const isTerminating = async () => (await read('autoscaling/target-lifecycle-state')) === 'Terminated';
 
   while (!(await isTerminating()) && !(await read('spot/instance-action'))) await sleep(INTERVAL_MS);
-  await step('drain', () => drainNode(api));
+  await step('drain', () => (config.targets ? drainBeforeTermination(config) : drainNode(config.api)));
   while (!(await isTerminating())) await sleep(INTERVAL_MS);
   await step('release', completeHook);
 }

@@ -1,8 +1,8 @@
 /** Reads what static pods and units have printed. */
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describe } from '../aws/errors';
-import { run } from './node';
+import { fact, run } from './node';
 
 const POD_LOGS = '/var/log/pods';
 
@@ -18,6 +18,13 @@ export function podExits(pod: string): { count: number; log: string } {
   const count = parseInt(basename(newest)) || 0;
   if (count === 0) return { count, log: '' };
   return { count, log: readRun(join(dirname(newest), `${count - 1}.log`)) || readRun(newest) };
+}
+
+/** The UIDs of a static pod, now and earlier in this boot. kubelet names the folders of its logs after them. */
+export function podUids(name: string, namespace: string): string[] {
+  const prefix = `${namespace}_${name}-${fact('INSTANCE_ID')}_`;
+  const folders = existsSync(POD_LOGS) ? readdirSync(POD_LOGS) : [];
+  return folders.filter((folder) => folder.startsWith(prefix)).map((folder) => folder.slice(prefix.length));
 }
 
 /** A unit's last lines in this boot, with what systemd has said about it. */

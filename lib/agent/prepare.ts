@@ -12,7 +12,7 @@ export async function prepare(config: AgentConfig): Promise<void> {
   await Promise.all([step('images', () => importImages(config)), etcd && step('etcd', () => expectQuorum(etcd))]);
 }
 
-async function importImages({ images }: AgentConfig): Promise<void> {
+export async function importImages({ images }: Pick<AgentConfig, 'images'>): Promise<void> {
   const ctr = (...args: string[]) => run(PATHS.ctr, '--namespace=k8s.io', 'images', ...args);
   const rows = (await ctr('list')).split('\n').map((row) => row.split(/\s+/));
   const held = new Set(rows.map(([name, , digest]) => `${name} ${digest}`));

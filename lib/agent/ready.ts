@@ -6,7 +6,7 @@ import { type Failure, recordBoot } from './boot-record';
 import { firstCrashLoop } from './crash-loops';
 import { call } from './http';
 import { blame } from './last-words';
-import { fact, run, RUN_FOLDER } from './node';
+import { fact, REPORTED, run, RUN_FOLDER } from './node';
 import { apply } from './objects';
 import { signalFailure, signalSuccess } from './signal';
 import { step, stepsSoFar } from './steps';
@@ -14,8 +14,6 @@ import { expectTraffic, joinTargetGroups } from './targets';
 
 const OUR_UNITS = /^(kubeseed-|(kubelet|etcd|containerd)\.)/;
 const BOOTED = `${RUN_FOLDER}/booted`;
-/** Tells the seeder's watchdog, which reports for an agent that does not run, that this boot has its outcome. */
-const REPORTED = `${RUN_FOLDER}/reported`;
 
 /** Finishes the boot and reports it. At the deadline, or on a crash loop, it reports failure and keeps trying. */
 export async function ready(config: AgentConfig): Promise<void> {
@@ -26,14 +24,8 @@ export async function ready(config: AgentConfig): Promise<void> {
   // For an instance that is gone before its boot has an outcome.
   const interim = setTimeout(() => void recordBoot(kind, 'booting'), Math.min(timeLeft / 2, 10_000));
 
-  const watch = new AbortController();
-  const settled = settle(config);
-  const failure = await Promise.race([
-    settled.then(() => undefined),
-    sleep(timeLeft, undefined, { signal: watch.signal }).then(whatStalls),
-    firstCrashLoop(config, watch.signal),
-  ]);
-  watch.abort();
+  const settled = settle(config).then(() => takeTraffic(config));
+  const failure = await firstFailure(config, settled, timeLeft);
   clearTimeout(interim);
   writeFileSync(REPORTED, '');
   if (failure) await reportFailure(kind, failure);
@@ -44,8 +36,19 @@ export async function ready(config: AgentConfig): Promise<void> {
   writeFileSync(BOOTED, '');
 }
 
-async function settle(config: AgentConfig): Promise<void> {
-  const { api, etcd, objects, addons, login, controllers, targets } = config;
+/** Undefined if the work ends in time, and before any component has turned out hopeless. */
+export function firstFailure(config: AgentConfig, work: Promise<void>, ms: number): Promise<Failure | undefined> {
+  const watch = new AbortController();
+  return Promise.race([
+    work.then(() => undefined),
+    sleep(ms, undefined, { signal: watch.signal }).then(whatStalls),
+    firstCrashLoop(config, watch.signal),
+  ]).finally(() => watch.abort());
+}
+
+/** Waits until everything on this node works. */
+export async function settle(config: AgentConfig): Promise<void> {
+  const { api, etcd, objects, addons, login, controllers } = config;
   // /readyz includes this node's own etcd member, which answers only with quorum.
   if (etcd)
     await step('api-server', () =>
@@ -58,6 +61,9 @@ async function settle(config: AgentConfig): Promise<void> {
     await step('login', () => logIn({ server: api.server, authority: api.authority, clusterId: login.clusterId }));
   if (controllers) await step('controllers', () => Promise.all(controllers.map(expectHealthy)));
   await step('node', () => expectNode(config));
+}
+
+async function takeTraffic({ targets }: AgentConfig): Promise<void> {
   if (targets) await step('target', () => joinTargetGroups(targets).then(() => expectTraffic(targets)));
 }
 

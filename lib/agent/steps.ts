@@ -9,6 +9,7 @@ const STEPS = [
   'member',
   'images',
   'etcd',
+  'units',
   'api-server',
   'objects',
   'login',
@@ -59,8 +60,9 @@ export function stepsSoFar(): Progress[] {
 function save(progress: Progress): Progress {
   const file = `${FOLDER}/${progress.name}`;
   mkdirSync(FOLDER, { recursive: true });
-  // Another process may be reading.
-  writeFileSync(`${file}.new`, JSON.stringify(progress));
-  renameSync(`${file}.new`, file);
+  // Another process may be reading, or writing.
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, JSON.stringify(progress));
+  renameSync(draft, file);
   return progress;
 }

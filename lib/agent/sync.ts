@@ -3,12 +3,13 @@ import { basename } from 'node:path';
 import type { AgentConfig } from '../protocol/agent-config';
 import { sha256OfFile } from '../store/digest';
 import { kubernetes, ownNode } from './api';
-import { installLiveFiles, run, RUN_FOLDER } from './node';
+import { seeder, run, RUN_FOLDER } from './node';
 import { applyAddons } from './objects';
 import { joinTargetGroups } from './targets';
 
 /** The node's recurring jobs. One that fails does not keep the others from running. */
 export async function sync(config: AgentConfig): Promise<void> {
+  if (config.kind === 'workers') return (await import('./switch/worker.js')).followAssignment(config);
   const { api, addons, targets } = config;
   const jobs = [
     // Only what is fresh from the store: after a reboot, the copy on disk could undo a later deploy.
@@ -28,7 +29,7 @@ async function syncLiveFiles({ api, kubeletClientCertificate, kubeletCertificate
     // Some releases keep serving the old one to a client that connects by address, as the API server does.
     follow(kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
   ]);
-  await installLiveFiles();
+  await seeder('sync');
   for (const reloadIfChanged of followers) await reloadIfChanged?.();
 }
 

@@ -4,18 +4,33 @@ import {
   ElasticLoadBalancingV2Client,
   RegisterTargetsCommand,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig } from '../protocol/agent-config';
 import { clientSettings } from './aws';
-import { fact } from './node';
+import { fact, RUN_FOLDER } from './node';
 
 const newClient = () => new ElasticLoadBalancingV2Client(clientSettings('elasticloadbalancing'));
 
 type Targets = NonNullable<AgentConfig['targets']>;
 
-/** The groups that this node has to join and leave by itself. A master's address is always in them. */
-function groupsToManage({ groupArns, masters }: Targets): string[] {
-  return masters.includes(fact('ADDRESS')) ? [] : groupArns.split(',');
+/** It exists from the start of a drain, and keeps the node from joining again. */
+const LEAVING = `${RUN_FOLDER}/leaving`;
+
+interface Leaving {
+  /** Since when the node has been out of the load balancers. */
+  readonly since?: number;
+  /** The rollout's step that asked for it, if one did. */
+  readonly step?: number;
+}
+
+export function leaving(): Leaving | undefined {
+  return existsSync(LEAVING) ? (JSON.parse(readFileSync(LEAVING, 'utf8')) as Leaving) : undefined;
+}
+
+function markLeaving(state: Leaving): void {
+  writeFileSync(`${LEAVING}.${process.pid}`, JSON.stringify(state));
+  renameSync(`${LEAVING}.${process.pid}`, LEAVING);
 }
 
 async function targetsOf(TargetGroupArn: string | undefined): Promise<{ Id: string; state?: string }[]> {
@@ -28,8 +43,9 @@ async function targetsOf(TargetGroupArn: string | undefined): Promise<{ Id: stri
 
 /** Puts this node behind the load balancers, and clears out nodes that died without leaving. */
 export async function joinTargetGroups(targets: Targets): Promise<void> {
+  if (leaving()) return;
   const own = fact('ADDRESS');
-  for (const TargetGroupArn of groupsToManage(targets)) {
+  for (const TargetGroupArn of targets.groupArns.split(',')) {
     await newClient().send(new RegisterTargetsCommand({ TargetGroupArn, Targets: [{ Id: own }] }));
     // One that was only unwell registers again at its next sync.
     const dead = (await targetsOf(TargetGroupArn)).filter(
@@ -40,10 +56,25 @@ export async function joinTargetGroups(targets: Targets): Promise<void> {
   }
 }
 
-export async function leaveTargetGroups(targets: Targets): Promise<void> {
-  for (const TargetGroupArn of groupsToManage(targets)) {
-    await newClient().send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: [{ Id: fact('ADDRESS') }] }));
+/** Takes this node out of the load balancers, and waits until they have stopped sending to it. */
+export async function leaveTargetGroups(targets: Targets, step?: number, signal?: AbortSignal): Promise<void> {
+  const Id = fact('ADDRESS');
+  let since = leaving()?.since;
+  markLeaving({ since, step });
+  for (const TargetGroupArn of targets.groupArns.split(',')) {
+    if (!(await targetsOf(TargetGroupArn)).some((one) => one.Id === Id && one.state !== 'draining')) continue;
+    await newClient().send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: [{ Id }] }));
+    since = Date.now();
   }
+  since ??= Date.now();
+  markLeaving({ since, step });
+  await sleep(Math.max(0, since + targets.drainSeconds * 1000 - Date.now()), undefined, { signal });
+}
+
+/** Calls a drain off. */
+export function returnToTargetGroups(targets: Targets): Promise<void> {
+  rmSync(LEAVING, { force: true });
+  return joinTargetGroups(targets);
 }
 
 /** The next master may go only once this one takes its share of the traffic. */

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { blanked } from '../spec/placeholders';
 import type { PlannedFile } from './model';
-import { isWithin, type Need } from './needs';
+import { type Need } from './needs';
+import { isWithin } from '../protocol/conventions';
 
 export interface Mount {
   readonly path: string;

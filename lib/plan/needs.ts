@@ -102,7 +102,3 @@ function toNeed(named: string, use: Use): Pick<Need, 'path' | 'use'>[] {
   // An abstract socket lives in the network namespace, not on disk.
   return path === '' || (use === 'socket' && /^\/?@/.test(path)) ? [] : [{ path, use }];
 }
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
-}

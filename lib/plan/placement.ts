@@ -9,4 +9,3 @@ export function placementOf({ masters }: ClusterSpec, machine: MachineSpec | Gro
   const chosen = masters.zones?.filter((zone) => zones.includes(zone));
   return { InstanceType, Zones: (chosen?.length ? chosen : zones).slice(0, masters.count), Needs: 'all' };
 }
-

@@ -28,6 +28,7 @@ import { kubeletClient } from './features/kubelet-client';
 import { loadBalancing } from './features/load-balancing';
 import { logs } from './features/logs';
 import { proxy } from './features/proxy';
+import { restarts } from './features/restarts';
 import { serviceAccounts } from './features/service-accounts';
 import { staticPods } from './features/static-pods';
 import { staticTokens } from './features/static-tokens';
@@ -104,6 +105,7 @@ const LAST: Steps = {
   programs: (node) => node.renderPrograms(),
   images,
   "the agent's configuration": (node) => node.addFile(PATHS.agentConfig, json(node.agent)),
+  restarts,
 };
 
 /**

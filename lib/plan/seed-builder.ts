@@ -1,6 +1,7 @@
 import type { LeafFiles } from '../protocol/agent-config';
 import { text } from '../protocol/content';
 import type { Content, Leaf } from '../protocol/seed';
+import { PROTOCOL } from '../protocol/version';
 import { type Findings, formatKey, type Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
@@ -86,7 +87,7 @@ export class SeedBuilder {
 
   toPlan(): NodePlan {
     const { kind, name, files, leaves, units, mappings, planned: programs } = this;
-    return { kind, name, files, leaves, units, programs, mappings };
+    return { kind, protocol: PROTOCOL, name, files, leaves, units, programs, mappings };
   }
 
   private addProgram<T extends Program>(program: T): T {

@@ -1,9 +1,9 @@
-import { mapDurations, secondsOf } from './durations';
+import { DRAIN_TIME, mapDurations, secondsOf } from './durations';
 import type { Findings } from './findings';
 import { checkFormats } from './formats';
 import { type ClusterFile, type GroupOptions, type MachineOptions, PodNetwork, WorkerJoin } from './options';
 import { checkStructure } from './structure';
-import { type Architecture, architectureOf, parseVersion, type Version } from './values';
+import { type Architecture, architectureOf, parseDuration, parseVersion, type Version } from './values';
 
 export const OLDEST_MINOR = 33;
 
@@ -30,6 +30,7 @@ export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | u
 
 function withDefaults(options: ClusterFile, version: Version) {
   const { network, endpoint, masters, apiServers, authentication } = options;
+  const drainSeconds = parseDuration(endpoint?.drainTime ?? DRAIN_TIME.usual) ?? 0;
   return {
     ...options,
     version,
@@ -41,7 +42,7 @@ function withDefaults(options: ClusterFile, version: Version) {
       clusterDomain: 'cluster.local',
       ...network,
     },
-    endpoint: { public: false, allowedCidrs: [], extraNames: [], ...endpoint },
+    endpoint: { public: false, allowedCidrs: [], extraNames: [], ...endpoint, drainSeconds },
     masters: { count: 3, etcdVolumeGiB: 20, ...masters, ...machine(masters) },
     apiServers: apiServers && group(apiServers),
     workers: (options.workers ?? []).map((one) => ({

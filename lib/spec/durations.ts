@@ -10,6 +10,9 @@ export const DURATIONS = {
   backupRetention: { least: '1h', most: '3650d', usual: '7d' },
 };
 
+/** `endpoint.drainTime`. AWS gave OpenShift 129 s as the time that a network load balancer may go on sending. */
+export const DRAIN_TIME = { least: '0s', most: '15m', usual: '130s' };
+
 export type DurationName = keyof typeof DURATIONS;
 
 export function mapDurations<T>(valueOf: (name: DurationName) => T): Record<DurationName, T> {

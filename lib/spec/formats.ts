@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { parseCidr } from './cidr';
 import { selectWithKeys } from './data';
-import { type DurationName, DURATIONS } from './durations';
+import { type DurationName, DRAIN_TIME, DURATIONS } from './durations';
 import { type Findings, formatKey } from './findings';
 import { parseImage } from './image-reference';
 import { isDeployTime } from './placeholders';
@@ -52,6 +52,7 @@ const FORMATS: [string[], Format][] = [
     literal('a taint, such as gpu=true:NoSchedule', /^[\w./-]+(=[\w.-]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$/),
   ],
   ...Object.entries(DURATIONS).map(([name, range]): [string[], Format] => [[name], duration(range)]),
+  [['endpoint.drainTime'], duration(DRAIN_TIME)],
   [['alarmTopicArn'], format("an SNS topic's ARN", /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/)],
   [['restoreFrom.bucket'], format("a bucket's name", /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/)],
   [['restoreFrom.backup'], format("a backup's ID, such as 20261225T070000Z", /^\d{8}T\d{6}Z$/)],

@@ -13,7 +13,7 @@ import type { Answer, Backup, BackupOrder } from '../../store/records';
 import { inScratchFolder } from '../../store/scratch';
 import { getJson, putJson, type Store } from '../../store/store';
 import { Etcd, OWN_MEMBER } from '../etcd';
-import { fact, run } from '../node';
+import { installedRevision, run } from '../node';
 
 /** On the volume, so that a replacement does not carry an old order out again. */
 const LAST_ORDER = `${PATHS.etcdVolume}/last-backup-order`;
@@ -64,7 +64,7 @@ async function backUp(
     sha256: await sha256OfFile(packed),
     bytes: statSync(packed).size,
     keys: (JSON.parse(status) as { totalKey: number }).totalKey,
-    revision: fact('REVISION'),
+    revision: installedRevision(),
     kubernetesVersion,
     etcdVersion,
   };

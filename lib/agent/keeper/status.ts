@@ -7,7 +7,7 @@ import { keys } from '../../store/keys';
 import type { MasterStatus } from '../../store/records';
 import type { Store } from '../../store/store';
 import { Etcd, OWN_MEMBER } from '../etcd';
-import { fact } from '../node';
+import { installedRevision } from '../node';
 import { Reporter } from '../reporter';
 import { isMounted } from '../volume';
 
@@ -24,7 +24,7 @@ export function statusReporter({ member, etcd }: MasterConfig, store: Store): ()
       own.alarms().catch(unknown),
     ]);
     await reporter.report({
-      revision: fact('REVISION'),
+      revision: installedRevision(),
       certificateExpires,
       volumeUsedPercent: isMounted() ? usedPercent() : undefined,
       quotaUsedPercent: space && Math.ceil((100 * space.size) / space.quota),

@@ -5,7 +5,7 @@ import { parseLiveSet } from '../../store/index-format';
 import { keys } from '../../store/keys';
 import type { LoginStatus } from '../../store/records';
 import type { Store } from '../../store/store';
-import { fact, installLiveFiles } from '../node';
+import { fact, seeder } from '../node';
 import { Reporter } from '../reporter';
 import type { Authenticator } from './authenticator';
 
@@ -36,7 +36,7 @@ export class MappingFollower {
     const { liveSet, config } = this.login;
     const wanted = parseLiveSet(String(await this.store.get(liveSet))).find(({ path }) => path === config);
     if (!wanted) throw new Error(`${liveSet} does not hold ${config}`);
-    if (!wanted.bytes.equals(readFileSync(config))) await installLiveFiles();
+    if (!wanted.bytes.equals(readFileSync(config))) await seeder('sync');
   }
 
   private async load(): Promise<void> {

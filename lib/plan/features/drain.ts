@@ -3,11 +3,11 @@ import { PATHS } from '../../protocol/conventions';
 import { readAsset } from '../../spec/assets';
 import type { Feature } from '../node-builder';
 
-/** A node that shuts down fails no request: its API server fails `/readyz` while it is still serving. */
+/** A node that shuts down first leaves the load balancers, and goes on serving until they have stopped sending. */
 export const drain: Feature = (node) => {
   node.apiServer.flags.suggest({
-    // It outlasts the two health checks, five seconds apart, that the load balancer needs to notice.
-    'shutdown-delay-duration': '15s',
+    // By then no new connection comes from the load balancer. This is for kube-proxy to drop the server's address.
+    'shutdown-delay-duration': '2s',
     // Without it the server waits for its watches, which never end.
     'shutdown-watch-termination-grace-period': '2s',
   });

@@ -3,9 +3,9 @@ import type { Feature } from '../node-builder';
 
 /**
  * A node is ready only once the load balancer sends it traffic. Auto Scaling cannot fill a target group of
- * addresses, so an API-server-only node also registers itself.
+ * addresses, so each node joins and leaves by itself.
  */
 export const loadBalancing: Feature = (node) => {
   const masters = masterSlots(node.spec.masters.count).map((slot) => slot.address);
-  node.agent.targets = { groupArns: value('target-groups'), masters };
+  node.agent.targets = { groupArns: value('target-groups'), masters, drainSeconds: node.spec.endpoint.drainSeconds };
 };

@@ -47,7 +47,7 @@ export interface MasterOptions extends MachineOptions {
   readonly etcdVolumeGiB?: number;
 
   /**
-   * Lets a deploy roll the masters although one is down. It can cost quorum, so set it only for a repair.
+   * Lets a deploy change the masters although one is down. It starts with that one. Set it only for a repair.
    * @default false
    */
   readonly allowDegradedRoll?: boolean;

@@ -84,6 +84,13 @@ export interface EndpointOptions {
    * @default - none
    */
   readonly extraNames?: string[];
+
+  /**
+   * How long a node that is going keeps serving after it has left the load balancers, which go on sending to it for a
+   * while. It is text such as `130s`, up to `15m`.
+   * @default 130s
+   */
+  readonly drainTime?: string;
 }
 
 /** An HTTP proxy for everything that leaves the VPC. */

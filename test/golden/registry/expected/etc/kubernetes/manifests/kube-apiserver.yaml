@@ -68,7 +68,7 @@ spec:
         - --service-account-key-file=/etc/kubernetes/pki/sa.pub
         - --service-account-signing-key-file=/etc/kubernetes/pki/sa.key
         - --service-cluster-ip-range=100.64.0.0/13
-        - --shutdown-delay-duration=15s
+        - --shutdown-delay-duration=2s
         - --shutdown-watch-termination-grace-period=2s
         - --tls-cert-file=/etc/kubernetes/pki/apiserver.crt
         - --tls-min-version=VersionTLS12

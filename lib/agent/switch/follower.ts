@@ -1,0 +1,104 @@
+/** A master's end of the rollout: it reads the rollout from the store, carries out its own steps, and reports. */
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from '../../aws/errors';
+import { type AgentConfig, isMaster, type MasterConfig } from '../../protocol/agent-config';
+import { type FollowerReport, isOver, type Rollout, type Step, type StepAnswer } from '../../protocol/rollout';
+import { PROTOCOL } from '../../protocol/version';
+import { keys } from '../../store/keys';
+import { getJson, type Store } from '../../store/store';
+import { kubernetes } from '../api';
+import { Etcd, OWN_MEMBER } from '../etcd';
+import { every } from '../every';
+import { fact, REPORTED, RUN_FOLDER } from '../node';
+import { Reporter } from '../reporter';
+import { openStore } from '../store';
+import { leaving, returnToTargetGroups } from '../targets';
+import { drainForReplacement, holdTrial, switchInPlace } from './orders';
+import { lastGoodRevision, recover } from './switch';
+
+const IDLE_MS = 2000;
+const BUSY_SECONDS = 0.3;
+/** It outlasts this process, which a switch replaces. */
+const LAST_ANSWER = `${RUN_FOLDER}/answer.json`;
+const WORK = { try: holdTrial, switch: switchInPlace, leave: drainForReplacement };
+
+export async function follow(config: AgentConfig): Promise<void> {
+  if (!isMaster(config)) throw new Error('This node is no master');
+  // A boot has better uses for the processors, and must not have its files changed under it.
+  while (!existsSync(REPORTED)) await sleep(250);
+  const follower = new Follower(config, openStore());
+  await every(BUSY_SECONDS, 'the rollout', () => follower.takeTurn());
+}
+
+class Follower {
+  private readonly reporter: Reporter<FollowerReport & { time: string }>;
+  private readonly startedOn = lastGoodRevision();
+  private answer = existsSync(LAST_ANSWER) ? (JSON.parse(readFileSync(LAST_ANSWER, 'utf8')) as StepAnswer) : undefined;
+  /** What it is doing. An interrupted switch is ended first. */
+  private work?: { readonly step?: Step; readonly stop?: AbortController } = {};
+
+  constructor(
+    private readonly config: MasterConfig,
+    private readonly store: Store,
+  ) {
+    this.reporter = new Reporter(store, keys.followerReport(config.member.name));
+    void recover(config).then(() => (this.work = undefined));
+  }
+
+  async takeTurn(): Promise<void> {
+    const rollout = await getJson<Rollout>(this.store, keys.rollout).catch(async (error: unknown) => {
+      await sleep(IDLE_MS);
+      throw error;
+    });
+    // A rollout of another protocol finds this master silent, and replaces it.
+    if (rollout?.protocol !== PROTOCOL) return sleep(IDLE_MS);
+
+    const step = rollout.step?.instance === fact('INSTANCE_ID') ? rollout.step : undefined;
+    await this.dropWhatIsCalledOff(step);
+    if (step && !this.work && this.answer?.step !== step.id) void this.carryOut(step, rollout);
+    await this.report(rollout);
+    if (isOver(rollout)) await sleep(IDLE_MS);
+  }
+
+  private async dropWhatIsCalledOff(step?: Step): Promise<void> {
+    if (this.work?.step?.id !== step?.id) this.work?.stop?.abort();
+    const [drain, { targets }] = [leaving()?.step, this.config];
+    if (targets && drain !== undefined && drain !== step?.id && !this.work) await returnToTargetGroups(targets);
+  }
+
+  private async carryOut(step: Step, { settings }: Rollout): Promise<void> {
+    if (step.action === 'replace') return;
+    const stop = new AbortController();
+    this.work = { step, stop };
+    const outcome = await WORK[step.action]({ config: this.config, step, settings, signal: stop.signal }).catch(
+      (error: unknown) => ({ state: 'failed', detail: describe(error) }) as const,
+    );
+    console.log(`kubeseed: the rollout's step ${step.action} is ${outcome.state} ${outcome.detail}`);
+    this.answer = { step: step.id, ...outcome };
+    writeFileSync(LAST_ANSWER, JSON.stringify(this.answer));
+    // The new revision may have another agent, or another configuration for it. systemd starts that at once.
+    if (lastGoodRevision() !== this.startedOn) process.exit(0);
+    this.work = undefined;
+  }
+
+  private async report(rollout: Rollout): Promise<void> {
+    const { api, etcd } = this.config;
+    // Before the probes, so that no answer goes out with what was found before its work had ended.
+    const [{ answer, work }, revision] = [this, lastGoodRevision()];
+    const isSwitching = work !== undefined && (work.step?.action ?? 'switch') === 'switch';
+    const [problem, member] = await Promise.all([
+      isSwitching ? 'it is switching' : kubernetes(api, '/readyz').then(() => undefined, describe),
+      isSwitching ? undefined : new Etcd(OWN_MEMBER, etcd).status().catch(() => undefined),
+    ]);
+    await this.reporter.report({
+      protocol: PROTOCOL,
+      architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+      revision,
+      seen: rollout.serial,
+      problem,
+      isLeader: member !== undefined && member.id === member.leader,
+      answer,
+    });
+  }
+}

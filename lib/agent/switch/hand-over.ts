@@ -1,0 +1,51 @@
+/**
+ * While its API server restarts, a master passes new connections on to a peer. The load balancer's checks go the same
+ * way, so it has nothing to notice, and there is no drain to wait for.
+ */
+import { describe } from '../../aws/errors';
+import type { MasterConfig } from '../../protocol/agent-config';
+import { PORTS } from '../../protocol/conventions';
+import { fact, run } from '../node';
+import { leaveTargetGroups, leaving, returnToTargetGroups } from '../targets';
+import { firstServing, otherMasters } from './peers';
+
+const CHAIN = 'KUBESEED-HAND-OVER';
+
+const iptables = (table: string, ...args: string[]) => run('iptables', '--wait', '--table', table, ...args);
+
+export async function handOver(config: MasterConfig, heirs: readonly string[]): Promise<void> {
+  // A connection that is passed on depends on both masters. A peer that is still to restart ends it gently.
+  const peers = otherMasters(config).toSorted(
+    (a, b) => Number(heirs.includes(a.name)) - Number(heirs.includes(b.name)),
+  );
+  const peer = await firstServing(config, peers);
+  if (!peer) return;
+  try {
+    await forwardTo(peer.address);
+    console.log(`kubeseed: new connections go to ${peer.name}`);
+  } catch (error) {
+    console.log(`kubeseed: this master drains, since it cannot pass connections on: ${describe(error)}`);
+    if (config.targets) await leaveTargetGroups(config.targets);
+  }
+}
+
+export async function takeBack({ targets }: MasterConfig): Promise<void> {
+  // It fails where there never was a hand-over.
+  await iptables('nat', '--flush', CHAIN).catch(() => undefined);
+  if (targets && leaving()) await returnToTargetGroups(targets);
+}
+
+/** All but the last rule stay afterwards, for the connections that are still passed on. */
+async function forwardTo(peer: string): Promise<void> {
+  const [own, port] = [fact('ADDRESS'), String(PORTS.apiServer)];
+  const passedOn = ['-m', 'conntrack', '--ctstate', 'DNAT', '--ctorigdst', own, '--ctorigdstport', port];
+  const ensure = (table: string, ...rule: string[]) =>
+    iptables(table, '--check', ...rule).catch(() => iptables(table, '--insert', ...rule));
+
+  await iptables('nat', '--flush', CHAIN).catch(() => iptables('nat', '--new-chain', CHAIN));
+  await ensure('filter', 'FORWARD', ...passedOn, '-j', 'ACCEPT');
+  await ensure('nat', 'POSTROUTING', ...passedOn, '-j', 'MASQUERADE');
+  // SYN alone, or an open connection that the kernel had not been tracking would be redirected too.
+  await ensure('nat', 'PREROUTING', '-d', own, '-p', 'tcp', '--syn', '--dport', port, '-j', CHAIN);
+  await iptables('nat', '--append', CHAIN, '-p', 'tcp', '-j', 'DNAT', '--to-destination', `${peer}:${port}`);
+}

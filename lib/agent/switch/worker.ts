@@ -1,0 +1,29 @@
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import type { AgentConfig } from '../../protocol/agent-config';
+import type { Assignment } from '../../protocol/rollout';
+import { PROTOCOL } from '../../protocol/version';
+import { getJson } from '../../store/store';
+import { fact, REPORTED, RUN_FOLDER } from '../node';
+import { openStore } from '../store';
+import { carryOut, lastGoodRevision, prepareSwitch, recover } from './switch';
+
+const HEALTHY_WITHIN_SECONDS = 120;
+/** The fault may have been the API's, and not the revision's. */
+const RETRY_MS = 3_600_000;
+
+/** A worker's assignment changes only in the agent's own files, so it takes that by itself, and no pod notices. */
+export async function followAssignment(config: AgentConfig): Promise<void> {
+  if (!existsSync(REPORTED)) return;
+  await recover(config);
+  const assignment = await getJson<Assignment>(openStore(), fact('ASSIGNMENT'));
+  const digest = assignment?.protocol === PROTOCOL && assignment.revisions[fact('SLOT')];
+  if (!digest || digest === lastGoodRevision()) return;
+  const refused = `${RUN_FOLDER}/refused-${digest}`;
+  if (existsSync(refused) && Date.now() - statSync(refused).mtimeMs < RETRY_MS) return;
+
+  const plan = { ...(await prepareSwitch(config.kind, digest)), seconds: HEALTHY_WITHIN_SECONDS, heirs: [] };
+  const { state, detail } = await carryOut(config, plan);
+  if (state === 'done') return;
+  writeFileSync(refused, '');
+  throw new Error(`This worker has not taken the revision ${digest}: ${detail}`);
+}

@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { documentOf, json, textOf } from '../../protocol/content';
+import { isManifest, isWithin, PATHS } from '../../protocol/conventions';
+import type { PodReader, Programs } from '../../protocol/programs';
+import { selectStrings } from '../../spec/data';
+import { splitList } from '../flags';
+import type { PlannedFile } from '../model';
+import { needsOf } from '../needs';
+import type { Feature, NodeBuilder } from '../node-builder';
+
+/** Each of these reads its files anew whenever it acts, and restarting the drain would drain the node. */
+const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync)\.service$|@\./;
+
+/** What a unit reads although neither its text nor its flags say so. */
+const UNNAMED: Partial<Record<string, string[]>> = {
+  'containerd.service': ['/etc/containerd'],
+  'kubeseed-keeper.service': [PATHS.agentConfig],
+  'kubeseed-lifecycle.service': [PATHS.agentConfig],
+  'kubeseed-follower.service': [PATHS.agentConfig],
+};
+
+/** A request that is under way fails if either of these goes away beneath the API server. */
+const BENEATH_API_SERVER = ['etcd.service', 'kubeseed-login.service', 'kubeseed-login.socket'];
+
+/** Tells the agent who reads which file. It comes after every file has been added. */
+export const restarts: Feature = (node) => {
+  // These are replaced for any change.
+  if (node.kind === 'apiServers') return;
+  const files = node.files.filter(({ live }) => !live);
+  const covering = (paths: string[]) =>
+    [...new Set(paths)].filter((one) => files.some(({ path }) => isWithin(path, one)));
+
+  const pods = files.flatMap(podIn).map((pod) => ({ ...pod, reads: covering([...pod.reads]) }));
+  const units = files
+    .filter(({ path }) => posix.dirname(path) === PATHS.units && !NEVER_RESTARTED.test(posix.basename(path)))
+    .map((file) => ({ file, name: posix.basename(file.path), reads: covering(readsOf(file, node)) }));
+
+  // A unit of the user's may read any file of theirs, without naming it.
+  const claimed = [...pods, ...units].flatMap(({ reads }) => reads);
+  const unclaimed = files
+    .filter(({ path, origin }) => origin.key[0] === 'files' && !claimed.some((one) => isWithin(path, one)))
+    .map(({ path }) => path);
+
+  const flags = node.kubelet.flags.resolve();
+  const listed = (flag: string) => flags.filter(({ name }) => name === flag).flatMap(({ value }) => splitList(value));
+  const programs: Programs = {
+    units: units.map(({ file, name, reads }) => ({
+      name,
+      reads: file.origin.key[0] === 'units' ? [...reads, ...unclaimed] : reads,
+    })),
+    pods,
+    labels: listed('node-labels'),
+    taints: listed('register-with-taints'),
+  };
+  node.addFile(PATHS.programs, json(programs));
+};
+
+function podIn({ path: manifest, content }: PlannedFile): PodReader[] {
+  const pod = isManifest(manifest) ? documentOf(content) : undefined;
+  const [[name], [namespace = 'default']] = [
+    selectStrings(pod, 'metadata.name'),
+    selectStrings(pod, 'metadata.namespace'),
+  ];
+  if (!name) return [];
+  const reads = [manifest, ...selectStrings(pod, 'spec.volumes.*.hostPath.path')];
+  return [
+    { name, namespace, manifest, reads, restartsWith: name === 'kube-apiserver' ? BENEATH_API_SERVER : undefined },
+  ];
+}
+
+/** The unit, its drop-ins, the paths that their text names, and what its flags lead to. */
+function readsOf(unit: PlannedFile, node: NodeBuilder): string[] {
+  const dropIns = `${unit.path}.d`;
+  const text = [unit, ...node.files.filter(({ path }) => isWithin(path, dropIns))]
+    .flatMap(({ content }) => (textOf(content) ?? '').split('\n'))
+    // The agent has run and ended by the time that etcd or kubelet starts.
+    .filter((line) => !line.startsWith('#') && !(line.startsWith('ExecStartPre=') && line.includes(PATHS.agentScript)))
+    .join('\n');
+  const flags = node.programs.find(({ path }) => path === unit.path)?.flags.resolve() ?? [];
+  const needs = needsOf(flags, (path) => node.files.find((file) => file.path === path));
+  return [
+    unit.path,
+    dropIns,
+    ...(text.match(/(?<![\w/])\/[\w@+./-]+/g) ?? []),
+    ...needs.map(({ path }) => path),
+    ...(UNNAMED[posix.basename(unit.path)] ?? []),
+  ];
+}
