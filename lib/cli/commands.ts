@@ -57,7 +57,9 @@ export function addFileCommands(program: Command): void {
     .action(explain);
   program
     .command('diff')
-    .description('show what a deploy would change, which nodes would roll, and what cannot be undone')
+    .description(
+      'show what a deploy would change, which nodes change in place or are replaced, and what cannot be undone',
+    )
     .argument('<before>', 'the cluster file that is deployed')
     .argument('<after>', 'the one to deploy')
     .action(diff);
@@ -110,7 +112,9 @@ export function addStackCommands(program: Command): void {
     .option('--direct', 'use a private endpoint without the tunnel, from inside the VPC')
     .option(...PORT);
   command('tunnel', 'open a way to a private endpoint through Session Manager').option(...PORT);
-  command('status', "show each master's revision, health and certificate, and the last backup").option(...JSON_OUTPUT);
+  command('status', "show each master's revision, health and certificate, the rollout and the last backup").option(
+    ...JSON_OUTPUT,
+  );
   command('logs', 'show the latest boots, and why a boot or a deploy failed')
     .argument('[instance]', "an instance's ID")
     .option(...JSON_OUTPUT);
@@ -121,6 +125,12 @@ export function addStackCommands(program: Command): void {
   command('restore', 'bring the whole cluster back to a backup')
     .argument('<backup>', 'its ID, or "latest"')
     .option('--yes', 'do not ask first');
+
+  const healer = program.command('healer').description('pause or resume the replacing of unhealthy masters');
+  command('pauseHealer', 'leave unhealthy masters alone for a while', healer, 'pause').addOption(
+    new Option('--for <duration>', 'how long').argParser(pauseSeconds).default(4 * 3600, '4h'),
+  );
+  command('resumeHealer', 'end a pause', healer, 'resume');
 }
 
 function defaultStack(): string {
@@ -138,4 +148,10 @@ function seconds(text: string): number {
   const parsed = parseDuration(text);
   if (!parsed) throw new InvalidArgumentError('Give a duration, such as 90s or 5m.');
   return parsed;
+}
+
+/** A pause always ends, so that a forgotten one does not leave the masters without a healer. */
+function pauseSeconds(text: string): number {
+  if (seconds(text) > 30 * 86_400) throw new InvalidArgumentError('Give 30d at most.');
+  return seconds(text);
 }

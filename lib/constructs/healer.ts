@@ -19,7 +19,10 @@ export class Healer extends Construct {
       memorySize: 256,
     });
     store.addWriter(this);
-    store.grantObjects(healer, { write: [keys.health] });
+    store.grantObjects(healer, {
+      read: [keys.rollout, keys.healerPause],
+      write: [keys.health, keys.healerReplacements],
+    });
     const groups = GroupNames.map((name) =>
       stack.formatArn({ service: 'autoscaling', resource: `autoScalingGroup:*:autoScalingGroupName/${name}` }),
     );

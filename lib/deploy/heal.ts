@@ -1,5 +1,8 @@
 import type { HealRequest } from '../protocol/resources';
+import { isOver, type Rollout } from '../protocol/rollout';
+import { healerState, MOST_REPLACEMENTS_A_DAY, recordReplacement } from '../store/healer';
 import { keys } from '../store/keys';
+import { getJson } from '../store/store';
 import type { Services } from './services';
 
 /** When each unhealthy master was first seen so, by instance ID. */
@@ -36,9 +39,16 @@ export async function healMasters(
   if (instances.includes(undefined)) return `${overdue} is left alone, because another master is being replaced`;
   if ((await fleet.stackStatus(request.StackId)).endsWith('_IN_PROGRESS'))
     return `${overdue} is left alone, because a deploy is in progress`;
+  const rollout = await getJson<Rollout>(store, keys.rollout);
+  if (rollout && !isOver(rollout)) return `${overdue} is left alone, because a rollout is looking after the masters`;
+  const state = await healerState(store, now);
+  if (state.pausedUntil) return `${overdue} is left alone, because the healer is paused until ${state.pausedUntil}`;
+  if (state.replacements.length >= MOST_REPLACEMENTS_A_DAY)
+    return `${overdue} is left alone, because ${state.replacements.length} masters were replaced in the last 24 hours`;
 
   // Every clock starts over, so the replacement has its time before another master is touched.
   await remember({});
+  await recordReplacement(store, state, now);
   await fleet.replace(overdue);
   return `${overdue} is being replaced`;
 }

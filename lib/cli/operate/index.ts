@@ -2,13 +2,14 @@
 import { awsFailure } from '../aws-failure';
 import { listBackups, takeBackup } from './backup';
 import { Deployment, type Target } from './deployment';
+import { pauseHealer, resumeHealer } from './healer';
 import { kubeconfig } from './kubeconfig';
 import { logs } from './logs';
 import { restore } from './restore';
 import { status } from './status';
 import { tunnel } from './tunnel';
 
-const COMMANDS = { kubeconfig, tunnel, status, logs, listBackups, takeBackup, restore };
+const COMMANDS = { kubeconfig, tunnel, status, logs, listBackups, takeBackup, restore, pauseHealer, resumeHealer };
 
 export type CommandName = keyof typeof COMMANDS;
 
