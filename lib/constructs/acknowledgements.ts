@@ -14,6 +14,11 @@ const RULES = {
 /** By the action and resource of a statement. The first that matches holds. */
 const WILDCARDS: [RegExp, string][] = [
   [/^s3:\w+ .*\*\.json$/, "A rollback reads the seed of the deploy before, whose asset's name is no longer known."],
+  [/^s3:\w+ .*\*\.js$/, "It is the agent's asset, whose name changes with every release."],
+  [
+    /^ec2:RunInstances /,
+    "Auto Scaling asks for it to change a group. A condition holds it to the masters' launch templates.",
+  ],
   [/^s3:\w+ .*\/v1\//, 'Objects are named by digest, slot or time, so the right is to one folder of a store.'],
   [/^(\w+:Describe\w+|ecr:GetAuthorizationToken|ssmmessages:\w+) \*$/, 'The action takes no resource.'],
   [/^ssm:UpdateInstanceInformation /, 'It is for the instance itself, which does not exist yet.'],

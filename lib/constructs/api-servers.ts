@@ -4,9 +4,9 @@ import { API_SERVER_SLOT } from '../protocol/conventions';
 import type { GroupSpec } from '../spec/cluster-spec';
 import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';
-import { allow } from './policy';
 import { scalingGroup } from './scaling-group';
 import type { Values } from './seed-asset';
+import { addServerDrain } from './server-drain';
 
 export interface ApiServersProps {
   readonly cluster: Cluster;
@@ -28,8 +28,6 @@ export class ApiServers extends Construct {
     super(scope, id);
     const identity = new NodeRole(this, 'Identity', cluster.store, plan.kind);
     const { role } = identity;
-    allow(role, ['elasticloadbalancing:RegisterTargets', 'elasticloadbalancing:DeregisterTargets'], targetGroupArns);
-    allow(role, ['elasticloadbalancing:DescribeTargetHealth'], ['*']);
 
     const machines = new Machines(this, 'Machines', { cluster, machine: options, plan, identity });
     const group = scalingGroup(this, {
@@ -39,6 +37,7 @@ export class ApiServers extends Construct {
       slot: API_SERVER_SLOT,
       values: { ...values, 'api-server-role': role.roleArn },
     });
+    addServerDrain(identity, [group], targetGroupArns, cluster.spec);
     group.node.addDependency(...masters);
   }
 }

@@ -152,6 +152,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
         allowedCidrs: [...cidrs, ...spec.endpoint.allowedCidrs],
         addresses: masters.addresses,
         servers: securityGroup,
+        drainSeconds: spec.endpoint.drainSeconds,
       });
     const internal = endpoint('Endpoint', false, ...vpcRanges(spec.network));
     // The nodes get in even from a range of the VPC that nobody has listed.
@@ -176,7 +177,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       'master-role': masters.role.roleArn,
       ...Object.fromEntries(masters.addresses.map((address, index) => [`master-${index}-address`, address])),
     };
-    masters.launch(values, internal.targetGroup.targetGroupArn);
+    masters.launch(values, targetGroupArns);
     const afterMasters = [masters.ready, ...masters.groups];
     if (spec.apiServers && plan.apiServers) {
       new ApiServers(this, 'ApiServers', {

@@ -19,6 +19,7 @@ export interface EndpointProps {
   /** The masters' fixed addresses, and the security group of every API server. */
   readonly addresses: readonly string[];
   readonly servers: ec2.ISecurityGroup;
+  readonly drainSeconds: number;
 }
 
 /** A network load balancer in front of the API servers. */
@@ -41,7 +42,8 @@ export class Endpoint extends Construct {
       targets: props.addresses.map((address) => new IpTarget(address)),
       // With it, a master that dials the balancer and is routed to itself would hang.
       preserveClientIp: false,
-      deregistrationDelay: Duration.seconds(30),
+      // A node that has left keeps its connections until its API server has ended them.
+      deregistrationDelay: Duration.seconds(props.drainSeconds + DRAINING_SECONDS),
       healthCheck: {
         protocol: elb.Protocol.HTTPS,
         path: '/readyz',

@@ -1,16 +1,18 @@
 import { type CfnAutoScalingRollingUpdate, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
 import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import { Construct } from 'constructs';
+import { Construct, type IDependable } from 'constructs';
+import { DRAIN_HOOK } from '../protocol/conventions';
 import { type GroupTag, groupTags } from '../plan/group-tags';
 import type { NodePlan } from '../plan/model';
 import { placementOf } from '../plan/placement';
 import { boothook } from '../plan/user-data';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import { keys } from '../store/keys';
 import type { Network } from './network';
 import type { NodeRole } from './node-role';
 import { Rights } from './rights';
-import { SeedAsset, type Values } from './seed-asset';
+import { type PublishedSeed, SeedAsset, type Values } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
 import { acknowledge } from './acknowledgements';
@@ -31,6 +33,8 @@ export interface Launch {
   readonly networkInterface: ec2.CfnLaunchTemplate.NetworkInterfaceProperty;
   readonly creationWait?: string;
   readonly spot?: boolean;
+  /** What a running worker's new agent has to wait for. */
+  readonly after?: IDependable[];
 }
 
 /** From the launch to the first line of user data, and from a failure to its signal. */
@@ -44,8 +48,12 @@ export interface MachinesProps {
 }
 
 export interface Launched {
-  readonly template: ec2.CfnLaunchTemplate;
+  readonly templateId: string;
   readonly revision: string;
+  /** The template's ID and the version that the group launches, with a colon between them. */
+  readonly machine: string;
+  /** What must exist before a node boots, besides its live files. */
+  readonly prerequisites: IDependable[];
 }
 
 /** What the instances of one group, or of all masters, share: their role, machine image and seed. */
@@ -78,6 +86,7 @@ export class Machines extends Construct {
     this.image = { id: image.ref, rootDevice: image.getAttString('RootDeviceName') };
     image.node.addDependency(this.seed.handlerRights);
     this.seed.handlerRights.allow(['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
+    this.seed.handlerRights.allow(['ec2:DescribeLaunchTemplateVersions'], ['*']);
     // To tell a rollback from a change of the instance type.
     this.seed.handlerRights.allowForRollback(['cloudformation:DescribeStacks'], stackId);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
@@ -95,17 +104,19 @@ export class Machines extends Construct {
   launchIn(
     scope: Construct,
     group: autoscaling.CfnAutoScalingGroup,
-    { slot, values, networkInterface, creationWait = '', spot }: Launch,
+    { slot, values, networkInterface, creationWait = '', spot, after = [] }: Launch,
   ): Launched {
     const { cluster, machine, identity } = this.props;
-    const { spec, network } = cluster;
+    const { spec, network, store } = cluster;
     const seed = this.seed.publish(scope, slot, values);
     // The first revision does the mirroring, and the later ones find it done.
     if (this.previousRevision) seed.revision.node.addDependency(this.previousRevision);
     this.previousRevision = seed.revision;
 
+    const { boots, assignments } = this.assign(scope, slot, seed, after);
     const userData = boothook({
       ...seed.settings,
+      boots,
       gatedUnits: ['containerd.service', 'kubelet.service'],
       bootSeconds: spec.seconds.bootTimeout,
       signal: { stack: Stack.of(this).stackId, creationWait, group: group.logicalId },
@@ -141,11 +152,31 @@ export class Machines extends Construct {
       },
     });
 
+    const latest = { LaunchTemplate: template.ref, LatestVersion: template.attrLatestVersionNumber };
+    const chosen = store.resource(scope, 'LaunchVersion', 'launchVersion', latest);
+    chosen.node.addDependency(this.seed.handlerRights);
+    const version = chosen.getAttString('Version');
+
     acknowledge(group, 'AS3');
-    group.launchTemplate = { launchTemplateId: template.ref, version: template.attrLatestVersionNumber };
+    group.launchTemplate = { launchTemplateId: template.ref, version };
     addTags(group, groupTags(spec.name, slot));
-    group.node.addDependency(identity, this.nodeRights, ...seed.dependencies, network.connected);
-    return { template, revision: seed.revision.ref };
+    const prerequisites = [identity, this.nodeRights, store.bucket, network.connected];
+    group.node.addDependency(...prerequisites, ...seed.liveFiles, ...assignments);
+    const launched = { templateId: template.ref, machine: `${template.ref}:${version}`, revision: seed.revision.ref };
+    return { ...launched, prerequisites };
+  }
+
+  /** Settles what the user data says to boot. Whatever it names there cannot change without a new instance. */
+  private assign(scope: Construct, slot: string, { revision, settings }: PublishedSeed, after: IDependable[]) {
+    const { plan, cluster } = this.props;
+    if (plan.kind === 'masters') return { boots: { assignment: keys.rollout, slot }, assignments: [] };
+    if (plan.kind !== 'workers') return { boots: settings.boots, assignments: [] };
+
+    const Base = revision.getAttString('Base');
+    const properties = { Slot: slot, Revision: revision.ref, Base };
+    const resource = cluster.store.resource(scope, 'Assignment', 'assignment', properties);
+    resource.node.addDependency(...after);
+    return { boots: { assignment: keys.assignment(plan.kind, `${slot}-${Base}`), slot }, assignments: [resource] };
   }
 
   /** One instance at a time, each of which has to report ready. */
@@ -166,4 +197,16 @@ export class Machines extends Construct {
 
 export function addTags(group: autoscaling.CfnAutoScalingGroup, tags: GroupTag[]): void {
   for (const { key, value, onInstances } of tags) group.tags.setTag(key, value, 200, onInstances);
+}
+
+/** Holds an instance that is being terminated until its agent has drained it, or for `patience` if that does not run. */
+export function addDrainHook(group: autoscaling.CfnAutoScalingGroup, patience: Duration): void {
+  group.lifecycleHookSpecificationList = [
+    {
+      lifecycleHookName: DRAIN_HOOK,
+      lifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING',
+      heartbeatTimeout: patience.toSeconds(),
+      defaultResult: 'CONTINUE',
+    },
+  ];
 }

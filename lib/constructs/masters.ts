@@ -7,15 +7,16 @@ import { admittedJoins } from '../plan/features/worker-join';
 import type { NodePlan } from '../plan/model';
 import { shapeOf } from '../plan/shape';
 import { clusterTag, slotName } from '../protocol/conventions';
-import type { MasterTargets } from '../protocol/resources';
 import type { ClusterRecord } from '../store/records';
 import { grantCloudController } from './cloud-controller-policy';
 import { addCreationWait, addWaitCloser } from './creation-wait';
 import { Healer } from './healer';
-import { type Cluster, type Launched, Machines } from './machines';
+import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { allow } from './policy';
+import { Rollout } from './rollout';
 import type { Values } from './seed-asset';
+import { addServerDrain } from './server-drain';
 
 /** A master's lasting identity: one zone, one address, one etcd volume, and a group that keeps one instance on them. */
 class Slot extends Construct {
@@ -52,6 +53,7 @@ export class Masters extends Construct {
   /** Exists once every master has reported ready for the first time. */
   readonly ready: CfnWaitCondition;
   readonly role: iam.Role;
+  private readonly identity: NodeRole;
   private readonly slots: Slot[];
   private readonly machines: Machines;
 
@@ -72,6 +74,7 @@ export class Masters extends Construct {
       .slice(0, count);
 
     const identity = new NodeRole(this, 'Identity', cluster.store, plan.kind);
+    this.identity = identity;
     this.role = identity.role;
     this.machines = new Machines(this, 'Machines', { cluster, machine: spec.masters, plan, identity });
     this.slots = placed.map((subnet, index) => new Slot(this, index, cluster, subnet));
@@ -83,8 +86,8 @@ export class Masters extends Construct {
     this.ready = addCreationWait(this, count);
 
     this.grantVolumes(cluster);
-    // To check which addresses a kubelet may have a certificate for, and whether the load balancer sends traffic.
-    allow(this.role, ['ec2:DescribeInstances', 'elasticloadbalancing:DescribeTargetHealth'], ['*']);
+    // To check which addresses a kubelet may have a certificate for.
+    allow(this.role, ['ec2:DescribeInstances'], ['*']);
     if (spec.cloudController.enabled) grantCloudController(this.role, spec.name);
   }
 
@@ -105,43 +108,54 @@ export class Masters extends Construct {
   }
 
   /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
-  launch(values: Values, targetGroupArn: string): void {
+  launch(values: Values, targetGroupArns: string[]): void {
+    const { cluster, groups } = this;
     const launched = this.slots.map((scope, index) => {
       const { group, networkInterface, volume } = scope;
-      const slot = slotName(index);
+      const [slot, address] = [slotName(index), networkInterface.attrPrimaryPrivateIpAddress];
       const launch = this.machines.launchIn(scope, group, {
         slot,
-        values: {
-          ...values,
-          'slot-name': slot,
-          'slot-address': networkInterface.attrPrimaryPrivateIpAddress,
-          'slot-volume': volume.ref,
-        },
+        values: { ...values, 'slot-name': slot, 'slot-address': address, 'slot-volume': volume.ref },
         networkInterface: { networkInterfaceId: networkInterface.ref, deleteOnTermination: false },
         creationWait: this.ready.logicalId,
       });
-      group.cfnOptions.updatePolicy = { autoScalingRollingUpdate: this.machines.rollingUpdate(0) };
-      // The chain is what makes a roll take one master at a time.
-      group.node.addDependency(...this.groups.slice(0, index).slice(-1));
-      return launch;
+      return { ...launch, slot, address };
     });
+    addServerDrain(this.identity, groups, targetGroupArns, cluster.spec);
 
-    const targets = { TargetGroupArn: targetGroupArn, Addresses: this.addresses };
-    const guard = this.guardRoll(launched, targets);
-    const closer = addWaitCloser(this, this.cluster.store, this.ready, this.slots.length);
+    const guard = this.guardRoll(launched[0]?.revision ?? '');
+    const closer = addWaitCloser(this, cluster.store, this.ready, this.slots.length);
     // The two begin together, and before the groups: a signal that comes before the wait has begun is refused.
     for (const one of [this.ready, closer]) one.node.addDependency(guard);
-    for (const group of this.groups) group.node.addDependency(guard, closer);
+
+    const rollout = new Rollout(this, 'Rollout', {
+      cluster,
+      slots: launched.map((one) => ({
+        Name: one.slot,
+        Address: one.address,
+        Revision: one.revision,
+        Machine: one.machine,
+      })),
+      targetGroupArns,
+      launchTemplateIds: launched.map(({ templateId }) => templateId),
+      mastersRole: this.role,
+    });
+    rollout.node.addDependency(guard, closer, ...launched.flatMap(({ prerequisites }) => prerequisites));
+    // The rollout arms each group in its turn. CloudFormation reaches them only afterwards, and has nothing to replace.
+    for (const group of groups) group.node.addDependency(rollout);
+    cluster.store.beforeLiveFiles.add(rollout);
 
     // A single master has no others to hold quorum.
-    if (this.slots.length > 1)
+    if (this.slots.length > 1) {
+      const targets = { TargetGroupArn: targetGroupArns[0] ?? '', Addresses: this.addresses };
       new Healer(
         this,
         'Healer',
-        this.cluster,
+        cluster,
         targets,
-        this.groups.map((group) => group.ref),
+        groups.map((group) => group.ref),
       );
+    }
   }
 
   /** It takes nothing from the resources that it guards, or it would run only after they were replaced. */
@@ -155,21 +169,15 @@ export class Masters extends Construct {
     for (const guarded of [network.created, ...this.slots]) guarded?.node.addDependency(guard);
   }
 
-  /** It takes every launch template's version, so it runs whenever a roll is coming. */
-  private guardRoll(launched: Launched[], targets: MasterTargets): Construct {
+  private guardRoll(revision: string): Construct {
     const { spec, store } = this.cluster;
-    const guard = store.resource(this, 'RollGuard', 'rollGuard', {
-      ...targets,
-      LaunchTemplateVersions: launched.map(({ template }) => template.attrLatestVersionNumber),
-      Revision: launched[0]?.revision ?? '',
+    return store.resource(this, 'RollGuard', 'rollGuard', {
+      Revision: revision,
       Machine: `${this.machines.image.id} ${spec.masters.instanceType}`,
       EtcdVersion: shapeOf(spec).EtcdVersion,
       RetiredKeys: spec.encryption?.retiredKeys ?? [],
       WorkerJoins: admittedJoins(spec),
-      AllowDegraded: String(spec.masters.allowDegradedRoll ?? false),
     });
-    allow(store.handler, ['elasticloadbalancing:DescribeTargetHealth'], ['*']);
-    return guard;
   }
 
   private grantVolumes({ spec, store }: Cluster): void {

@@ -25,8 +25,8 @@ export class NodeRole extends Construct {
   }
 
   /** Lets a node of any of the cluster's groups see that it is being terminated, and say when it has drained. */
-  grantDrain(clusterName: string): void {
-    const rights = new Rights(this, 'Drain', this.role);
+  grantDrain(clusterName: string, { isInline = false } = {}): void {
+    const rights = isInline ? { allow: allow.bind(undefined, this.role) } : new Rights(this, 'Drain', this.role);
     const anyGroup = Stack.of(this).formatArn({ service: 'autoscaling', resource: 'autoScalingGroup:*' });
     const ofThisCluster = { StringEquals: { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' } };
     rights.allow(['autoscaling:CompleteLifecycleAction'], [anyGroup], ofThisCluster);

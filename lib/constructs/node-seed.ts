@@ -121,6 +121,6 @@ export class NodeSeed extends Construct {
 
     const { gatedUnits = ['kubelet.service'] } = this.request;
     this.target.prepend(boothook({ ...seed.settings, gatedUnits, bootSeconds: secondsOf('bootTimeout') }));
-    this.target.resource.node.addDependency(...seed.dependencies);
+    this.target.resource.node.addDependency(this.store.bucket, ...seed.liveFiles);
   }
 }

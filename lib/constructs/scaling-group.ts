@@ -1,5 +1,5 @@
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
-import type { Construct } from 'constructs';
+import type { Construct, IDependable } from 'constructs';
 import type { GroupSpec } from '../spec/cluster-spec';
 import type { Cluster, Machines } from './machines';
 import type { Values } from './seed-asset';
@@ -11,6 +11,7 @@ export interface Scaling {
   readonly slot: string;
   readonly values: Values;
   readonly spot?: boolean;
+  readonly after?: IDependable[];
 }
 
 /** A group that spreads like nodes over the cluster's subnets, and waits for each to report ready. */

@@ -8,6 +8,7 @@ import type { SeederSettings } from '../plan/user-data';
 import type { ValueName } from '../protocol/conventions';
 import type { Seed } from '../protocol/seed';
 import { writeSeed } from '../protocol/written-seed';
+import { builtPath } from '../spec/assets';
 import { placeholdersIn } from '../spec/placeholders';
 import { keys } from '../store/keys';
 import { ConfigurationError } from './findings';
@@ -25,16 +26,17 @@ export interface SeedAssetProps {
 }
 
 export interface PublishedSeed {
-  readonly settings: Pick<SeederSettings, 'bucket' | 'region' | 'urlSuffix' | 'revision'>;
+  readonly settings: Pick<SeederSettings, 'bucket' | 'region' | 'urlSuffix' | 'boots'>;
   readonly revision: CustomResource;
-  /** What must exist before a node boots, though its user data does not refer to it. */
-  readonly dependencies: Construct[];
+  /** They must exist before a node boots, though its user data does not refer to them. */
+  readonly liveFiles: Construct[];
 }
 
 /** One kind of node's plan, on its way to the deploy handler. */
 export class SeedAsset extends Construct {
   readonly handlerRights: HandlerRights;
   private readonly asset: Asset;
+  private readonly agent?: Asset;
   private readonly seed: Seed;
 
   constructor(
@@ -43,8 +45,8 @@ export class SeedAsset extends Construct {
     readonly props: SeedAssetProps,
   ) {
     super(scope, id);
-    const { kind, leaves, units, files } = props.plan;
-    this.seed = { kind, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
+    const { kind, protocol, leaves, units, files } = props.plan;
+    this.seed = { kind, protocol, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
     const json = writeSeed(this.seed);
     const faults = props.tokens.faultsIn(json);
     if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${scope.node.path}: ${one}`).join('\n'));
@@ -59,6 +61,12 @@ export class SeedAsset extends Construct {
     this.handlerRights = new HandlerRights(this, props.store);
     // Not only this object: a rollback reads the one before it.
     this.handlerRights.allowForRollback(['s3:GetObject'], this.asset.bucket.arnForObjects('*.json'));
+    if (files.some(({ content }) => content.kind === 'agent')) {
+      this.agent = new Asset(this, 'Agent', { path: builtPath('agent.js') });
+      // Every kind of node has the same agent, and the store remembers one that it has read. So one grant serves all.
+      if (kind === 'masters')
+        this.handlerRights.allowForRollback(['s3:GetObject'], this.agent.bucket.arnForObjects('*.js'));
+    }
     const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
     grantSources(this.handlerRights, props.tokens.restore(sources));
   }
@@ -75,13 +83,15 @@ export class SeedAsset extends Construct {
       ...tokens.values,
     };
 
-    // Each gets only the values that it uses, so that a new IAM mapping does not so much as touch the revision.
+    // Each gets only the values that it uses. A master's revision also writes the live sets that are new with it.
     const properties = (live: boolean) => {
-      const files = this.seed.files.filter((file) => Boolean(file.live) === live && file.content.kind !== 'bytes');
-      const used = placeholdersIn(JSON.stringify([files, live && this.seed.leaves]))
+      const writesLive = live || this.seed.kind === 'masters';
+      const files = this.seed.files.filter((file) => (file.live ? writesLive : !live) && file.content.kind !== 'bytes');
+      const used = placeholdersIn(JSON.stringify([files, writesLive && this.seed.leaves]))
         .filter(({ kind }) => kind === 'value' || kind === 'iam-arn')
         .map(({ name }) => [name, known[name] ?? missing(name)] as const);
-      return { Seed: this.asset.s3ObjectUrl, Slot: slot, Values: Object.fromEntries(used) };
+      const Agent = live ? undefined : this.agent?.s3ObjectUrl;
+      return { Seed: this.asset.s3ObjectUrl, Slot: slot, Values: Object.fromEntries(used), Agent };
     };
 
     const resource = (id: string, type: 'revision' | 'liveFiles') => {
@@ -95,9 +105,9 @@ export class SeedAsset extends Construct {
       bucket: store.bucket.bucketName,
       region,
       urlSuffix,
-      revision: keys.revision(this.seed.kind, revision.ref),
+      boots: { revision: keys.revision(this.seed.kind, revision.ref) },
     };
-    return { settings, revision, dependencies: [store.bucket, ...live] };
+    return { settings, revision, liveFiles: live };
   }
 }
 

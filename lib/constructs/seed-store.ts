@@ -6,7 +6,9 @@ import * as logs from 'aws-cdk-lib/aws-logs';
 import * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct, DependencyGroup } from 'constructs';
 import {
+  type AssignmentProperties,
   type AuthorityProperties,
+  type LaunchVersionProperties,
   type MachineImageProperties,
   type OriginProperties,
   type RecordProperties,
@@ -34,6 +36,8 @@ interface Properties {
   liveFiles: SeedProperties;
   shapeGuard: Shape;
   rollGuard: RollGuardProperties;
+  launchVersion: LaunchVersionProperties;
+  assignment: AssignmentProperties;
   waitCloser: WaitCloserProperties;
   origin: OriginProperties;
   record: RecordProperties;
@@ -68,9 +72,9 @@ export class SeedStore extends Construct {
   readonly rights: Rights;
   /** The resource whose deletion empties the bucket. There is one only with `RemovalPolicy.DESTROY`. */
   private readonly emptier?: Construct;
+  /** Running nodes take live files within a minute, so whatever can refuse or undo a deploy has to come first. */
+  readonly beforeLiveFiles = new DependencyGroup();
   private readonly logGroup: logs.LogGroup;
-  /** Running masters take live files within a minute, so a refusal has to come before they are written. */
-  private readonly beforeLiveFiles = new DependencyGroup();
   private origin?: CustomResource;
 
   constructor(scope: Construct, id: string, { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: SeedStoreProps) {
@@ -149,7 +153,6 @@ export class SeedStore extends Construct {
     if (!FIRST.includes(type)) this.addWriter(resource);
     if (type === 'origin') this.origin = resource;
     if (this.origin && AFTER_ORIGIN.includes(type)) resource.node.addDependency(this.origin);
-    if (type === 'rollGuard') this.beforeLiveFiles.add(resource);
     if (type === 'liveFiles') resource.node.addDependency(this.beforeLiveFiles);
     return resource;
   }

@@ -4,13 +4,12 @@ import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
 import { workerTags } from '../plan/group-tags';
-import { DRAIN_HOOK } from '../protocol/conventions';
 import type { WorkerSpec } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
 import type { ControlPlane } from './control-plane';
 import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
-import { addTags, Machines } from './machines';
+import { addDrainHook, addTags, Machines } from './machines';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
 import { workerBaseOf } from './worker-base';
@@ -57,18 +56,12 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
       slot: group.name,
       values: { endpoint: base.endpoint },
       spot: group.spot,
+      after: base.masters,
     });
     scaling.node.addDependency(...base.masters);
     addTags(scaling, workerTags(shared.spec.name, group));
 
-    scaling.lifecycleHookSpecificationList = [
-      {
-        lifecycleHookName: DRAIN_HOOK,
-        lifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING',
-        heartbeatTimeout: DRAIN_TIMEOUT.toSeconds(),
-        defaultResult: 'CONTINUE',
-      },
-    ];
+    addDrainHook(scaling, DRAIN_TIMEOUT);
     checkLimitsAtSynth(this, { acknowledged: shared.spec.acknowledge });
 
     this.autoScalingGroupName = scaling.ref;

@@ -1,4 +1,4 @@
-import { DescribeImagesCommand, EC2Client } from '@aws-sdk/client-ec2';
+import { DescribeImagesCommand, DescribeLaunchTemplateVersionsCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
 import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
@@ -6,7 +6,7 @@ import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import type { Readable } from 'node:stream';
 import { parseS3Uri } from '../spec/values';
 import { zonesOffering } from '../aws/offerings';
-import { whileRightsSettle } from '../aws/retry';
+import { retryFor, whileRightsSettle } from '../aws/retry';
 import type { Sources } from './services';
 
 export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
@@ -33,6 +33,15 @@ export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
         if (!image?.RootDeviceName) return undefined;
         const architecture = image.Architecture === 'x86_64' ? 'amd64' : String(image.Architecture);
         return { architecture, rootDevice: image.RootDeviceName };
+      }),
+
+    launchData: (LaunchTemplateId, version) =>
+      read(`version ${version} of ${LaunchTemplateId}`, async () => {
+        const command = new DescribeLaunchTemplateVersionsCommand({ LaunchTemplateId, Versions: [version] });
+        // EC2 may not list a version just after it was made.
+        const isTooNew = ({ name }: Error) => name.startsWith('InvalidLaunchTemplateId.');
+        const { LaunchTemplateVersions } = await retryFor(60_000, isTooNew, () => new EC2Client().send(command));
+        return LaunchTemplateVersions?.[0]?.LaunchTemplateData;
       }),
 
     zonesOffering: (type, zones) => read(`the zones of ${type}`, () => zonesOffering(new EC2Client(), type, zones)),

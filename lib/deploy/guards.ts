@@ -1,20 +1,14 @@
-import { describe } from '../aws/errors';
 import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '../checks/changes';
 import { encryptionRefusals } from '../checks/encryption-changes';
 import { issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
 import { RESOURCE_TYPES, type RollGuardProperties, type Shape } from '../protocol/resources';
-import { takeBackup } from '../store/backups';
 import type { Store } from '../store/store';
 import type { Request } from './custom-resource';
 import type { Services } from './services';
 import { StoredRevision } from './stored-revision';
 import { joinsAdmitted, joinsInUse } from './worker-joins';
 
-const BACKUP_SECONDS = 600;
-const REPAIR_BACKUP_SECONDS = 60;
-const WAY_OUT = 'Wait for it to heal, or set masters.allowDegradedRoll if this deploy is the repair.';
-
-/** Fails an update that would lose data, quorum or logins before it reaches a master, and takes a backup before a roll. */
+/** Fails an update that would lose data or logins, before it reaches a master. */
 export async function guard(request: Request, services: Services): Promise<void> {
   const [before, after]: unknown[] = [request.OldResourceProperties, request.ResourceProperties];
   if (!before) return;
@@ -29,27 +23,12 @@ function refuse(refusals: string[]): void {
   if (refusals.length > 0) throw new Error(`Refused; no master was touched. ${refusals.join(' ')}`);
 }
 
-async function guardRoll(before: RollGuardProperties, after: RollGuardProperties, { store, fleet }: Services) {
+async function guardRoll(before: RollGuardProperties, after: RollGuardProperties, { store }: Services) {
   refuse(await joinRefusals(before, after, store));
-  if (before.LaunchTemplateVersions.join() === after.LaunchTemplateVersions.join()) return;
-  const healthy = await fleet.healthyTargets(after.TargetGroupArn);
-  const down = after.Addresses.filter((address) => !healthy.includes(address));
-  // A single master has no quorum to lose.
-  const isRepair = after.AllowDegraded === 'true' || (after.Addresses.length === 1 && down.length === 1);
-
-  const refusals = await revisionRefusals(before, after, store);
-  if (down.length > 0 && !isRepair)
-    refusals.push(`The master at ${down.join(' and ')} is down, so a roll could cost quorum. ${WAY_OUT}`);
-  refuse(refusals);
-
-  // A repair goes on without one, because it may be what brings etcd back.
-  await takeBackup(store, 'roll', isRepair ? REPAIR_BACKUP_SECONDS : BACKUP_SECONDS).catch((error: unknown) => {
-    if (isRepair) console.warn(describe(error));
-    else refuse([`${describe(error)}.`, WAY_OUT]);
-  });
+  if (before.Revision !== after.Revision) refuse(await revisionRefusals(before, after, store));
 }
 
-/** It is judged even if nothing rolls, because the IAM workers' mapping is a live file. */
+/** It is judged even if the revision stays, because the IAM workers' mapping is a live file. */
 async function joinRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {
   const [old, next] = await Promise.all([joinsAdmitted(before, store), joinsAdmitted(after, store)]);
   if (old.every((join) => next.includes(join))) return [];

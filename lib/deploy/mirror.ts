@@ -23,6 +23,8 @@ export class Mirror {
   constructor(
     private readonly seed: Seed,
     private readonly services: Services,
+    /** The S3 URI of the agent's asset. */
+    private readonly agentUri?: string,
   ) {}
 
   async copy(content: RemoteContent): Promise<StoredObject> {
@@ -32,6 +34,8 @@ export class Mirror {
         return artifact(await this.binary(content));
       case 'image':
         return artifact((await this.image(content)).sha256);
+      case 'agent':
+        return artifact(await this.agent(content));
       case 's3':
         expectCopyable(content.uri, this.seed.kind, bucket);
         return this.userFile(['s3', content.uri, content.version], async (file) =>
@@ -50,6 +54,16 @@ export class Mirror {
       const file = join(folder, 'image.tar');
       const image = await archiveImage(reference, architecture, file, this.services.sources);
       return { ...image, sha256: await this.upload(file, keys.artifact) };
+    });
+  }
+
+  private agent({ sha256 }: Remote<'agent'>): Promise<string> {
+    return this.remembered(['agent', sha256], async (folder) => {
+      if (!this.agentUri) throw new Error('The resource does not say where the agent is');
+      const file = join(folder, 'agent.js');
+      await pipeline(await this.services.sources.s3Object(this.agentUri), writeLargeFile(file));
+      if ((await sha256OfFile(file)) !== sha256) throw new Error(`${this.agentUri} is not the agent that synth saw`);
+      return this.upload(file, keys.artifact);
     });
   }
 

@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
 import { leadingCertificate } from '../pki/certificates';
 import { bytesOf, isInline } from '../protocol/content';
+import { isAgentsOwn, PATHS } from '../protocol/conventions';
+import type { SeedProperties } from '../protocol/resources';
 import type { Content, Seed, SeedFile } from '../protocol/seed';
 import { sha256 } from '../store/digest';
-import { formatLiveSet, formatRevision, parseLiveSet, type StoredObject } from '../store/index-format';
+import { formatLiveSet, formatRevision, liveSetsOf, parseLiveSet, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
 import { Credentials } from './credentials';
 import { expectEntitled } from './entitlements';
@@ -12,6 +14,7 @@ import { Mirror } from './mirror';
 import { Once } from './once';
 import type { Services } from './services';
 
+const CERTIFICATES = 'certificates';
 const FILES_AT_ONCE = 8;
 /** Upkeep is the only other writer of a live set, and writes it once in a run. */
 const LIVE_SET_ATTEMPTS = 3;
@@ -19,26 +22,27 @@ const LIVE_SET_ATTEMPTS = 3;
 /** Turns one slot's seed into objects in the store. */
 export class Publisher {
   private readonly sources: FillerSources;
+  private readonly slot: string;
   private readonly once = new Once();
 
   constructor(
     private readonly seed: Seed,
-    private readonly slot: string,
-    values: FillerSources['values'],
+    { Slot: slot, Values: values, Agent }: Omit<SeedProperties, 'Seed'>,
     private readonly services: Services,
   ) {
     expectEntitled(seed);
+    this.slot = slot;
     this.sources = {
       seed,
       slot,
       values,
       credentials: new Credentials(services.store),
-      mirror: new Mirror(seed, services),
+      mirror: new Mirror(seed, services, Agent),
     };
   }
 
-  /** Gives back the revision's digest. The index is written last, so a revision that exists is whole. */
-  async publishRevision(): Promise<string> {
+  /** Gives back the revision's digest, and that of all but the agent's files. The index is written last, so a revision that exists is whole. */
+  async publishRevision(): Promise<{ digest: string; base: string }> {
     const { kind, files, units } = this.seed;
     await this.services.store.put(keys.published, Buffer.from(new Date().toISOString()));
     const filler = new Filler(this.sources);
@@ -48,23 +52,54 @@ export class Publisher {
       .map((file) =>
         limit(async () => ({ ...file, ...(await naming(file, this.storeContent(file.content, filler))) })),
       );
-    const index = formatRevision({
+    const revision = {
       files: await Promise.all(stored),
       liveSets: this.liveSets.map((set) => keys.liveSet(kind, this.slot, set)),
       units,
-    });
+    };
 
+    const index = formatRevision(revision);
     const digest = sha256(index);
     await this.services.store.create(keys.revision(kind, digest), Buffer.from(index));
-    return digest;
+    const base = formatRevision({
+      ...revision,
+      files: revision.files.filter(({ path }) => !isAgentsOwn(path)),
+      units: units.filter((unit) => !isAgentsOwn(`${PATHS.units}/${unit}`)),
+    });
+    return { digest, base: sha256(base) };
   }
 
   async publishLiveSets(): Promise<void> {
     for (const set of this.liveSets) await this.publishLiveSet(set);
   }
 
+  /**
+   * The masters' live sets change only once their rollout has finished. A set that the running revision does not have
+   * is written before it, since the new revision cannot do without, and nothing reads it yet.
+   */
+  async publishSetsNewSince(previous: string | undefined): Promise<void> {
+    const { kind } = this.seed;
+    const index = kind === 'masters' && previous && (await this.services.store.get(keys.revision(kind, previous)));
+    if (!index) return;
+    const inUse = liveSetsOf(index.toString());
+    for (const set of this.liveSets)
+      if (!inUse.includes(keys.liveSet(kind, this.slot, set))) await this.publishLiveSet(set);
+  }
+
   private get liveSets(): string[] {
-    return [...new Set(this.seed.files.flatMap((file) => file.live ?? []))];
+    const sets = [...new Set(this.seed.files.flatMap((file) => file.live ?? []))];
+    return this.spareSet ? [...sets, this.spareSet] : sets;
+  }
+
+  /**
+   * A copy of the masters' certificates, named by their paths. A node takes from it only what the set proper lacks, so
+   * a revision that adds or drops a certificate can run while that set is still the other revision's.
+   */
+  private get spareSet(): string | undefined {
+    const paths = this.seed.files.filter(({ live }) => live === CERTIFICATES).map(({ path }) => path);
+    // The seeds of 0.1.0 have no version, and their seeder would install both copies.
+    if (this.seed.kind !== 'masters' || !this.seed.protocol || paths.length === 0) return undefined;
+    return `spare-${sha256(paths.sort().join('\n')).slice(0, 16)}/${CERTIFICATES}`;
   }
 
   /** It writes only over what it has read, so a certificate that it keeps never undoes a renewal. */
@@ -73,7 +108,8 @@ export class Publisher {
     const key = keys.liveSet(this.seed.kind, this.slot, set);
     for (let attempt = 0; attempt < LIVE_SET_ATTEMPTS; attempt++) {
       const stored = await store.get(key);
-      const body = await this.renderLiveSet(set, stored ? certificatesIn(stored) : []);
+      const issued = [stored, await this.counterpartOf(set)].flatMap((one) => (one ? certificatesIn(one) : []));
+      const body = await this.renderLiveSet(set, issued);
       if (stored?.equals(body)) return;
 
       const isWritten = stored
@@ -84,10 +120,16 @@ export class Publisher {
     throw new Error(`Something else keeps writing ${key}. Stop it, and deploy again.`);
   }
 
+  /** The spare set for the set proper, and the other way round. Each keeps the other's certificates. */
+  private async counterpartOf(set: string): Promise<Buffer | undefined> {
+    const other = set === CERTIFICATES ? this.spareSet : set === this.spareSet && CERTIFICATES;
+    return other ? this.services.store.get(keys.liveSet(this.seed.kind, this.slot, other)) : undefined;
+  }
+
   private async renderLiveSet(set: string, issued: string[]): Promise<Buffer> {
     const filler = new Filler(this.sources, issued);
     const files = this.seed.files
-      .filter((file) => file.live === set)
+      .filter((file) => file.live === (set === this.spareSet ? CERTIFICATES : set))
       .map(async (file) => ({ ...file, bytes: await naming(file, render(file.content, filler)) }));
     return Buffer.from(formatLiveSet(await Promise.all(files)));
   }

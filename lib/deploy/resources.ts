@@ -1,5 +1,7 @@
 import {
+  type AssignmentProperties,
   type AuthorityProperties,
+  type LaunchVersionProperties,
   type MachineImageProperties,
   type OriginProperties,
   type RecordProperties,
@@ -7,6 +9,8 @@ import {
   type SeedProperties,
   type WaitCloserProperties,
 } from '../protocol/resources';
+import type { Assignment } from '../protocol/rollout';
+import { PROTOCOL } from '../protocol/version';
 import { readSeed } from '../protocol/written-seed';
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
@@ -16,6 +20,7 @@ import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { guard } from './guards';
 import { guardInstanceType } from './instance-type';
+import { firstVersionLike } from './launch-version';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
 import { restoreFrom } from './restore-from';
@@ -42,9 +47,20 @@ export async function handle(request: Request, services: Services): Promise<Outc
     }
     case RESOURCE_TYPES.revision: {
       const publisher = await publisherFor(properties as SeedProperties, services);
-      const digest = await publisher.publishRevision();
+      const { digest, base } = await publisher.publishRevision();
+      await publisher.publishSetsNewSince(request.PhysicalResourceId);
       await services.store.put(holderKey(digest, request), Buffer.from(request.LogicalResourceId));
-      return { PhysicalResourceId: digest };
+      return { PhysicalResourceId: digest, Data: { Base: base } };
+    }
+    case RESOURCE_TYPES.launchVersion: {
+      const Version = await firstVersionLike(properties as LaunchVersionProperties, services);
+      return { PhysicalResourceId: 'launch-version', Data: { Version } };
+    }
+    case RESOURCE_TYPES.assignment: {
+      const { Slot, Revision, Base } = properties as AssignmentProperties;
+      const assignment: Assignment = { protocol: PROTOCOL, revisions: { [Slot]: Revision } };
+      await putJson(services.store, keys.assignment('workers', `${Slot}-${Base}`), assignment);
+      return { PhysicalResourceId: 'assignment' };
     }
     case RESOURCE_TYPES.liveFiles: {
       const publisher = await publisherFor(properties as SeedProperties, services);
@@ -71,9 +87,9 @@ export async function handle(request: Request, services: Services): Promise<Outc
   }
 }
 
-async function publisherFor({ Seed: uri, Slot, Values }: SeedProperties, services: Services): Promise<Publisher> {
+async function publisherFor({ Seed: uri, ...properties }: SeedProperties, services: Services): Promise<Publisher> {
   const chunks = await (await services.sources.s3Object(uri)).toArray();
-  return new Publisher(readSeed(Buffer.concat(chunks as Buffer[]).toString()), Slot, Values, services);
+  return new Publisher(readSeed(Buffer.concat(chunks as Buffer[]).toString()), properties, services);
 }
 
 /** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */

@@ -10,6 +10,7 @@ export interface Sources {
   secret(arn: string): Promise<Buffer>;
   parameter(name: string): Promise<string>;
   machineImage(id: string): Promise<{ architecture: string; rootDevice: string }>;
+  launchData(launchTemplate: string, version: string): Promise<{ UserData?: string }>;
   /** Those of the zones that offer the instance type. */
   zonesOffering(instanceType: string, zones: readonly string[]): Promise<string[]>;
   /** The `Authorization` header for a private ECR registry. */

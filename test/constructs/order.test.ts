@@ -59,11 +59,11 @@ describe("the wait for the masters' first boot", () => {
   });
 });
 
-test('every kind of group rolls one instance at a time, and waits for it', () => {
+test('CloudFormation rolls API servers and workers one instance at a time, and never a master', () => {
   const cluster = controlPlane({ apiServers: { min: 2, max: 4 } });
   new WorkerGroup(Stack.of(cluster), 'Workers', { controlPlane: cluster, name: 'general', min: 3, max: 60 });
-  const policies = Object.values(resources(cluster, GROUP)).map((one) => one.UpdatePolicy.AutoScalingRollingUpdate);
-  expect(policies).toMatchObject(Array(5).fill({ MaxBatchSize: 1, WaitOnResourceSignals: true }));
+  const policies = Object.values(resources(cluster, GROUP)).map((one) => one.UpdatePolicy?.AutoScalingRollingUpdate);
+  expect(policies).toMatchObject([...Array(3), ...Array(2).fill({ MaxBatchSize: 1, WaitOnResourceSignals: true })]);
 });
 
 describe('with removalPolicy DESTROY, the bucket is emptied only after all that can write to it has gone', () => {
@@ -85,7 +85,7 @@ describe('with removalPolicy DESTROY, the bucket is emptied only after all that 
     for (const [id, { Type }] of Object.entries(all)) {
       const isWriter = Type.startsWith('Custom::Kubeseed')
         ? await writesAtDelete(Type)
-        : [GROUP, 'AWS::Events::Rule'].includes(Type) || /(Upkeep|Healer)FunctionRoleDefaultPolicy/.test(id);
+        : [GROUP, 'AWS::Events::Rule'].includes(Type) || /(Upkeep|Healer|Rollout)FunctionRoleDefaultPolicy/.test(id);
       if (isWriter) writers.push(id);
     }
     expect(writers.length).toBeGreaterThanOrEqual(count);

@@ -125,6 +125,6 @@ test('a permissions boundary is on every role', () => {
     Object.values(Resources).filter(({ Type }) => Type === 'AWS::IAM::Role'),
   );
   expect(roles.map(({ Properties }) => JSON.stringify(Properties.PermissionsBoundary))).toEqual(
-    Array(8).fill(expect.stringContaining('policy/Boundary')),
+    Array(9).fill(expect.stringContaining('policy/Boundary')),
   );
 });

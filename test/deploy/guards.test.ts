@@ -3,7 +3,6 @@ import { sha256 } from '../../lib/store/digest';
 import { formatRevision } from '../../lib/store/index-format';
 import { services } from '../support/services';
 
-const ADDRESSES = ['10.0.0.4', '10.0.32.4', '10.0.64.4'];
 const keysOf = (...names) =>
   JSON.stringify({
     resources: [
@@ -15,25 +14,8 @@ const keysOf = (...names) =>
   });
 
 /** Sends the roll guard an update from the usual masters to changed ones, and gives back its refusal. */
-async function roll({
-  files = {},
-  healthy = ADDRESSES,
-  status = 'UPDATE_IN_PROGRESS',
-  backup = 'done',
-  orders = [],
-  ...changes
-}) {
-  const aws = services({ healthyTargets: async () => healthy, stackStatus: async () => status });
-  // The leader answers at once.
-  aws.store.put = async (key, body) => {
-    const order = JSON.parse(body);
-    orders.push(order.reason);
-    aws.store.objects.set(key, body);
-    aws.store.objects.set(
-      `v1/answers/${order.id}/leader.json`,
-      Buffer.from(JSON.stringify({ state: backup, detail: 'disk full' })),
-    );
-  };
+async function roll({ files = {}, status = 'UPDATE_IN_PROGRESS', ...changes }) {
+  const aws = services({ stackStatus: async () => status });
   const properties = (version, changed) => {
     const texts = {
       '/etc/kubernetes/encryption.yaml': keysOf('a', 'b'),
@@ -55,13 +37,10 @@ async function roll({
       Buffer.from(formatRevision({ files: stored, liveSets: [], units: [] })),
     );
     return {
-      LaunchTemplateVersions: [version],
       Revision: version,
-      Addresses: ADDRESSES,
       Machine: 'ami-1',
       EtcdVersion: '3.6.14',
       RetiredKeys: [],
-      AllowDegraded: 'false',
     };
   };
   const request = {
@@ -76,29 +55,8 @@ async function roll({
   );
 }
 
-test('a roll of healthy masters is accepted', async () => {
+test('a new kubelet is accepted', async () => {
   expect(await roll({ files: { '/usr/local/bin/kubelet': '1.37' } })).toBe('accepted');
-});
-
-test('a roll while a master is down is refused, unless it is a repair, or nothing rolls', async () => {
-  const healthy = ADDRESSES.slice(1);
-  expect(await roll({ healthy })).toMatch(/10\.0\.0\.4 is down.*allowDegradedRoll/);
-  expect(await roll({ healthy, AllowDegraded: 'true' })).toBe('accepted');
-  expect(await roll({ healthy, LaunchTemplateVersions: ['1'] })).toBe('accepted');
-});
-
-test('a backup comes before a roll, and not before a rollback or a deploy that rolls nothing', async () => {
-  const orders = [];
-  await roll({ orders, LaunchTemplateVersions: ['1'] });
-  await roll({ orders, status: 'UPDATE_ROLLBACK_IN_PROGRESS' });
-  await roll({ orders });
-  expect(orders).toEqual(['roll']);
-});
-
-test('a roll whose backup fails is refused, unless it is a repair', async () => {
-  expect(await roll({ backup: 'failed' })).toMatch(/no master was touched.*disk full.*allowDegradedRoll/);
-  expect(await roll({ backup: 'failed', AllowDegraded: 'true' })).toBe('accepted');
-  expect(await roll({ backup: 'failed', Addresses: ['10.0.0.4'], healthy: [] })).toBe('accepted');
 });
 
 test('a dropped encryption key is refused without being shown, unless it is retired', async () => {
@@ -120,7 +78,6 @@ test('a rollback is never blocked', async () => {
   expect(
     await roll({
       status: 'UPDATE_ROLLBACK_IN_PROGRESS',
-      healthy: [],
       files: { '/etc/kubernetes/encryption.yaml': keysOf('c') },
     }),
   ).toBe('accepted');

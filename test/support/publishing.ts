@@ -1,21 +1,26 @@
+import { readFileSync } from 'node:fs';
 import { handle } from '../../lib/deploy/resources';
 import { writeSeed } from '../../lib/protocol/written-seed';
+import { builtPath } from '../../lib/spec/assets';
 import { parseRevision } from '../../lib/store/index-format';
 import { planOf } from './projects';
 
+const AGENT = 's3://assets/agent.js';
+
 /** Sends the handler the requests of one master, whose downloads are left out. */
 export function master(aws, cluster = {}, values = {}) {
-  const { kind, leaves, units, files } = planOf({ artifacts: { mirrorImages: false }, ...cluster }).masters;
-  const seed = { kind, leaves, units, files: files.filter(({ content }) => content.kind !== 'download') };
+  const { kind, protocol, leaves, units, files } = planOf({ artifacts: { mirrorImages: false }, ...cluster }).masters;
+  const seed = { kind, protocol, leaves, units, files: files.filter(({ content }) => content.kind !== 'download') };
   return slotOf(aws, writeSeed(seed), values);
 }
 
 /** The same for any seed, given as the JSON of its asset. */
 export function slotOf(aws, json, values = {}) {
   const uri = `s3://assets/${aws.outside.size}`;
-  aws.outside.set(uri, json);
+  aws.outside.set(uri, json).set(AGENT, readFileSync(builtPath('agent.js')));
   const ResourceProperties = {
     Seed: uri,
+    Agent: AGENT,
     Slot: 'master-0',
     Values: new Proxy(values, { get: (given, name) => given[name] ?? '10.0.0.4' }),
   };
