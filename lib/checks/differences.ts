@@ -2,11 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { PlannedFile } from '../plan/model';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { preview } from '../protocol/content';
+import { isAgentsOwn, PATHS } from '../protocol/conventions';
 import { placeholdersIn, shown } from '../spec/placeholders';
 
 export interface GroupDifference {
-  /** Whether its launch template changes. */
-  readonly rolls: boolean;
+  /** How running nodes take the change. Live files need neither. */
+  readonly way?: 'in place' | 'replaced';
   /** Each of these is a line that starts with `+`, `-` or `~`. */
   readonly settings: string[];
   readonly flags: string[];
@@ -23,9 +24,17 @@ export function compareGroups(before: GroupPlan, after: GroupPlan): GroupDiffere
   const describe = ({ sign, name, from, to }: Difference<string>) =>
     shown(`${sign} ${name}: ${[from, to].filter((value) => value !== undefined).join(' -> ')}`);
   const launch = differences(launchSettingsOf(before), launchSettingsOf(after));
+  const units = differences(unitsOf(before), unitsOf(after));
+  const paths = [
+    ...files.filter(({ live }) => !live).map(({ path }) => path),
+    ...units.map(({ name }) => `${PATHS.units}/${name}`),
+  ];
+  // It is in the user data. It is not shown, because a URL can hold a password.
+  const isNewMachine = launch.length > 0 || before.spec.proxy?.url !== after.spec.proxy?.url;
+  const isInPlace = (path: string) => after.kind === 'masters' || (after.kind === 'workers' && isAgentsOwn(path));
   return {
-    rolls: launch.length > 0 || files.some(({ live }) => !live),
-    settings: [...launch, ...differences(sizeOf(before), sizeOf(after))].map(describe),
+    way: isNewMachine || !paths.every(isInPlace) ? 'replaced' : paths.length > 0 ? 'in place' : undefined,
+    settings: [...launch, ...units, ...differences(sizeOf(before), sizeOf(after))].map(describe),
     flags: differences(flagsOf(before), flagsOf(after)).map(describe),
     files,
   };
@@ -70,7 +79,7 @@ function flagsOf({ programs }: GroupPlan): Map<string, string> {
   return flags;
 }
 
-function launchSettingsOf({ machine, spec, units }: GroupPlan): Map<string, string> {
+function launchSettingsOf({ machine, spec }: GroupPlan): Map<string, string> {
   const { instanceType, image, rootVolumeGiB } = machine;
   const settings = {
     instanceType,
@@ -79,10 +88,11 @@ function launchSettingsOf({ machine, spec, units }: GroupPlan): Map<string, stri
     spot: 'spot' in machine && machine.spot === true,
     bootTimeout: `${spec.seconds.bootTimeout}s`,
   };
-  return new Map([
-    ...Object.entries(settings).map(([name, value]) => [name, String(value)] as const),
-    ...units.map((unit) => [unit, 'started'] as const),
-  ]);
+  return new Map(Object.entries(settings).map(([name, value]) => [name, String(value)]));
+}
+
+function unitsOf({ units }: GroupPlan): Map<string, string> {
+  return new Map(units.map((unit) => [unit, 'started']));
 }
 
 function sizeOf({ machine }: GroupPlan): Map<string, string> {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { PlannedFile } from '../plan/model';
-import { isWithin } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import { isDeployTime } from '../spec/placeholders';
 import type { Consumer, NodeView } from './node-view';
 import { pathFault } from './paths';

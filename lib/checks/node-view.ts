@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { NodePlan, PlannedFile, PlannedFlag } from '../plan/model';
-import { isWithin, type Need, needsOf } from '../plan/needs';
+import { type Need, needsOf } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import { documentOf } from '../protocol/content';
 import { isManifest } from '../protocol/conventions';
 import { closestTo, type Findings, type Key } from '../spec/findings';

@@ -1,5 +1,5 @@
 import type { PlannedFile } from '../plan/model';
-import { isWithin } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import { PATHS } from '../protocol/conventions';
 import type { NodeView } from './node-view';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { PlannedFile, PlannedFlag } from '../plan/model';
-import { isWithin } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import { isMapping, type Mapping, select, selectMappings, selectStrings } from '../spec/data';
 
 export interface VolumeMount {

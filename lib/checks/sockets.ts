@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { kmsSockets } from '../plan/features/encryption';
-import { isWithin } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import { textOf } from '../protocol/content';
 import { PATHS } from '../protocol/conventions';
 import type { ClusterSpec } from '../spec/cluster-spec';

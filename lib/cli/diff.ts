@@ -32,13 +32,17 @@ export function diff(beforeFile: string, afterFile: string): void {
   if (refused.length > 0) throw new Failure();
 }
 
-function describe(name: string, { rolls, settings, files, flags }: GroupDifference): string[] {
+function describe(name: string, { way, settings, files, flags }: GroupDifference): string[] {
   const changes = [
     ...settings,
     ...files.map(({ sign, path, live }) => `${sign} ${path}${live ? ' (live)' : ''}`),
     ...flags,
   ];
-  const verdict = rolls ? 'will roll, one at a time' : changes.length > 0 ? 'will not roll' : 'no change';
+  const verdicts = {
+    replaced: 'will roll, one at a time, and be replaced',
+    'in place': name === 'masters' ? 'will roll, one at a time, in place' : 'will not roll; its agent changes in place',
+  };
+  const verdict = way ? verdicts[way] : changes.length > 0 ? 'will not roll' : 'no change';
   return [`${name}: ${verdict}`, ...changes.map((change) => `  ${change}`)];
 }
 

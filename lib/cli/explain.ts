@@ -1,6 +1,6 @@
 import { NodeView } from '../checks/node-view';
 import type { PlannedFile } from '../plan/model';
-import { isWithin } from '../plan/needs';
+import { isWithin } from '../protocol/conventions';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { isSecret } from '../protocol/content';
 import { Findings } from '../spec/findings';

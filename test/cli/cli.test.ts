@@ -121,13 +121,34 @@ describe('diff', () => {
       files: [{ path: '/opt/a', content: 'hunter2' }],
     });
     expect(stdout.split('\n')).toEqual([
-      'masters: will roll, one at a time',
+      'masters: will roll, one at a time, in place',
       '  ~ /etc/kubernetes/manifests/kube-apiserver.yaml',
       '  + /opt/a',
       '  ~ kube-apiserver --audit-log-maxage: 30 -> 90',
       'general: no change',
       '',
     ]);
+  });
+
+  test.each([
+    [
+      { kubernetesVersion: '1.35.7' },
+      'will roll, one at a time, in place',
+      'will roll, one at a time, and be replaced',
+    ],
+    [
+      { units: [{ name: 'a.service', content: '[Service]\nExecStart=true\n' }] },
+      'will roll, one at a time, in place',
+      'no change',
+    ],
+    [{ endpoint: { drainTime: '60s' } }, 'will roll, one at a time, in place', 'no change'],
+    [{ masters: { instanceType: 'm7i.xlarge' } }, 'will roll, one at a time, and be replaced', 'no change'],
+    [{ proxy: { url: 'http://a:hunter2@proxy:3128' } }, ...Array(2).fill('will roll, one at a time, and be replaced')],
+    [{ addons: { podNetwork: 'none' } }, 'will not roll', 'will not roll; its agent changes in place'],
+  ])('says of %j whether nodes change in place or are replaced', (change, masters, workers) => {
+    const { stdout } = diff(change);
+    expect(stdout.match(/^(masters|general): .*/gm)).toEqual([`masters: ${masters}`, `general: ${workers}`]);
+    expect(stdout).not.toContain('hunter2');
   });
 
   test('a mapping, a name and a new group roll nothing', () => {

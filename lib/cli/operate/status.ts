@@ -1,25 +1,33 @@
+import { isDenial } from '../../aws/errors';
+import { progressOf } from '../../protocol/progress';
+import type { Rollout } from '../../protocol/rollout';
 import { findBackup } from '../../store/backups';
+import { healerState } from '../../store/healer';
 import { keys } from '../../store/keys';
 import type { LoginStatus, MasterStatus } from '../../store/records';
 import { loginStatuses, MASTER_STATUS, readReport } from '../../store/reports';
+import { getJson } from '../../store/store';
 import { printable, table, timeText } from '../table';
 import type { Deployment } from './deployment';
+import { healerText } from './healer';
 
 type Master = Awaited<ReturnType<typeof mastersOf>>[number];
 type Mappings = Awaited<ReturnType<typeof mappingsOf>>[number];
 
 export async function status(deployment: Deployment, { json }: { json?: boolean }): Promise<void> {
   const { record, store, stack, fleet } = deployment;
-  const [masters, stackStatus, lastBackup] = await Promise.all([
+  const [masters, stackStatus, lastBackup, rollout, healer] = await Promise.all([
     mastersOf(deployment),
     fleet.stackStatus(stack),
     findBackup(store),
+    getJson<Rollout>(store, keys.rollout).then((found) => found && summaryOf(found), unlessDenied),
+    record.masters.length > 1 ? healerState(store, Date.now()).catch(unlessDenied) : undefined,
   ]);
   const mappings = await mappingsOf(deployment, masters);
   const { name, kubernetesVersion } = record;
   if (json)
     return console.log(
-      JSON.stringify({ name, kubernetesVersion, stackStatus, masters, mappings, lastBackup }, null, 2),
+      JSON.stringify({ name, kubernetesVersion, stackStatus, masters, mappings, rollout, healer, lastBackup }, null, 2),
     );
 
   const sections = [
@@ -27,9 +35,30 @@ export async function status(deployment: Deployment, { json }: { json?: boolean 
     masterTable(masters),
     ...new Set(masters.flatMap(({ etcdAlarms = [] }) => etcdAlarms).map(alarmText)),
     ...(mappings.length > 0 ? [mappingTable(mappings)] : []),
+    ...(rollout ? [rollout.progress.join('\n')] : []),
+    ...(healer ? [healerText(healer)] : []),
     `Last backup: ${lastBackup ? `${lastBackup.id} (${lastBackup.reason})` : 'none'}`,
   ];
   console.log(printable(sections.join('\n\n')));
+}
+
+/** A policy that was written for 0.1.0 lets the command read all but these, and still serves for the rest. */
+function unlessDenied(error: Error): undefined {
+  if (!isDenial(error.cause)) throw error;
+  console.error(`${error.message}, because access is denied. That part is left out.`);
+}
+
+function summaryOf(rollout: Rollout) {
+  const { phase, started, since, step, failure, notes } = rollout;
+  return {
+    phase,
+    started: new Date(started),
+    changed: new Date(since),
+    step: step && { master: step.slot, action: step.action },
+    failure,
+    notes,
+    progress: progressOf(rollout),
+  };
 }
 
 async function mastersOf(deployment: Deployment) {
