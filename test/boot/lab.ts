@@ -8,6 +8,7 @@ import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run, until } from '../../lib/rehearsal/processes';
 import { Rehearsal } from '../../lib/rehearsal/rehearsal';
 import { REGION, STS_URL } from '../../lib/rehearsal/site';
+import { readAssembly } from '../../lib/rehearsal/stack/assembly';
 import { installTools } from '../../lib/rehearsal/tools';
 import { parseRevision } from '../../lib/store/index-format';
 
@@ -26,7 +27,9 @@ export function clusterOptions(rehearsal, options = {}) {
     ...(!options.workers && { kubeProxy: { enabled: false } }),
     ...options.addons,
   };
-  return { name: 'demo', masters: { count: 1 }, ...substitutes, ...options, addons };
+  // Only a test that counts failed requests has a use for a drain.
+  const endpoint = { drainTime: '0s', ...options.endpoint };
+  return { name: 'demo', masters: { count: 1 }, ...substitutes, ...options, addons, endpoint };
 }
 
 /** Writes such a cluster's file, and gives back its path. */
@@ -43,6 +46,14 @@ export function synthesize(rehearsal, options = {}, files = {}) {
   const app = new App({ outdir: join(dirname(config), 'cdk.out'), context: { config } });
   addCluster(app);
   return app.synth().directory;
+}
+
+/** The same by the app of another build, given as the folder of its bundles. */
+export async function synthesizeWith(bundles, config) {
+  const assembly = mkdtempSync(join(dirname(config), 'cdk.out-'));
+  const env = { CDK_OUTDIR: assembly, CDK_CONTEXT_JSON: JSON.stringify({ config }), CDK_VALIDATION: 'false' };
+  await run([process.execPath, join(bundles, 'app.js')], { env });
+  return assembly;
 }
 
 /** Waits for a deploy, and gives back the control plane's stack. If it fails, the error carries what the nodes logged. */
@@ -164,4 +175,15 @@ export async function refusesBlankStart(guest) {
       throw new Error(`${cause.message}:\n${(await said()).slice(-3000)}\n${guest.console.slice(-2000)}`, { cause });
     },
   );
+}
+
+/** An assembly's stacks, of which the first fails once all of its other resources are done. */
+export function failingAtTheEnd(assembly) {
+  const [first, ...others] = readAssembly(assembly);
+  const { Resources } = first.template;
+  const { ServiceToken, Bucket } = Object.values(Resources).find(
+    ({ Type }) => Type === 'Custom::KubeseedRecord',
+  ).Properties;
+  Resources.Last = { Type: 'Custom::Unknown', Properties: { ServiceToken, Bucket }, DependsOn: Object.keys(Resources) };
+  return [first, ...others];
 }

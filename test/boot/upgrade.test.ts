@@ -1,13 +1,12 @@
 /** A cluster that the release deployed is taken over by the current code. The tests run in order, on one cluster. */
 import { X509Certificate } from 'node:crypto';
-import { mkdtempSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PATHS } from '../../lib/protocol/conventions';
-import { run } from '../../lib/rehearsal/processes';
 import { builtPath } from '../../lib/spec/assets';
 import { sha256 } from '../../lib/store/digest';
 import { releasedBundles } from '../../scripts/release';
-import { admin, deployed, startRehearsal, tokenFor, until, whoami, writeCluster } from './lab';
+import { admin, deployed, startRehearsal, synthesizeWith, tokenFor, until, whoami, writeCluster } from './lab';
 import { EVERY_RIGHT, operator } from './operator';
 import { BRIDGE, get } from './pods';
 
@@ -18,16 +17,16 @@ let rehearsal, release, config, stack, backup;
 beforeAll(async () => {
   release = { bundles: await releasedBundles(), agentPath: '/opt/kubeseed/agent.js' };
   rehearsal = await startRehearsal();
-  config = writeCluster(rehearsal, { workers: [{ name: 'general', min: 1, max: 2 }], files: [BRIDGE] });
+  // The release does not know this key.
+  const endpoint = { drainTime: undefined };
+  config = writeCluster(rehearsal, { workers: [{ name: 'general', min: 1, max: 2 }], files: [BRIDGE], endpoint });
 });
 
 afterAll(() => rehearsal?.stop());
 
 /** `cdk deploy --all` of the one cluster.yaml, by the app of the release or of the current code. */
 async function deployWith({ bundles }) {
-  const assembly = mkdtempSync(join(rehearsal.folder, 'cdk.out-'));
-  const env = { CDK_OUTDIR: assembly, CDK_CONTEXT_JSON: JSON.stringify({ config }), CDK_VALIDATION: 'false' };
-  await run([process.execPath, join(bundles, 'app.js')], { env });
+  const assembly = await synthesizeWith(bundles, config);
   rehearsal.functions.ran.length = 0;
   return deployed(rehearsal, rehearsal.deploy(assembly));
 }

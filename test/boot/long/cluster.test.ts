@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { deploy, restarts, startRehearsal, tokenFor, until, whoami } from '../lab';
 import { BRIDGE, get, tryPod } from '../pods';
-import { masterIds } from './traffic';
+import { masterIds } from '../traffic';
 
 const addon = (text) => ({
   'motd.yaml': stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'motd' }, data: { text } }),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { consoleSays, deploy, killAndWipe, refusesBlankStart, startRehearsal, until } from '../lab';
-import { allHealthy, masterIds, startTraffic } from './traffic';
+import { allHealthy, masterIds, startTraffic } from '../traffic';
 
 let rehearsal, stack, groups;
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { admin, consoleSays, deploy, restarts, startRehearsal, until } from '../lab';
 import { operator } from '../operator';
-import { masterIds, startTraffic } from './traffic';
+import { masterIds, startTraffic } from '../traffic';
 
 let rehearsal, stack, firstExpiry;
 

@@ -14,7 +14,7 @@ import {
   whoami,
 } from '../lab';
 import { operator } from '../operator';
-import { allHealthy } from './traffic';
+import { allHealthy } from '../traffic';
 
 let rehearsal, stack, groups, kubeseed, token, backup;
 

@@ -1,56 +1,102 @@
-import { readFileSync } from 'node:fs';
-import { deploy, startRehearsal } from '../lab';
-import { allHealthy, masterIds, startTraffic } from './traffic';
+/** Changes that fail, on three masters under traffic. The tests run in order, on one cluster. */
+import { deploy, failingAtTheEnd, journal, startRehearsal, synthesize, until } from '../lab';
+import { allServers, liveSetsOf, mastersOf, restartedBetween, rolloutOf, runningWith, stepBegins } from '../masters';
+import { operator } from '../operator';
+import { allHealthy, masterIds, underTraffic } from '../traffic';
 
-const OPTIONS = { masters: { count: 3 }, bootTimeout: '100s' };
-const MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml';
+const OPTIONS = { masters: { count: 3 }, bootTimeout: '100s', endpoint: { drainTime: '45s' } };
+const MAPPING = { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] };
+const withFlags = (flags) => ({ ...OPTIONS, apiServer: { flags }, authentication: MAPPING });
+const SMOOTH = { failures: [], lost: [], mostDown: 1 };
 
-let rehearsal, stack;
+let rehearsal, stack, live;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
-  // Three boots at once take longer than the one of a roll.
-  stack = await deploy(rehearsal, { ...OPTIONS, bootTimeout: '4m' });
+  stack = await deploy(rehearsal, OPTIONS);
+  live = await liveSetsOf(stack);
 });
+
+beforeEach(() => allHealthy(rehearsal));
 
 afterAll(() => rehearsal?.stop());
 
-const mastersWith = (flag) =>
-  rehearsal.ec2.instances.filter(({ guest }) => readFileSync(guest.path(MANIFEST), 'utf8').includes(flag));
+async function expectUndone(argument) {
+  expect(stack.statusOf()).toBe('UPDATE_ROLLBACK_COMPLETE');
+  expect(await runningWith(rehearsal, argument)).toEqual([false, false, false]);
+  expect(await liveSetsOf(stack)).toEqual(live);
+  expect(rehearsal.iam.refused).toEqual([]);
+}
 
-test('a revision that crashes the API server stops at the first master and rolls back, while the API stays up', async () => {
-  const before = masterIds(rehearsal);
-  const stop = startTraffic(stack);
-  const broken = { ...OPTIONS, apiServer: { flags: { 'no-such-flag': 'true' } }, acknowledge: ['flag-unknown'] };
-  await expect(deploy(rehearsal, broken)).rejects.toThrow(/Slot0Group\w+: Received FAILURE signal/);
-  const { failures, lost, mostDown } = await stop();
+test('a flag that passes the trial but never gets ready: the master goes back by itself, without S3', async () => {
+  const before = await allServers(rehearsal);
+  const assembly = synthesize(rehearsal, withFlags({ 'etcd-readycheck-timeout': '1ns' }));
+  const result = await underTraffic(stack, async () => {
+    const deploying = rehearsal.deploy(assembly).catch((error) => error);
+    const { instance } = await stepBegins(stack, 'switch');
+    const { guest } = mastersOf(rehearsal).find(({ id }) => id === instance);
+    const says = (words) =>
+      until(words, async () => (await journal(guest, '--unit=kubeseed-follower')).includes(words), 200);
 
-  expect(rehearsal.signals.received.map(({ uniqueId }) => uniqueId).join()).toMatch(
-    /api-server kube-apiserver: Error: unknown fl/,
-  );
-  expect(masterIds(rehearsal).map((id, index) => id === before[index])).toEqual([false, true, true]);
-  expect({ failures, lost, mostDown }).toEqual({ failures: [], lost: [], mostDown: 1 });
-  expect(mastersWith('no-such-flag')).toEqual([]);
+    await says('switching to');
+    rehearsal.s3.fault = (key) => (/\/(artifacts|objects|revisions|live)\//.test(key) ? 500 : undefined);
+    expect((await operator(rehearsal).run('status')).stdout).toMatch(
+      /0 of 3 masters are done.\nmaster-\d is switching in place/,
+    );
+    await says('step switch is failed');
+    rehearsal.s3.fault = undefined;
+    throw await deploying;
+  });
+
+  expect(result.error.message).toMatch(/master-\d did not take the revision: kube-apiserver: .*etcd-readiness failed/);
+  expect(result).toMatchObject({ ...SMOOTH, dropped: [] });
+  const restarted = restartedBetween(before, await allServers(rehearsal));
+  expect(restarted.filter((names) => names.includes('kube-apiserver'))).toHaveLength(1);
+  await expectUndone('--etcd-readycheck-timeout=1ns');
 });
 
-test('a failure at the second master ends healthy on the old revision, with no write lost', async () => {
-  await allHealthy(rehearsal);
-  // The second new master cannot read its seed, so its etcd is down too when the rollback takes the first one.
-  let launches = 0;
+test('a machine that does not boot in the second slot: the way back starts there, and the third is never touched', async () => {
+  const before = masterIds(rehearsal);
+  const launches = [];
   rehearsal.ec2.beforeLaunch = (request) => {
-    const isSecond = ++launches === 2;
+    const isSecond = launches.push(request.address) === 2;
     rehearsal.s3.fault = (key) => (isSecond && key.includes('/revisions/') ? 500 : undefined);
     return request;
   };
-  const stop = startTraffic(stack);
-  await expect(deploy(rehearsal, { ...OPTIONS, apiServer: { flags: { 'event-ttl': '2h' } } })).rejects.toThrow(
-    /Slot1Group\w+: Received FAILURE signal/,
-  );
-  await allHealthy(rehearsal);
-  const { lost, written } = await stop();
+  const changed = { ...withFlags({ 'event-ttl': '2h' }), masters: { count: 3, rootVolumeGiB: 50 } };
+  const assembly = synthesize(rehearsal, changed);
+  const result = await underTraffic(stack, () => rehearsal.deploy(assembly));
 
-  expect(stack.statusOf()).toBe('UPDATE_ROLLBACK_COMPLETE');
-  expect(mastersWith('event-ttl')).toEqual([]);
-  expect(written.length).toBeGreaterThan(100);
-  expect(lost).toEqual([]);
+  expect(result.error.message).toMatch(/master-\d could not be replaced: step seed: .*did not download/);
+  expect(result).toMatchObject(SMOOTH);
+  const [first, second] = launches;
+  expect(launches).toEqual([first, second, second, first]);
+  expect(masterIds(rehearsal).filter((id) => before.includes(id))).toHaveLength(1);
+  await expectUndone('--event-ttl=2h');
+}, 1_500_000);
+
+test.each(['forward', 'reverse'])(
+  'a failure after the rollout rolls the masters back in place, in %s order',
+  async (order) => {
+    rehearsal.harshness.rollbackOrder = order;
+    const ids = masterIds(rehearsal);
+    const stacks = failingAtTheEnd(synthesize(rehearsal, withFlags({ 'event-ttl': '2h' })));
+    const result = await underTraffic(stack, () => rehearsal.deployStacks(stacks));
+
+    expect(result.error.message).toContain('Unknown resource type');
+    expect(result).toMatchObject({ ...SMOOTH, dropped: [] });
+    expect(await rolloutOf(stack)).toMatchObject({ isRollback: true, phase: 'undone' });
+    expect(masterIds(rehearsal)).toEqual(ids);
+    await expectUndone('--event-ttl=2h');
+  },
+);
+
+test('after all that, deploying the old file restarts nothing', async () => {
+  const before = await allServers(rehearsal);
+  await deploy(rehearsal, OPTIONS);
+  expect(
+    restartedBetween(before, await allServers(rehearsal))
+      .flat()
+      .filter((name) => name !== 'authenticator'),
+  ).toEqual([]);
 });
