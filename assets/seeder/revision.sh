@@ -41,7 +41,8 @@ move_to() {
   REVISION=$nodes/revisions/$2
   [[ $1 == stage ]] || echo "$2" >$run/revision
   converge "$1"
-  [[ $1 == install ]] || return 0
+  [[ $1 == stage && $running != "$cached/$REVISION" ]] || return 0
+  # What earlier switches have left.
   read -r _ hash <$good
   for object in "$objects"/*; do
     grep -qsF "${object##*/}" "$running" "$cached/$REVISION" "$cached/$nodes/revisions/$hash" || rm -f "$object"

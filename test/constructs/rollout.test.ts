@@ -18,7 +18,7 @@ test('there is an hour for each master, one after another', () => {
 
 test('the rollout begins after the guards, and once a new master would have all that it needs', () => {
   const needed =
-    /Guard|WaitCloser|MastersIdentity|NodePolicy|StoreBucketPolicy|RolloutSchedule|RolloutFunctionRoleDefaultPolicy|NatGateway/i;
+    /Guard|WaitCloser|MastersIdentity|MastersMachinesNodePolicy|StoreBucketPolicy|RolloutSchedule|RolloutFunctionRoleDefaultPolicy|NatGateway/i;
   const ids = Object.keys(all).filter((id) => needed.test(id));
   expect(ids.length).toBeGreaterThan(12);
   expect(ids.filter((id) => !prerequisitesOf(all, parts[0]).has(id))).toEqual([]);

@@ -35,6 +35,7 @@ class Follower {
   private readonly reporter: Reporter<FollowerReport & { time: string }>;
   private readonly startedOn = lastGoodRevision();
   private answer = existsSync(LAST_ANSWER) ? (JSON.parse(readFileSync(LAST_ANSWER, 'utf8')) as StepAnswer) : undefined;
+  private reported?: number;
   /** What it is doing. An interrupted switch is ended first. */
   private work?: { readonly step?: Step; readonly stop?: AbortController } = {};
 
@@ -57,7 +58,9 @@ class Follower {
     const step = rollout.step?.instance === fact('INSTANCE_ID') ? rollout.step : undefined;
     await this.dropWhatIsCalledOff(step);
     if (step && !this.work && this.answer?.step !== step.id) void this.carryOut(step, rollout);
-    await this.report(rollout);
+    // Between rollouts nobody reads the report, and the last one stands.
+    if (!isOver(rollout) || rollout.serial !== this.reported) await this.report(rollout);
+    this.reported = rollout.serial;
     if (isOver(rollout)) await sleep(IDLE_MS);
   }
 

@@ -42,10 +42,11 @@ async function forwardTo(peer: string): Promise<void> {
   const ensure = (table: string, ...rule: string[]) =>
     iptables(table, '--check', ...rule).catch(() => iptables(table, '--insert', ...rule));
 
-  await iptables('nat', '--flush', CHAIN).catch(() => iptables('nat', '--new-chain', CHAIN));
+  await iptables('nat', '--list-rules', CHAIN).catch(() => iptables('nat', '--new-chain', CHAIN));
   await ensure('filter', 'FORWARD', ...passedOn, '-j', 'ACCEPT');
   await ensure('nat', 'POSTROUTING', ...passedOn, '-j', 'MASQUERADE');
   // SYN alone, or an open connection that the kernel had not been tracking would be redirected too.
   await ensure('nat', 'PREROUTING', '-d', own, '-p', 'tcp', '--syn', '--dport', port, '-j', CHAIN);
-  await iptables('nat', '--append', CHAIN, '-p', 'tcp', '-j', 'DNAT', '--to-destination', `${peer}:${port}`);
+  // In front of an earlier one, so that there is no moment without either.
+  await iptables('nat', '--insert', CHAIN, '-p', 'tcp', '-j', 'DNAT', '--to-destination', `${peer}:${port}`);
 }

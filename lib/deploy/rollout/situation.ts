@@ -49,9 +49,13 @@ export class Situation {
     return this.seconds > this.rollout.settings.bootSeconds + ALLOWANCE_SECONDS;
   }
 
-  /** A master that has reported before has yet to report on the rollout as it is now. */
+  /** A master that takes orders has yet to report on the rollout as it is now. */
   get awaitsReports(): boolean {
-    const isBehind = (slot: Slot) => this.master(slot).report !== undefined && !this.currentReport(slot);
+    const isBehind = (slot: Slot) => {
+      const { instance } = this.master(slot);
+      const takesOrders = instance && !(slot.from.isPinned && instance.machine === slot.from.machine);
+      return takesOrders && !this.currentReport(slot);
+    };
     return this.seconds < REPORT_SECONDS && this.rollout.slots.some(isBehind);
   }
 
