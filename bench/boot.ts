@@ -1,11 +1,9 @@
 /** From the start of a guest's systemd to the first IAM login at its API server. Every boot founds a new cluster. */
-import { App } from 'aws-cdk-lib';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from '../lib/agent/http';
 import { iamToken } from '../lib/agent/iam-token';
-import { addCluster } from '../lib/constructs/app';
 import { PORTS } from '../lib/protocol/conventions';
 import type { Instance, LaunchRequest } from '../lib/rehearsal/aws/ec2';
 import { run, until } from '../lib/rehearsal/processes';
@@ -15,7 +13,7 @@ import type { Stack } from '../lib/rehearsal/stack/stack';
 import { installTools } from '../lib/rehearsal/tools';
 import { bakeDisks } from './disks';
 import { medians, type Row } from './measure';
-import { clusterFile } from './projects';
+import { synthesizeFor } from './projects';
 import { withKubeadm, withoutSeeder } from './rivals';
 
 const ROUNDS = 5;
@@ -24,6 +22,8 @@ const PATIENCE_MS = 120_000;
 
 export async function benchBoot(): Promise<Row[]> {
   const rehearsal = await Rehearsal.start(await installTools());
+  // One boot follows another on the same address.
+  rehearsal.harshness.interfaceLingerSeconds = 0;
   const stack = await deployOneMaster(rehearsal);
   const master = await until('the master', () => rehearsal.ec2.instances[0]);
   const disks = await bakeDisks(rehearsal, master);
@@ -47,16 +47,7 @@ export async function benchBoot(): Promise<Row[]> {
 }
 
 async function deployOneMaster(rehearsal: Rehearsal): Promise<Stack> {
-  const { folder, tools } = rehearsal;
-  const { addons, ...options } = tools.optionsFor();
-  const config = clusterFile(folder, {
-    ...options,
-    masters: { count: 1 },
-    addons: { ...addons, kubeProxy: { enabled: false } },
-  });
-  const app = new App({ outdir: join(folder, 'cdk.out'), context: { config } });
-  addCluster(app);
-  await rehearsal.deploy(app.synth().directory);
+  await rehearsal.deploy(synthesizeFor(rehearsal, { masters: { count: 1 } }));
   rehearsal.functions.stop();
 
   // A master founds a cluster only while its stack is being created.

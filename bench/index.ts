@@ -8,10 +8,11 @@ import { yardsticks } from '../scripts/programs';
 import { benchBoot } from './boot';
 import { benchCheck } from './check';
 import type { Row } from './measure';
+import { benchRollout } from './rollout';
 import { benchSeeding } from './seeding';
 import { benchSynth } from './synth';
 
-const PARTS = { boot: benchBoot, seeding: benchSeeding, synth: benchSynth, check: benchCheck };
+const PARTS = { boot: benchBoot, rollout: benchRollout, seeding: benchSeeding, synth: benchSynth, check: benchCheck };
 
 async function main(names: string[]): Promise<number> {
   if (!names.every((name) => name in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);

@@ -15,6 +15,7 @@ export function withoutSeeder(units: string[]): string {
     `id=$(curl -sH "X-aws-ec2-metadata-token: $token" ${METADATA_URL}/latest/meta-data/instance-id)`,
     'mkdir -p /run/kubeseed && touch /run/kubeseed/open',
     'sed "s/INSTANCE_ID=.*/INSTANCE_ID=$id/" /node.env >/run/kubeseed/node.env',
+    'echo baked >/run/kubeseed/revision',
     `systemctl --no-block start ${units.join(' ')}`,
   );
 }
