@@ -15,6 +15,8 @@ import { releasedBundles } from './release';
 const JEST = [process.execPath, require.resolve('jest/bin/jest'), '--config=test/boot/jest.config.js'];
 /** Much of a short test is waiting. A long one counts failed requests, and needs the processors to itself. */
 const LANES = process.env.LONG ? 1 : 2;
+/** The one short test that counts failed requests and elections. */
+const ALONE = /\/rollout\.test\.ts$/;
 
 const cacheOf = (file: string) => resolve('node_modules/.cache/boot-tests', relative('test/boot', file));
 const resultOf = (file: string) => join(cacheOf(file), 'result.json');
@@ -45,7 +47,8 @@ async function main(args: string[]): Promise<number> {
     if (![...codes.values()].includes(INTERRUPTED))
       codes.set(file, await runSealed([...JEST, ...own, ...options, '--runTestsByPath', file]));
   };
-  await Promise.all(files.map((file) => inLane(runFile, file)));
+  await Promise.all(files.filter((file) => !ALONE.test(file)).map((file) => inLane(runFile, file)));
+  for (const file of files.filter((one) => ALONE.test(one))) await runFile(file);
 
   const failed = files.filter((file) => codes.get(file) !== 0);
   // Again, because they are by now far up in the output.

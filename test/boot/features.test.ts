@@ -55,6 +55,7 @@ beforeAll(async () => {
 
   options = {
     masters: { count: 3 },
+    endpoint: { drainTime: '12s' },
     apiServers: { min: 1 },
     endpoint: { extraNames: ['k8s.example.com'] },
     authentication: {
@@ -417,11 +418,17 @@ test("a log outlasts its container's restart", async () => {
   expect(starts()).toHaveLength(2);
 });
 
-test('an API-server-only node leaves the load balancer when it stops', async () => {
+test('an API-server-only node that is terminated leaves the load balancer, and serves until its drain is over', async () => {
   const [group] = rehearsal.loadBalancers.groups.keys();
-  await rehearsal.ec2.shutDown(apiServer);
-  expect(rehearsal.ec2.shutdownSeconds[0]).toBeLessThan(30);
-  expect(Object.keys(await rehearsal.loadBalancers.health(group)).sort()).toEqual(
-    masters.map(({ address }) => address).sort(),
+  const targets = async () => Object.keys(await rehearsal.loadBalancers.health(group)).sort();
+  const retired = rehearsal.autoScaling.groups.find(({ instances }) => instances.includes(apiServer)).retire(apiServer);
+  await until('it to leave', async () => !(await targets()).includes(apiServer.address));
+  const left = Date.now();
+  expect(await apiServer.guest.run('kubectl', '--kubeconfig=/etc/kubernetes/admin.conf', 'get', '--raw=/readyz')).toBe(
+    'ok',
   );
+
+  await retired;
+  expect(Date.now() - left).toBeGreaterThan(10_000);
+  expect(await targets()).toEqual(masters.map(({ address }) => address).sort());
 });

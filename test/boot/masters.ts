@@ -66,3 +66,16 @@ export async function liveSetsOf(stack) {
   const listed = await store.list('v1/nodes/masters/live/');
   return Object.fromEntries(await Promise.all(listed.map(async (key) => [key, String(await store.get(key))])));
 }
+
+/** The second instance to be launched cannot read its seed, and soon says so. Gives back the addresses of all launches. */
+export function breakSecondLaunch({ ec2, s3 }) {
+  const launches = [];
+  ec2.beforeLaunch = (request) => {
+    const isSecond = launches.push(request.address) === 2;
+    s3.fault = (key) => (isSecond && key.includes('/revisions/') ? 500 : undefined);
+    return isSecond
+      ? { ...request, userData: request.userData.replace(/^BOOT_SECONDS=.*/m, 'BOOT_SECONDS=10') }
+      : request;
+  };
+  return launches;
+}

@@ -35,7 +35,7 @@ def answered_at_once(name, definition, account, region, **context):
     """moto would run the handler in Docker."""
     is_image = context["ResourceType"] == "Custom::KubeseedMachineImage"
     resource = CustomModel(region, name, context["LogicalId"], "ami-12c6146b" if is_image else name)
-    resource.set_data({"RootDeviceName": "/dev/sda1", "CertificateData": "Q0E="})
+    resource.set_data({"RootDeviceName": "/dev/sda1", "CertificateData": "Q0E=", "Version": "1", "Base": "0" * 64})
     return resource
 
 

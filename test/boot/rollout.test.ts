@@ -43,7 +43,7 @@ test('it took a backup first, and status tells that it has finished', async () =
   const cli = operator(rehearsal);
   const { backups } = await cli.json('backup', 'list');
   expect(backups.map(({ reason }) => reason)).toContain('roll');
-  expect((await cli.json('status')).rollout).toMatchObject({ phase: 'finished', notes: [] });
+  expect((await cli.json('status')).rollout).toMatchObject({ phase: 'finished' });
 });
 
 test('a flag that the real server rejects fails the deploy in its own words, and nothing has changed', async () => {

@@ -86,7 +86,7 @@ describe('the current code, deployed over it', () => {
 
   beforeAll(async () => {
     before = lasting();
-    // The old master's last moment, when the new live files have been written.
+    // The old master's last moment. Its live files are still the release's.
     const shutDown = rehearsal.ec2.shutDown.bind(rehearsal.ec2);
     jest.spyOn(rehearsal.ec2, 'shutDown').mockImplementationOnce(async (master) => {
       byOldMaster = await reachKubelet(master);
@@ -124,7 +124,7 @@ describe('the current code, deployed over it', () => {
   });
 
   test('reaches kubelets throughout, and ends the binding that a session could take', async () => {
-    expect(byOldMaster).toEqual(KUBELET_REACHED);
+    expect(byOldMaster).toEqual(['CN=kube-apiserver-kubelet-client', 'ok']);
     await oldBindingIsGone();
     expect(await reachKubelet(rehearsal.autoScaling.groups[0].instances[0])).toEqual(KUBELET_REACHED);
   });

@@ -46,7 +46,10 @@ test('a cluster boots, is kept for kubectl, and leaves nothing behind after Ctrl
     join((await installTools()).kubernetes, 'kubectl'),
     /--kubeconfig \S+/.exec(rehearsal.output)[0].replace(' ', '='),
   ];
-  const nodes = (await run([...kubectl, 'get', 'nodes'], { env: { HOME: project() } })).match(/^i-\w+(?= +Ready)/gm);
+  const asked = (...args) => run([...kubectl, ...args], { env: { HOME: project() } });
+  // A master's boot does not wait for its pod network.
+  await asked('wait', '--for=condition=Ready', '--timeout=90s', 'nodes', '--all');
+  const nodes = (await asked('get', 'nodes')).match(/^i-\w+(?= +Ready)/gm);
   expect(nodes).toHaveLength(2);
   const workspace = readdirSync('/var/tmp').find((name) => name.startsWith('kubeseed-') && holds(name, nodes[0]));
 

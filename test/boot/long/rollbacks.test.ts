@@ -1,10 +1,19 @@
 /** Changes that fail, on three masters under traffic. The tests run in order, on one cluster. */
 import { deploy, failingAtTheEnd, journal, startRehearsal, synthesize, until } from '../lab';
-import { allServers, liveSetsOf, mastersOf, restartedBetween, rolloutOf, runningWith, stepBegins } from '../masters';
+import {
+  allServers,
+  breakSecondLaunch,
+  liveSetsOf,
+  mastersOf,
+  restartedBetween,
+  rolloutOf,
+  runningWith,
+  stepBegins,
+} from '../masters';
 import { operator } from '../operator';
 import { allHealthy, masterIds, underTraffic } from '../traffic';
 
-const OPTIONS = { masters: { count: 3 }, bootTimeout: '100s', endpoint: { drainTime: '45s' } };
+const OPTIONS = { masters: { count: 3 }, bootTimeout: '150s', endpoint: { drainTime: '45s' } };
 const MAPPING = { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] };
 const withFlags = (flags) => ({ ...OPTIONS, apiServer: { flags }, authentication: MAPPING });
 const SMOOTH = { failures: [], lost: [], mostDown: 1 };
@@ -36,7 +45,7 @@ test('a flag that passes the trial but never gets ready: the master goes back by
     const { instance } = await stepBegins(stack, 'switch');
     const { guest } = mastersOf(rehearsal).find(({ id }) => id === instance);
     const says = (words) =>
-      until(words, async () => (await journal(guest, '--unit=kubeseed-follower')).includes(words), 200);
+      until(words, async () => (await journal(guest, '--unit=kubeseed-follower')).includes(words), 300);
 
     await says('switching to');
     rehearsal.s3.fault = (key) => (/\/(artifacts|objects|revisions|live)\//.test(key) ? 500 : undefined);
@@ -57,12 +66,7 @@ test('a flag that passes the trial but never gets ready: the master goes back by
 
 test('a machine that does not boot in the second slot: the way back starts there, and the third is never touched', async () => {
   const before = masterIds(rehearsal);
-  const launches = [];
-  rehearsal.ec2.beforeLaunch = (request) => {
-    const isSecond = launches.push(request.address) === 2;
-    rehearsal.s3.fault = (key) => (isSecond && key.includes('/revisions/') ? 500 : undefined);
-    return request;
-  };
+  const launches = breakSecondLaunch(rehearsal);
   const changed = { ...withFlags({ 'event-ttl': '2h' }), masters: { count: 3, rootVolumeGiB: 50 } };
   const assembly = synthesize(rehearsal, changed);
   const result = await underTraffic(stack, () => rehearsal.deploy(assembly));

@@ -5,10 +5,10 @@ import { PATHS } from '../../../lib/protocol/conventions';
 import { builtPath } from '../../../lib/spec/assets';
 import { releasedBundles } from '../../../scripts/release';
 import { deployed, failingAtTheEnd, startRehearsal, synthesize, synthesizeWith, writeCluster } from '../lab';
-import { mastersOf } from '../masters';
+import { breakSecondLaunch, mastersOf } from '../masters';
 import { allHealthy, masterIds, underTraffic } from '../traffic';
 
-const OPTIONS = { masters: { count: 3 }, bootTimeout: '100s' };
+const OPTIONS = { masters: { count: 3 } };
 const CURRENT = { ...OPTIONS, endpoint: { drainTime: '45s' } };
 
 let rehearsal, release, stack;
@@ -33,12 +33,7 @@ const haveAgentOf = (bundles) =>
 
 test('an upgrade whose second master does not boot is undone, and the third is never touched', async () => {
   const before = masterIds(rehearsal);
-  let launches = 0;
-  rehearsal.ec2.beforeLaunch = (request) => {
-    const isSecond = ++launches === 2;
-    rehearsal.s3.fault = (key) => (isSecond && key.includes('/revisions/') ? 500 : undefined);
-    return request;
-  };
+  breakSecondLaunch(rehearsal);
   const assembly = synthesize(rehearsal, CURRENT);
   const result = await underTraffic(stack, () => rehearsal.deploy(assembly));
 
