@@ -59,3 +59,19 @@ test('a flag that the real server rejects fails the deploy in its own words, and
   expect(await liveSetsOf(stack)).toEqual(live);
   expect(rehearsal.iam.refused).toEqual([]);
 });
+
+test('the healer can be paused and resumed, with only the rights that the manual lists', async () => {
+  const bucket = `arn:aws:s3:::${stack.output('StoreBucket')}`;
+  const cli = operator(rehearsal, [
+    { Effect: 'Allow', Action: ['cloudformation:ListStackResources', 's3:ListBucket', 'kms:*'], Resource: '*' },
+    { Effect: 'Allow', Action: 's3:GetObject', Resource: `${bucket}/v1/cluster.json` },
+    { Effect: 'Allow', Action: 's3:PutObject', Resource: `${bucket}/v1/healer/pause.json` },
+  ]);
+  const healer = async () => (await operator(rehearsal).run('status')).stdout.match(/^Healer: .*/m)[0];
+
+  expect(await cli.run('healer', 'pause', '--for=31d')).toMatchObject({ status: 2 });
+  expect(await cli.run('healer', 'pause', '--for=2h')).toMatchObject({ status: 0 });
+  expect(await healer()).toMatch(/paused until/);
+  expect(await cli.run('healer', 'resume')).toMatchObject({ status: 0 });
+  expect(await healer()).toBe('Healer: on; 0 of at most 3 replacements in the last 24 hours');
+});
