@@ -15,6 +15,7 @@ const NEEDED = [
   /^AWS::EC2::(NatGateway|InternetGateway|VPCGatewayAttachment) /,
   /^AWS::EC2::(Volume|NetworkInterface) \w*MastersSlot\d/,
   /^AWS::(S3::Bucket|S3::BucketPolicy|Lambda::Function) \w*Store(Bucket|Handler)/,
+  /^AWS::Lambda::Function \w*MastersRolloutFunction/,
   /^AWS::ElasticLoadBalancingV2::\w+ \w*Endpoint(Targets|Balancer)/,
   /^AWS::CloudFormation::WaitCondition \w*MastersReady/,
 ];
