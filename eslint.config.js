@@ -41,7 +41,12 @@ module.exports = defineConfig(
   { ignores: ['dist', 'cdk.out'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['test/**/*.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['test/**/*.ts'],
+    extends: [typescript.configs.recommended],
+    // That set leaves these to tsc, which does not see the tests.
+    rules: { 'no-const-assign': 'error', 'no-dupe-keys': 'error', 'no-unreachable': 'error' },
+  },
   {
     files: ['{bench,bin,lib,scripts,examples}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

@@ -10,6 +10,7 @@ import { preview } from '../../lib/protocol/content';
 import { USER_BINDING } from '../../lib/protocol/kubelet-client';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
+import { mastersOf } from './masters';
 import { startIssuer } from './oidc-issuer';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
@@ -32,6 +33,7 @@ const POD = {
 let options, files, rehearsal, issuer, proxy, stack, masters, apiServer;
 const proxied = new Set();
 const server = ({ address }) => `--server=https://${address}:6443`;
+const ids = (instances) => instances.map(({ id }) => id).sort();
 const read = ({ guest }, path) => readFileSync(guest.path(path));
 
 beforeAll(async () => {
@@ -55,9 +57,8 @@ beforeAll(async () => {
 
   options = {
     masters: { count: 3 },
-    endpoint: { drainTime: '12s' },
     apiServers: { min: 1 },
-    endpoint: { extraNames: ['k8s.example.com'] },
+    endpoint: { extraNames: ['k8s.example.com'], drainTime: '12s' },
     authentication: {
       oidc: {
         ...issuer.options,
@@ -82,7 +83,7 @@ beforeAll(async () => {
   };
   files = { 'corp-root.pem': issuer.root, 'helper.yaml': stringify(POD), 'tree/a/b.bin': BINARY };
   stack = await deploy(rehearsal, options, files);
-  [masters, apiServer] = [rehearsal.ec2.instances.slice(0, 3), rehearsal.ec2.instances[3]];
+  [masters, apiServer] = [mastersOf(rehearsal), rehearsal.ec2.instances[3]];
   await admin(stack, 'version');
 });
 
@@ -396,7 +397,7 @@ test('a new IAM mapping reaches a running master, with no new revision and no re
     { ...options, authentication: { ...options.authentication, mapRoles: [{ roleArn, username: 'newcomer' }] } },
     files,
   );
-  expect(rehearsal.ec2.instances).toEqual([...masters, apiServer]);
+  expect(ids(rehearsal.ec2.instances)).toEqual(ids([...masters, apiServer]));
 
   const [{ guest, address }] = masters;
   await guest.run('systemctl', 'start', 'kubeseed-sync.service');
