@@ -41,8 +41,9 @@ async function install(cluster, files, root) {
     ...masters,
     files: masters.files.filter(({ path }) => /^\/(etc\/kubernetes\/(?!manifests)|opt\/a)/.test(path)),
   };
-  const publisher = new Publisher(seed, 'master-0', new Proxy({}, { get: () => ADDRESS }), aws);
-  const index = aws.store.objects.get(`v1/nodes/masters/revisions/${await publisher.publishRevision()}`);
+  const publisher = new Publisher(seed, { Slot: 'master-0', Values: new Proxy({}, { get: () => ADDRESS }) }, aws);
+  const { digest } = await publisher.publishRevision();
+  const index = aws.store.objects.get(`v1/nodes/masters/revisions/${digest}`);
   await publisher.publishLiveSets();
 
   const live = aws.store.objects.get('v1/nodes/masters/live/master-0/certificates').toString();

@@ -79,9 +79,9 @@ describe('on an image whose kubelet is enabled', () => {
   }
 
   test.each([
-    ['answers 500', 500, /revisions\/\w+ did not download: .*500/],
-    ['answers 403', 403, /revisions\/\w+ did not download: .*403/],
-    ['does not answer', 'silence', /revisions\/\w+ did not download: Operation too slow/],
+    ['answers 500', 500, /assignments\/rollout.json did not download: .*500/],
+    ['answers 403', 403, /assignments\/rollout.json did not download: .*403/],
+    ['does not answer', 'silence', /assignments\/rollout.json did not download: Operation too slow/],
   ])('kubelet stays down while S3 %s', async (_, fault, message) => {
     rehearsal.s3.fault = () => fault;
     await consoleSays(guest, message);

@@ -144,7 +144,7 @@ describe('one master, from an empty disk', () => {
 
     expect(keys).toContain('v1/private/authorities/etcd/1.json');
     expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => /^v1\/(artifacts|nodes\/masters|orders)\//.test(key)));
-    expect(allowed('s3:PutObject')).toEqual(keys.filter((key) => /^v1\/(boots\/masters|status)\//.test(key)));
+    expect(allowed('s3:PutObject')).toEqual(keys.filter((key) => /^v1\/(answers|boots\/masters|status)\//.test(key)));
     expect(allowed('s3:DeleteObject')).toEqual([]);
     rehearsal.iam.setPolicy('too broad', [], []);
   });
@@ -202,17 +202,19 @@ describe('its data', () => {
 
   beforeAll(() => admin(stack, 'create', 'secret', 'generic', 'note', '--from-literal=text=kept'));
 
+  afterEach(() => (rehearsal.s3.fault = undefined));
+
   test('is back after a reboot with S3 gone', async () => {
     rehearsal.s3.fault = () => 'silence';
     await master.guest.powerOff();
-    const readsBefore = rehearsal.s3.reads.length;
+    const reads = () => rehearsal.s3.reads.filter(({ caller }) => caller.roleArn === master.roleArn);
+    const readsBefore = reads().length;
     await master.guest.powerOn();
     await consoleSays(master.guest, /is ready[^]*is installed/);
-    expect(rehearsal.s3.reads.length).toBe(readsBefore);
+    expect(reads().slice(readsBefore)).toEqual([]);
 
     await consoleSays(master.guest, /is ready[^]*is ready/);
     expect(await note()).toBe('kept');
-    rehearsal.s3.fault = undefined;
   });
 
   test('is back on a replacement instance, which waits for the volume to come free', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import { formatLiveSet, parseLiveSet } from '../../lib/store/index-format';
 import { admin, deploy, journal, startRehearsal, tokenFor, unitProperty, until, whoami } from './lab';
+import { rolloutOf } from './masters';
 import { operator } from './operator';
 
 let rehearsal, stack, master, store, kubeseed;
@@ -85,7 +86,7 @@ describe('sight', () => {
     expect(status.masters).toMatchObject([
       {
         instance: master.id,
-        revision: /revisions\/(\w+)/.exec(master.userData)[1],
+        revision: (await rolloutOf(stack)).revisions['master-0'],
         certificateExpires: new Date(served.validTo).toISOString(),
       },
     ]);

@@ -71,7 +71,7 @@ describe('with workerJoin: iam', () => {
     const readable = keys.filter((key) =>
       rehearsal.iam.allows(worker, 's3:GetObject', `arn:aws:s3:::${bucket}/${key}`),
     );
-    expect(new Set(readable.map((key) => key.replace(/\/(objects|revisions|[0-9a-f]{64}).*/, '')))).toEqual(
+    expect(new Set(readable.map((key) => key.replace(/\/(assignments|objects|revisions|[0-9a-f]{64}).*/, '')))).toEqual(
       new Set(['v1/artifacts', 'v1/nodes/workers']),
     );
   });
