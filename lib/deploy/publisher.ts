@@ -41,7 +41,10 @@ export class Publisher {
     };
   }
 
-  /** Gives back the revision's digest, and that of all but the agent's files. The index is written last, so a revision that exists is whole. */
+  /**
+   * Gives back the revision's digest, and that of all but the agent's files. The index is written last, so a revision
+   * that exists is whole.
+   */
   async publishRevision(): Promise<{ digest: string; base: string }> {
     const { kind, files, units } = this.seed;
     await this.services.store.put(keys.published, Buffer.from(new Date().toISOString()));

@@ -67,7 +67,9 @@ export async function liveSetsOf(stack) {
   return Object.fromEntries(await Promise.all(listed.map(async (key) => [key, String(await store.get(key))])));
 }
 
-/** The second instance to be launched cannot read its seed, and soon says so. Gives back the addresses of all launches. */
+/**
+ * The second instance to be launched cannot read its seed, and soon says so. Gives back the addresses of all launches.
+ */
 export function breakSecondLaunch({ ec2, s3 }) {
   const launches = [];
   ec2.beforeLaunch = (request) => {

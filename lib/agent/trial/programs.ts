@@ -1,4 +1,7 @@
-/** Which programs a trial runs. They are only ever our own: a user's might act on something that a trial cannot fence off. */
+/**
+ * Which programs a trial runs. They are only ever our own: a user's might act on something that a trial cannot fence
+ * off.
+ */
 import type { AgentConfig } from '../../protocol/agent-config';
 
 export interface Program {

@@ -1,4 +1,6 @@
-/** What the running agent and the agent on trial tell each other. They may be of different releases, so only add to it. */
+/**
+ * What the running agent and the agent on trial tell each other. They may be of different releases, so only add to it.
+ */
 
 /** On disk, since unpacked images are too large for memory. It has the same path inside the trial. */
 export const SCRATCH = '/var/lib/kubeseed/trial';

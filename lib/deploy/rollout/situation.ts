@@ -90,7 +90,9 @@ export class Situation {
     return report && report.seen >= this.rollout.serial ? report : undefined;
   }
 
-  /** While a master hands its traffic over, the load balancer's checks say nothing about it. So its own word counts too. */
+  /**
+   * While a master hands its traffic over, the load balancer's checks say nothing about it. So its own word counts too.
+   */
   isHealthy(slot: Slot): boolean {
     const [{ instance, passesChecks }, report] = [this.master(slot), this.currentReport(slot)];
     return instance !== undefined && passesChecks && (report ? !report.problem : !slot.isSuspect);
@@ -105,7 +107,9 @@ export class Situation {
     );
   }
 
-  /** The masters that have to be healthy before this one is touched. A repair cannot wait for those that it found down. */
+  /**
+   * The masters that have to be healthy before this one is touched. A repair cannot wait for those that it found down.
+   */
   neededFor(slot: Slot): Slot[] {
     const isExcused = ({ wasDown }: Slot) =>
       this.rollout.settings.allowDegraded && wasDown && (slot.wasDown || this.isGoingBack);
