@@ -94,6 +94,22 @@ test('the way back starts with the master that did not boot', () => {
   });
 });
 
+test('a group whose new machine does not boot is disarmed at once, although another master is down', () => {
+  const world = new Simulation({ to: MACHINE, breaks: badOn('master-1') }).request();
+  untilStep(world, 'replace', 'master-1').runUntil(() => world.masters[1].node?.machine === 'new');
+  world.kill(world.masters[2], 500);
+  world.runUntil(() => world.rollout.failure).tick();
+  expect(world.masters[1].machine).toBe('old');
+});
+
+test('a cancelled deploy lets the switch that is under way end, and then changes that master back', () => {
+  const world = untilStep(new Simulation({ to: FLAG }).request(), 'switch', 'master-1');
+  const { id } = world.rollout.step;
+  world.runUntil(() => world.masters[1].node.switching).rollBack();
+  expect(world.rollout.step.id).toBe(id);
+  expect(world.runUntil()).toMatchObject({ state: ALL_OLD, touched: ['switch master-1', 'switch master-1'] });
+});
+
 test('a drain is called off when another master dies, and the rollout goes on once that is back', () => {
   const world = untilStep(new Simulation({ to: MACHINE }).request(), 'leave', 'master-1');
   world.runUntil(() => !world.masters[1].isRegistered).kill(world.masters[2], 200);
