@@ -10,6 +10,7 @@ export const PATHS = {
   adminKubeconfig: '/etc/kubernetes/admin.conf',
   kubeletKubeconfig: '/etc/kubernetes/kubelet.conf',
   encryption: '/etc/kubernetes/encryption.yaml',
+  kubelet: '/usr/local/bin/kubelet',
   kubectl: '/usr/local/bin/kubectl',
   etcd: '/usr/local/bin/etcd',
   etcdctl: '/usr/local/bin/etcdctl',

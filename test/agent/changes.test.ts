@@ -40,6 +40,14 @@ test('a new agent restarts its own services and the API server behind its relay,
   ]);
 });
 
+test('another kubelet restarts every static pod, since it may give each a new UID', () => {
+  const { affected } = changesBetween(described({}), described({}, PATHS.kubelet));
+  expect(affected.toSorted()).toEqual([
+    ...['aws-iam-authenticator', 'cloud-controller-manager'],
+    ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet.service'],
+  ]);
+});
+
 test('a unit restarts for a file that it names, and every unit of the user for a file that none names', () => {
   const units = [unit('a.service', '/opt/a.sh'), unit('b.service'), { ...unit('c.service'), start: false }];
   const cluster = (a, other) => ({

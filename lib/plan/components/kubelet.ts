@@ -13,7 +13,7 @@ const CONFIG_KEY = ['kubelet', 'configFile'];
 
 export const kubelet: Feature = (node) => {
   const { spec } = node;
-  const command = addBinary(node, 'kubelet', '/usr/local/bin/kubelet', spec.version.text);
+  const command = addBinary(node, 'kubelet', PATHS.kubelet, spec.version.text);
 
   const { flags } = node.addService({ name: 'kubelet', command, options: spec.kubelet, key: ['kubelet'] });
   const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(configuration(node)), {

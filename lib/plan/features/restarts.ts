@@ -62,7 +62,8 @@ function podIn({ path: manifest, content }: PlannedFile): PodReader[] {
     selectStrings(pod, 'metadata.namespace'),
   ];
   if (!name) return [];
-  const reads = [manifest, ...selectStrings(pod, 'spec.volumes.*.hostPath.path')];
+  // kubelet derives a static pod's UID from its own types, so another kubelet may restart it, with no hand-over.
+  const reads = [manifest, PATHS.kubelet, ...selectStrings(pod, 'spec.volumes.*.hostPath.path')];
   return [
     { name, namespace, manifest, reads, restartsWith: name === 'kube-apiserver' ? BENEATH_API_SERVER : undefined },
   ];

@@ -41,7 +41,7 @@ test('an upgrade from 1.33.4 to 1.34.3 is made in place, and leaves etcd alone',
 
   expect(masterIds(rehearsal)).toEqual(ids);
   expect(restartedBetween(before, await allServers(rehearsal))).toEqual(
-    Array(3).fill(['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet']),
+    Array(3).fill(['authenticator', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet']),
   );
   expect(await raftTerm(mastersOf(rehearsal)[0])).toBe(term);
   expect(JSON.parse(await admin(stack, 'get', '--raw=/version')).minor).toBe('34');
