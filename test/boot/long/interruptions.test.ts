@@ -21,6 +21,8 @@ beforeEach(() => allHealthy(rehearsal));
 
 afterAll(() => rehearsal?.stop());
 
+const manifestOf = (guest) => readFileSync(guest.path(API_MANIFEST), 'utf8');
+
 /** Deploys another `--event-ttl` under traffic, and does mischief meanwhile. */
 async function changeWhile(ttl, mischief, more = {}) {
   options = { ...options, apiServer: { flags: { 'event-ttl': ttl } }, ...more };
@@ -82,7 +84,7 @@ test('when a second master dies, no third is touched until it is back', async ()
     await rehearsal.ec2.terminate(group.instances.shift());
 
     await sleep(60_000);
-    expect(readFileSync(third.guest.path(API_MANIFEST), 'utf8')).toContain('--event-ttl=3h');
+    expect(manifestOf(third.guest)).toContain('--event-ttl=3h');
     await group.launch();
   });
 });
@@ -91,19 +93,21 @@ test('when a second master dies, no third is touched until it is back', async ()
 async function halfSwitched(ttl) {
   const { instance } = await stepBegins(stack, 'switch');
   const { guest } = mastersOf(rehearsal).find(({ id }) => id === instance);
-  await until('the new manifest', () => readFileSync(guest.path(API_MANIFEST), 'utf8').includes(`--event-ttl=${ttl}`));
+  await until('the new manifest', () => manifestOf(guest).includes(`--event-ttl=${ttl}`));
   return guest;
 }
 
 test('a master that loses power in a switch boots its last good revision without S3, and then switches again', async () => {
   const ids = masterIds(rehearsal);
+  const good = new Map(mastersOf(rehearsal).map(({ guest }) => [guest, manifestOf(guest)]));
   await changeWhile('5h', async () => {
     const guest = await halfSwitched('5h');
     await guest.powerOff();
+    const said = guest.console.length;
     rehearsal.s3.fault = (key) => (/\/(artifacts|objects|revisions|live)\//.test(key) ? 500 : undefined);
     await guest.powerOn();
-    await until('the seed', async () => (await journal(guest, '--unit=kubeseed-seed')).includes('is installed'));
-    expect(readFileSync(guest.path(API_MANIFEST), 'utf8')).toContain('--event-ttl=4h');
+    await until('the seed', () => guest.console.slice(said).includes('is installed'));
+    expect(manifestOf(guest)).toBe(good.get(guest));
     rehearsal.s3.fault = undefined;
   });
   expect(masterIds(rehearsal)).toEqual(ids);
