@@ -42,6 +42,7 @@ test('a deploy with no change rolls nothing', async () => {
 
 test('a new worker group, IAM mapping and add-on take effect, and roll no master', async () => {
   const roleArn = 'arn:aws:iam::111122223333:role/Newcomer';
+  const masters = masterIds(rehearsal);
   const workers = [
     ...OPTIONS.workers,
     { name: 'older', kubernetesVersion: '1.33.4', kubelet: rehearsal.tools.optionsFor('1.33.4').artifacts.kubelet },
@@ -52,7 +53,7 @@ test('a new worker group, IAM mapping and add-on take effect, and roll no master
     addon('second'),
   );
 
-  expect(masterIds(rehearsal)).toEqual(original.slice(0, 3).map(({ id }) => id));
+  expect(masterIds(rehearsal)).toEqual(masters);
   const node = await until('the Node', () => get(stack, 'node', rehearsal.ec2.instances[4].id));
   expect(node.status.nodeInfo.kubeletVersion).toBe('v1.33.4');
   await until('the add-on', async () => (await get(stack, 'configmap', 'motd')).data.text === 'second');
