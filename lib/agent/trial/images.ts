@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { AgentConfig } from '../../protocol/agent-config';
 import { PATHS } from '../../protocol/conventions';
+import { imageName } from '../../protocol/image-name';
 import { run } from '../node';
 import type { ImageSettings } from './manifest';
 
@@ -22,25 +23,14 @@ const ARCHITECTURE = process.arch === 'x64' ? 'amd64' : process.arch;
 
 /** The revision's archive of an image, if it has one. */
 export function archiveOf(reference: string, { images }: Pick<AgentConfig, 'images'>): string | undefined {
-  const name = fullName(reference);
+  const name = imageName(reference);
   return images.find(({ image }) => image.startsWith(`${name} `))?.archive;
 }
 
 /** Has the node's containerd write out an image that it holds. That only reads its store. */
 export async function exportImage(reference: string, file: string): Promise<void> {
   const options = ['--local', `--platform=linux/${ARCHITECTURE}`];
-  await run(PATHS.ctr, '--namespace=k8s.io', 'images', 'export', ...options, file, fullName(reference));
-}
-
-/** The name under which containerd lists an image. */
-function fullName(reference: string): string {
-  const [first = '', ...rest] = reference.split('/');
-  const hasRegistry = rest.length > 0 && /[.:]|^localhost$/.test(first);
-  const path = hasRegistry && first === 'docker.io' ? rest.join('/') : reference;
-  const isHub = !hasRegistry || first === 'docker.io';
-  const name = isHub ? `docker.io/${path.includes('/') ? '' : 'library/'}${path}` : reference;
-  if (name.includes('@')) return name.replace(/:[^:/@]+@/, '@');
-  return /:[^/]+$/.test(name) ? name : `${name}:latest`;
+  await run(PATHS.ctr, '--namespace=k8s.io', 'images', 'export', ...options, file, imageName(reference));
 }
 
 /** A file that a later layer deletes stays, which keeps no program from starting. */
