@@ -1,6 +1,6 @@
 /**
  * Flags and documents, each with the finding that refuses it, if one does. The unit tests hold the checks to these,
- * and a boot test holds the real kube-apiserver to them too.
+ * and a long boot test holds the real kube-apiserver to them too.
  */
 import { stringify } from 'yaml';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { call } from '../../lib/agent/http';
-import { formatLiveSet, parseLiveSet } from '../../lib/store/index-format';
-import { clusterAuthority, deploy, startRehearsal, tokenFor, unitProperty, until } from './lab';
-import { operator } from './operator';
+import { call } from '../../../lib/agent/http';
+import { formatLiveSet, parseLiveSet } from '../../../lib/store/index-format';
+import { clusterAuthority, deploy, startRehearsal, tokenFor, unitProperty, until } from '../lab';
+import { operator } from '../operator';
 
 const role = (name) => `arn:aws:iam::111122223333:role/${name}`;
 const mapping = (...names) => ({
