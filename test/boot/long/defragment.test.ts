@@ -29,12 +29,15 @@ test('near the quota, the members are defragmented one at a time, the leader las
   // Each restart for a smaller quota may move the leader, and a keeper would begin after the first.
   await keepers('stop');
   await fill(guests[0], 20);
-  await shrinkQuotas(Math.ceil(Math.max(...(await sizes())) / 0.85));
+  // The members' files differ in size, and each has to be near its quota.
+  for (const guest of guests) await shrinkQuota(guest, Math.ceil((await statusOf(guest)).dbSize / 0.85));
   await etcdctl(guests[0], 'del', '--prefix', '/filler/');
   // As the API server does every five minutes.
   await etcdctl(guests[0], 'compact', '--physical', String((await statusOf(guests[0])).header.revision));
   await keepers('start');
-  await until('three small databases', async () => (await sizes()).every((size) => size < 10), 300);
+  const large = async () => (await sizes()).filter((size) => size >= 10);
+  await until('three small databases', async () => (await large()).length === 0, 300).catch(() => undefined);
+  expect(await large()).toEqual([]);
 
   const pauses = (await Promise.all(guests.map(pauseOf))).sort((a, b) => a.began - b.began);
   expect([pauses[0].ended < pauses[1].began, pauses[1].ended < pauses[2].began]).toEqual([true, true]);
