@@ -3,25 +3,11 @@ import { isInline, parseContent, textOf } from '../../protocol/content';
 import { isMapping } from '../../spec/data';
 import { YamlError } from '../../spec/yaml';
 import type { Consumer, NodeView } from '../node-view';
-import { admission } from './admission';
-import { auditPolicy } from './audit-policy';
-import { authentication } from './authentication';
-import { encryption } from './encryption';
 import { type DocumentKind, Judge } from './judge';
-import { kubeconfig } from './kubeconfig';
+import { kindOf } from './kinds';
 import { judgeCertificates, judgePair, judgeRoots } from './pem';
-import { schedulerConfiguration } from './scheduler';
 import { judgeTokens } from './tokens';
 
-/** What kind of document a program's flag or field leads to. */
-const KINDS: [RegExp, DocumentKind][] = [
-  [/^kube-apiserver audit-policy-file$/, auditPolicy],
-  [/^kube-apiserver encryption-provider-config$/, encryption],
-  [/^kube-apiserver authentication-config$/, authentication],
-  [/^kube-apiserver admission-control-config-file$/, admission],
-  [/^kube-scheduler config$/, schedulerConfiguration],
-  [/kubeconfig$|^kube-apiserver .*(-webhook-config-file|kubeConfigFile)$/, kubeconfig],
-];
 const ROOTS = /ca-?file$|certificate-authority$|caBundle$/i;
 const CERTIFICATE = /cert-?file$|client-?cert(ificate)?$/i;
 
@@ -48,7 +34,7 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
   }
 
   const text = textOf(content) ?? '';
-  const [, kind] = KINDS.find(([pattern]) => pattern.test(`${consumer.name} ${field}`)) ?? [];
+  const kind = kindOf(consumer.name, field);
   if (kind) {
     judgeDocument(judge, kind);
   } else if (ROOTS.test(field)) {
