@@ -16,6 +16,7 @@ export const CODES = {
   'version-unsupported': 'fatal',
   'artifact-unpinned': 'fatal',
   'acknowledgement-void': 'warning',
+  'input-ignored': 'warning',
 
   // Files
   'path-invalid': 'fatal',
@@ -48,6 +49,7 @@ export const CODES = {
   'flag-value-invalid': 'error',
   'flags-conflict': 'error',
   'flag-unverified': 'warning',
+  'setting-doubtful': 'warning',
 
   // Documents
   'document-invalid': 'error',
@@ -56,6 +58,10 @@ export const CODES = {
   'certificate-expired': 'error',
   'root-expired': 'warning',
   'secret-in-assembly': 'warning',
+  'unit-invalid': 'error',
+  'unit-doubtful': 'warning',
+  'object-invalid': 'error',
+  'object-doubtful': 'warning',
 
   // Access
   'arn-invalid': 'error',
@@ -63,6 +69,7 @@ export const CODES = {
   'identity-duplicate': 'error',
   'identity-reserved': 'error',
   'mapping-skipped': 'warning',
+  'mapping-doubtful': 'warning',
   'mapping-of-nodes': 'warning',
   'endpoint-closed': 'error',
   'access-wide-open': 'warning',
@@ -70,6 +77,7 @@ export const CODES = {
   // Shape
   'ranges-overlap': 'error',
   'range-hidden': 'warning',
+  'range-unfit': 'error',
   'masters-even': 'error',
   'subnets-unfit': 'fatal',
   'zones-too-few': 'error',
