@@ -2,8 +2,28 @@
 
 export type Mapping = Record<string, unknown>;
 
+/** Half a surrogate pair is not Unicode, so no document has this key of its own. */
+const DIGITS = '\ud800digits';
+
+/** An integer beyond 2^53, which a number would round. Unlike a bigint, it survives the JSON of a plan or a seed. */
+export interface LargeInteger {
+  readonly [DIGITS]: string;
+}
+
+export function isLargeInteger(value: unknown): value is LargeInteger {
+  return typeof value === 'object' && value !== null && DIGITS in value;
+}
+
+export function fromBigInt(integer: bigint): number | LargeInteger {
+  return Number.isSafeInteger(Number(integer)) ? Number(integer) : { [DIGITS]: String(integer) };
+}
+
+export function toBigInt(integer: LargeInteger): bigint {
+  return BigInt(integer[DIGITS]);
+}
+
 export function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isLargeInteger(value);
 }
 
 /** The values at a dotted path, in which `*` stands for every item of a list. What is absent is left out. */
