@@ -24,7 +24,7 @@ test('its example is accepted, once the files that it names are there', () => {
   const files = {
     'policies/a': 'a',
     'kms-plugin.yaml': read('test/golden/encryption/kms-plugin.yaml'),
-    'shipper.service': '[Service]',
+    'shipper.service': '[Service]\nExecStart=/usr/bin/shipper',
   };
   expect(findingsOf(`${example}workers: [{ name: general }]`, files)).toEqual([]);
 });

@@ -2,11 +2,9 @@ import { posix } from 'node:path';
 import type { PlannedFile } from '../plan/model';
 import { isWithin } from '../protocol/conventions';
 import { isDeployTime } from '../spec/placeholders';
-import type { Consumer, NodeView } from './node-view';
+import { type Consumer, type NodeView, WAY_OUT } from './node-view';
 import { pathFault } from './paths';
 import type { Container, HostPath, VolumeMount } from './pod-view';
-
-const WAY_OUT = 'Add it under files, or list it in providedPaths if the image has it.';
 
 /** Each hostPath is what its pod takes it for, and the container can read it. */
 export function checkHostPaths(node: NodeView): void {

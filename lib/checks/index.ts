@@ -23,6 +23,7 @@ import { checkPaths } from './paths';
 import { checkPods } from './pods';
 import { checkSecrets } from './secrets';
 import { checkSockets } from './sockets';
+import { checkUnits } from './units';
 
 export interface Verdict<Plan, Found = Finding> {
   /** Undefined if there is an error. */
@@ -40,7 +41,16 @@ export interface Surroundings {
   readonly otherGroups?: readonly string[];
 }
 
-const NODE_CHECKS = [checkPaths, checkPods, checkHostPaths, checkNeeds, checkDocuments, checkSecrets, checkMappings];
+const NODE_CHECKS = [
+  checkPaths,
+  checkUnits,
+  checkPods,
+  checkHostPaths,
+  checkNeeds,
+  checkDocuments,
+  checkSecrets,
+  checkMappings,
+];
 const CLUSTER_NODE_CHECKS = [checkFlags, checkSockets, checkClusterNetwork];
 
 /** Plans a cluster from its options, and judges the finished plan: our part of it as well as the user's. */

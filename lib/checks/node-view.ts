@@ -1,38 +1,13 @@
 import { posix } from 'node:path';
 import type { NodePlan, PlannedFile, PlannedFlag } from '../plan/model';
 import { type Need, needsOf } from '../plan/needs';
-import { isWithin } from '../protocol/conventions';
 import { documentOf } from '../protocol/content';
-import { isManifest } from '../protocol/conventions';
+import { isManifest, isWithin, PATHS } from '../protocol/conventions';
 import { closestTo, type Findings, type Key } from '../spec/findings';
 import { type Container, type Pod, readPod } from './pod-view';
+import { isOnEveryNode } from './system-paths';
 
-/** What every Linux node with kubelet has. */
-const SYSTEM_PATHS = new Set([
-  ...['/', '/etc', '/opt', '/run', '/tmp', '/usr', '/var', '/var/lib', '/var/log', '/var/run', '/var/tmp'],
-  ...['hosts', 'resolv.conf', 'localtime', 'machine-id', 'os-release', 'passwd', 'group'].map((name) => `/etc/${name}`),
-  ...['/etc/ssl', '/etc/ssl/certs', '/etc/ssl/certs/ca-certificates.crt', '/etc/ca-certificates', '/etc/cni/net.d'],
-  ...['/usr/local/share/ca-certificates', '/var/log/pods', '/var/log/containers', '/var/log/journal'],
-  ...['/var/lib/kubelet', '/var/lib/containerd', '/etc/kubernetes/kubelet.conf'],
-]);
-const SYSTEM_TREES = [
-  ...[
-    '/proc',
-    '/sys',
-    '/dev',
-    '/boot',
-    '/lib',
-    '/lib64',
-    '/bin',
-    '/sbin',
-    '/usr/bin',
-    '/usr/sbin',
-    '/usr/lib',
-    '/usr/share',
-  ],
-  ...['/run', '/var/run'].flatMap((run) => [`${run}/containerd`, `${run}/systemd`, `${run}/dbus`]),
-  ...['/var/lib/kubelet/pki', '/var/lib/kubelet/pods', '/var/lib/kubelet/plugins', '/var/lib/kubelet/pod-resources'],
-];
+export const WAY_OUT = 'Add it under files, or list it in providedPaths if the image has it.';
 
 /** A program on a node, with all that its flags lead it to open. */
 export interface Consumer {
@@ -82,7 +57,7 @@ export class NodeView {
   /** Whether the image or a unit is known, or declared, to provide a path. */
   isProvided(path: string): boolean {
     const declared = this.providedPaths.some((one) => isWithin(path, one) || isWithin(one, path));
-    return declared || SYSTEM_PATHS.has(path) || SYSTEM_TREES.some((tree) => isWithin(path, tree));
+    return declared || isOnEveryNode(path) || (this.hasEtcd && isWithin(path, PATHS.etcdVolume));
   }
 
   /** A sentence naming the seeded file that was probably meant: one of the user's for choice, or one of that name. */
@@ -98,6 +73,10 @@ export class NodeView {
       closestTo(path, theirs) ||
       (namesakes[0] ? ` Closest: ${namesakes[0]}.` : '')
     );
+  }
+
+  private get hasEtcd(): boolean {
+    return this.plan.programs.some(({ name }) => name === 'etcd');
   }
 
   private services(): Consumer[] {

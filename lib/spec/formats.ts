@@ -137,5 +137,5 @@ function isRegistry(text: string): boolean {
 }
 
 function isUnitName(text: string): boolean {
-  return /^[\w:.@-]+\.(service|timer|socket|path|mount|target)$/.test(text);
+  return /^[\w:.@\\-]+\.(service|timer|socket|path|mount|automount|swap|slice|target)$/.test(text);
 }

@@ -149,7 +149,7 @@ describe('whatever it looks like, text stays text', () => {
       masters: { count: 1 },
       workers: [{ name: 'general' }],
       files: [{ path: '/opt/a', content: `${content}${Fn.ref('P')}${content}\r\n`, nodes }],
-      units: [{ name: 'a.service', source: 'a', nodes }],
+      units: [{ name: 'a.service', source: 'a', start: false, nodes }],
     };
     const requests = seedRequests(stackOf({ options, files: { a: content } }), { P: CA_KEY });
     expect((await publishAll(aws, requests))['workers/general'].files).toMatchObject({
