@@ -93,7 +93,7 @@ function adminTrust({ authentication: { adminPrincipals = [] } }: ClusterSpec): 
     subject: "The admin role's trust policy",
     limit: AWS_LIMITS.trustPolicySize,
     amount: JSON.stringify(policy).length,
-    wayOut: 'Move some principals to mapRoles or mapUsers.',
+    wayOut: 'Move some of adminPrincipals to mapRoles or mapUsers.',
   };
 }
 

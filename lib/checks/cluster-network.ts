@@ -1,5 +1,5 @@
 import { documentOf } from '../protocol/content';
-import { contains } from '../spec/cidr';
+import { contains, parseCidr } from '../spec/cidr';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { selectMappings, selectStrings } from '../spec/data';
 import type { Key } from '../spec/findings';
@@ -13,8 +13,9 @@ const URL_FIELDS = [
   'egressSelections.*.connection.transport.tcp.url',
 ];
 
-/** Flags that hold a name or a range, and not something to call. */
-const NEVER_DIALLED = /issuer$|audiences?$|jwks-uri$|(cidr|range)s?$|^(cluster-(dns|domain)|external-hostname)$/;
+/** How the names of flags and variables end that hold a name or a range, and not something to call. */
+const NEVER_DIALLED =
+  /(issuer|audience|jwks.uri|cidr|range|(?<!host)name|(\b|_)san|domain|suffix|prefix|origin|sni.cert.key|no.proxy|cluster.dns|external.hostname)s?$/i;
 
 interface Target {
   readonly url: string;
@@ -31,10 +32,11 @@ export function checkClusterNetwork(node: NodeView, spec: ClusterSpec): void {
   for (const { url, key, by } of targets) {
     const host = /^(?:[a-z]+:\/\/)?(?:[^/@]*@)?([^/:]+)/i.exec(url)?.[1]?.toLowerCase().replace(/\.$/, '') ?? '';
     const { serviceCidr, podCidr, clusterDomain } = spec.network;
-    const isAddress = contains(serviceCidr, host) || contains(podCidr, host);
+    const isAddress = !parseCidr(url) && (contains(serviceCidr, host) || contains(podCidr, host));
+    // A domain of the user's own may have names outside the cluster too.
     const isName =
       /\.svc$|^kubernetes\.default$/.test(host) ||
-      host.endsWith(`.${clusterDomain}`) ||
+      ['svc', 'pod'].some((zone) => host.endsWith(`.${zone}.${clusterDomain}`)) ||
       /^\w+:\/\/kubernetes(:|\/|$)/.test(url);
 
     if (isAddress && by.endsWith('--audit-webhook-config-file')) {
@@ -80,7 +82,9 @@ function targetsOf(node: NodeView, { name, flags, needs, container, file, isOurs
     );
   const variables = isOurs
     ? []
-    : selectMappings(container?.definition, 'env.*').filter((one) => !/_proxy$/i.test(String(one.name)));
+    : selectMappings(container?.definition, 'env.*').filter(
+        ({ name }) => ![/_proxy$/i, NEVER_DIALLED].some((pattern) => pattern.test(String(name))),
+      );
   const inFiles = needs.flatMap(({ path, flag }) => {
     const named = node.fileAt(container?.hostPathOf(path) ?? path);
     const urls = named?.origin.key.length ? urlsIn(documentOf(named.content)) : [];

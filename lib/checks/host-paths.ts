@@ -57,6 +57,10 @@ function checkMount(
 
   const absence = absenceOf(node, container, mount, host);
   if (absence) findings.report('host-path-missing', at, `${name} mounts ${host.root}${absence}`);
+  if (host.type === 'FileOrCreate' && staysEmpty(node, host.root)) {
+    const message = `${name} only reads ${host.root}, but nothing writes it, so kubelet would create an empty file.`;
+    findings.report('file-doubtful', at, `${message}${node.closestFile(host.root)} ${WAY_OUT}`);
+  }
 
   const file = node.fileAt(host.path);
   const inside = file
@@ -103,6 +107,12 @@ function absenceOf(
   );
   if (isFilled && !(type === 'File' && node.closestFile(root))) return undefined;
   return type === '' ? becomesFolder : `, ${missing}`;
+}
+
+function staysEmpty(node: NodeView, path: string): boolean {
+  const mounts = node.consumers.flatMap(({ container }) => container?.mounts ?? []);
+  const isWritten = mounts.some(({ readOnly, host }) => !readOnly && host && isWithin(path, host.path));
+  return !isWritten && !node.fileAt(path) && !node.fileBelow(path) && !node.isProvided(path);
 }
 
 function creates({ type }: { type: string }): boolean {

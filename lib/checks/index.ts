@@ -3,7 +3,7 @@ import type { NodePlan } from '../plan/model';
 import { type ClusterPlan, groupsOf, planCluster } from '../plan/plan-cluster';
 import { planSeed, type SeedRequest } from '../plan/plan-seed';
 import { readClusterFile } from '../spec/cluster-file';
-import { resolveSpec } from '../spec/cluster-spec';
+import { resolveSpec, withoutFinalNewlines } from '../spec/cluster-spec';
 import { type Code, CODES } from '../spec/codes';
 import { closestTo, type Finding, Findings, hasErrors, keyed } from '../spec/findings';
 import { checkFormats } from '../spec/formats';
@@ -20,6 +20,7 @@ import { checkNeeds } from './needs';
 import { checkNetwork, type GivenVpc } from './network';
 import { NodeView } from './node-view';
 import { checkPaths } from './paths';
+import { checkPodRoom } from './pod-room';
 import { checkPods } from './pods';
 import { checkSecrets } from './secrets';
 import { checkSockets } from './sockets';
@@ -64,6 +65,7 @@ export function checkCluster(
 
   const plan = planCluster(spec, directory, findings, otherGroups);
   checkNetwork(spec, findings, vpc);
+  checkPodRoom(plan, findings);
   checkMachines(spec, findings);
   checkAccess(spec, findings);
   checkAwsLimits(spec, findings);
@@ -85,7 +87,8 @@ export function checkClusterFile(file: string): Verdict<ClusterPlan, LocatedFind
 }
 
 /** The same for a `NodeSeed`, which knows only its own files. */
-export function checkSeed(options: SeedRequest, directory: string): Verdict<NodePlan> {
+export function checkSeed(request: SeedRequest, directory: string): Verdict<NodePlan> {
+  const options = withoutFinalNewlines(request);
   const findings = new Findings();
   checkFormats(options, findings);
   const plan = planSeed(options, directory, findings);

@@ -43,6 +43,14 @@ function checkWorkers({ version, workers }: ClusterSpec, group: WorkerSpec, key:
   if (['masters', 'workers'].includes(group.name) || workers.find(({ name }) => name === group.name) !== group) {
     findings.report('value-invalid', [...key, 'name'], `The name ${group.name} is taken. Give the group another.`);
   }
+  const taints = new Map<string, string>();
+  for (const [taint, at] of keyed(group.taints, ...key, 'taints')) {
+    const identity = taint.replace(/=.*:/, ':');
+    const earlier = taints.get(identity) ?? taint;
+    if (earlier !== taint)
+      findings.report('value-invalid', at, `The taints ${earlier} and ${taint} have one key and effect. Keep one.`);
+    taints.set(identity, taint);
+  }
   const oldest = Math.max(version.minor - 3, OLDEST_MINOR);
   if (group.version.minor > version.minor || group.version.minor < oldest) {
     const message = `Kubernetes ${group.version.text} on workers does not go with ${version.text} on masters. Use 1.${oldest} to 1.${version.minor}.`;

@@ -1,7 +1,8 @@
-import { addressAt, overlaps, parseCidr } from '../spec/cidr';
 import type { ClusterSpec } from '../spec/cluster-spec';
-import { type Findings, type Key, keyed } from '../spec/findings';
+import { selectWithKeys } from '../spec/data';
+import type { Findings, Key } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
+import { checkRanges, checkSecondaryRanges } from './ranges';
 
 /** The zones in which a VPC has subnets. */
 export interface GivenVpc {
@@ -13,15 +14,6 @@ export interface GivenVpc {
   readonly isPendingLookup?: boolean;
 }
 
-type RangeName = 'vpcCidr' | 'podCidr' | 'serviceCidr';
-
-/** The prefix lengths that each range may have. */
-const SIZES: Record<RangeName, [number, number, string]> = {
-  vpcCidr: [16, 22, 'AWS allows no larger VPC, and a smaller one has no room for its subnets'],
-  podCidr: [8, 24, 'each node takes a /24 of it'],
-  serviceCidr: [12, 28, 'the API server allocates from it'],
-};
-
 /** `vpc` describes a VPC that was passed as a CDK object. */
 export function checkNetwork(spec: ClusterSpec, findings: Findings, vpc?: GivenVpc): void {
   if (vpc?.isPendingLookup) return;
@@ -29,6 +21,7 @@ export function checkNetwork(spec: ClusterSpec, findings: Findings, vpc?: GivenV
   const isNew = !vpc && network.vpcId === undefined;
   checkRanges(spec, findings, isNew);
   checkSecondaryRanges(spec, findings, isNew, vpc?.unusedRanges);
+  checkRegion(spec, findings);
 
   const given = spec.given.network ?? {};
   const unused = (['vpcId', 'subnets', 'publicSubnets', 'natGateways'] as const).filter(
@@ -66,70 +59,17 @@ export function checkNetwork(spec: ClusterSpec, findings: Findings, vpc?: GivenV
   }
 }
 
-function checkRanges({ network, given }: ClusterSpec, findings: Findings, isNewVpc: boolean): void {
-  const names = Object.keys(SIZES) as RangeName[];
-  names.forEach((name, index) => {
-    const [cidr, key, [largest, smallest, reason]] = [network[name], ['network', name], SIZES[name]];
-    const range = parseCidr(cidr);
-    if (isDeployTime(cidr) && name === 'vpcCidr') {
-      if (isNewVpc)
-        findings.report('value-invalid', key, "A new VPC's range cannot be a CDK token. Give the range itself.");
-      else
-        findings.report(
-          'not-checked',
-          key,
-          "The VPC's range is only known at deploy, so it is not checked for overlaps.",
-        );
-    }
-    if (!range) return;
-
-    const start = `${addressAt(cidr, 0)}/${range.prefix}`;
-    if (start !== cidr)
-      findings.report(
-        'value-invalid',
-        key,
-        `network.${name} ${cidr} does not start at its first address. Write ${start}.`,
-      );
-    if ((isNewVpc || name !== 'vpcCidr') && (range.prefix < largest || range.prefix > smallest)) {
-      findings.report(
-        'value-invalid',
-        key,
-        `network.${name} ${cidr} must be between /${largest} and /${smallest}: ${reason}.`,
-      );
-    }
-    for (const other of names.slice(0, index).filter((one) => overlaps(cidr, network[one]))) {
-      const message = `network.${name} ${cidr} overlaps network.${other} ${network[other]}. Move one of them.`;
-      findings.report('ranges-overlap', given.network?.[name] ? key : ['network', other], message);
-    }
-  });
-}
-
-function checkSecondaryRanges(
-  { network }: ClusterSpec,
-  findings: Findings,
-  isNewVpc: boolean,
-  unused: readonly string[] = [],
-): void {
-  if (isNewVpc && network.secondaryCidrs?.length) {
-    const message =
-      'network.secondaryCidrs describes an existing VPC, but there is no network.vpcId. Drop it, or set the other.';
-    findings.report('keys-conflict', ['network', 'secondaryCidrs'], message);
-    return;
-  }
-  for (const [cidr, key] of keyed(network.secondaryCidrs, 'network', 'secondaryCidrs')) {
-    if (isDeployTime(cidr))
-      findings.report('not-checked', key, 'The range is only known at deploy, so it is not checked for overlaps.');
-    for (const name of (['podCidr', 'serviceCidr'] as const).filter((one) => overlaps(cidr, network[one]))) {
-      const overlap = `network.${name} ${network[name]} overlaps the VPC's range ${cidr}`;
-      // A cluster can live with that, and one that exists cannot move its ranges.
-      if (unused.includes(cidr))
-        findings.report(
-          'range-hidden',
-          ['network', name],
-          `${overlap}, so the cluster may not reach what is there. In a new cluster, move it.`,
-        );
-      else findings.report('ranges-overlap', key, `${overlap}. Move network.${name}.`);
-    }
+/** A VPC lies in one region, whose name starts the name of each of its zones. */
+function checkRegion(spec: ClusterSpec, findings: Findings): void {
+  const zones = ['masters.zones.*', 'network.subnets.*.zone', 'network.publicSubnets.*.zone']
+    .flatMap((path) => selectWithKeys(spec, path))
+    .map(([zone, key]) => ({ zone: String(zone), key, region: /^[a-z-]+\d+/.exec(String(zone))?.[0] }))
+    .filter(({ region }) => region);
+  const shareOf = ({ region }: (typeof zones)[number]) => zones.filter((one) => one.region === region).length;
+  const [usual] = zones.toSorted((a, b) => shareOf(b) - shareOf(a));
+  for (const { zone, key } of zones.filter(({ region }) => region !== usual?.region)) {
+    const message = `${zone} is not in the region of ${usual?.zone}, but a cluster lies in one. Choose zones of one region.`;
+    findings.report('subnets-unfit', key, message);
   }
 }
 

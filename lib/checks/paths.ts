@@ -1,7 +1,7 @@
 import type { PlannedFile } from '../plan/model';
-import { isWithin } from '../protocol/conventions';
-import { PATHS } from '../protocol/conventions';
+import { isWithin, PATHS } from '../protocol/conventions';
 import type { NodeView } from './node-view';
+import { RUNTIME_FOLDERS, SYSTEM_FILES, SYSTEM_FOLDERS } from './system-paths';
 
 const RESERVED: [string[], string][] = [
   [['/run', '/var/run', '/tmp', '/dev', '/proc', '/sys'], 'does not outlast a reboot, and a reboot must not need S3'],
@@ -45,10 +45,20 @@ export function checkPaths(node: NodeView): void {
       conflict(file, below, `${message} Move one of them.`);
     }
 
-    const [, reason] =
-      RESERVED.find(([roots]) => roots.some((root) => isWithin(path, root) || isWithin(root, path))) ?? [];
-    if (reason && !below) findings.report('path-reserved', origin.key, `${path} ${reason}. Choose another path.`);
+    const reservation = below ? undefined : reservationOf(path);
+    if (reservation) findings.report('path-reserved', origin.key, `${path} ${reservation}.`);
   }
+}
+
+/** Why the node needs a path for something else, and the way out. */
+function reservationOf(path: string): string | undefined {
+  const [, reason] =
+    RESERVED.find(([roots]) => roots.some((root) => isWithin(path, root) || isWithin(root, path))) ?? [];
+  if (reason) return `${reason}. Choose another path`;
+  if ([...SYSTEM_FOLDERS, ...RUNTIME_FOLDERS].includes(path))
+    return `is a folder on a node, so no file can take its place. Add the file's name, as in ${path}/NAME`;
+  const file = SYSTEM_FILES.find((one) => path.startsWith(`${one}/`));
+  return file && `would be below ${file}, which is a file on a node. Choose another folder`;
 }
 
 /** What is wrong with a path's spelling, and the way out. */

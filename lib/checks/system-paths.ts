@@ -5,14 +5,14 @@ const within = (folder: string, names: string) => names.split(' ').map((name) =>
 /** /var/run is a link to /run. */
 const inRun = (names: string) => [...within('/run', names), ...within('/var/run', names)];
 
-/** Every image has these as files. */
+/** The usual images have these as files. */
 export const SYSTEM_FILES = [
   ...within('/etc', 'hosts hostname resolv.conf localtime machine-id os-release passwd group shadow fstab'),
   ...within('/etc', 'nsswitch.conf profile environment shells sudoers ssh/sshd_config ssl/certs/ca-certificates.crt'),
   ...['/bin', '/usr/bin'].flatMap((folder) => within(folder, 'sh bash env curl systemctl')),
 ];
 
-/** Every image has these as folders. */
+/** The usual images have these as folders. */
 export const SYSTEM_FOLDERS = [
   ...within('', 'bin boot etc home lib media mnt opt root run sbin srv tmp usr var'),
   ...within('/usr', 'bin include lib lib/systemd lib/systemd/system local sbin share src'),
@@ -31,7 +31,7 @@ export const RUNTIME_FOLDERS = [
 
 const PATHS_OF_EVERY_NODE = new Set([
   ...['/', ...SYSTEM_FILES, ...SYSTEM_FOLDERS, ...RUNTIME_FOLDERS],
-  ...[PATHS.kubeletKubeconfig, PATHS.seeder, ...inRun('kubeseed kubeseed/node.env')],
+  ...[PATHS.kubeletKubeconfig, PATHS.seeder, ...inRun('kubeseed kubeseed/node.env xtables.lock')],
 ]);
 
 /** Whatever is named in these is taken to be there. */

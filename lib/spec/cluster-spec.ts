@@ -1,3 +1,4 @@
+import { isMapping } from './data';
 import { DRAIN_TIME, mapDurations, secondsOf } from './durations';
 import type { Findings } from './findings';
 import { checkFormats } from './formats';
@@ -7,6 +8,8 @@ import { type Architecture, architectureOf, parseDuration, parseVersion, type Ve
 
 export const OLDEST_MINOR = 33;
 
+const VERBATIM = ['content', 'env'];
+
 /** A cluster's options, with the defaults filled in. */
 export type ClusterSpec = ReturnType<typeof withDefaults>;
 export type MachineSpec = ReturnType<typeof machine>;
@@ -15,7 +18,7 @@ export type WorkerSpec = ClusterSpec['workers'][number];
 
 /** Validates options from any source. Undefined if they are too broken to plan from. */
 export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | undefined {
-  const options = checkStructure(input, findings);
+  const options = checkStructure(withoutFinalNewlines(input), findings);
   if (!options) return undefined;
   checkFormats(options, findings);
 
@@ -26,6 +29,16 @@ export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | u
     return undefined;
   }
   return version && withDefaults(options, version);
+}
+
+/** A block scalar leaves a newline after a value of one line. Only a file's text and a variable's can mean it. */
+export function withoutFinalNewlines<T>(value: T): T {
+  if (typeof value === 'string') return value.replace(/^(.*)[\r\n]+$/, '$1') as T;
+  if (Array.isArray(value)) return value.map(withoutFinalNewlines) as T;
+  if (!isMapping(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, one]) => [name, VERBATIM.includes(name) ? one : withoutFinalNewlines(one)]),
+  ) as T;
 }
 
 function withDefaults(options: ClusterFile, version: Version) {

@@ -1,12 +1,13 @@
 /** What each option's text must look like, beyond its type. */
 import { isIP } from 'node:net';
 import { parseCidr } from './cidr';
-import { selectWithKeys } from './data';
+import { isMapping, selectWithKeys } from './data';
 import { type DurationName, DRAIN_TIME, DURATIONS } from './durations';
-import { type Findings, formatKey } from './findings';
+import { type Findings, formatKey, type Key } from './findings';
 import { parseImage } from './image-reference';
+import { isLabelValue, isQualifiedName } from './kubernetes-names';
 import { isDeployTime } from './placeholders';
-import { parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
+import { isGoUrl, parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
 
 interface Format {
   readonly expected: string;
@@ -25,7 +26,7 @@ const literal = (expected: string, test: RegExp | Format['test']): Format => ({
 });
 const url = (...schemes: string[]) =>
   format(`a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`, (text) =>
-    schemes.some((scheme) => text.startsWith(`${scheme}://`) && URL.canParse(text)),
+    schemes.some((scheme) => text.startsWith(`${scheme}://`) && URL.canParse(text) && isGoUrl(text)),
   );
 const under = (parents: string[], ...paths: string[]) =>
   parents.flatMap((parent) => paths.map((path) => `${parent}.${path}`));
@@ -47,9 +48,10 @@ const FORMATS: [string[], Format][] = [
     ['workers.*.name'],
     literal('up to 40 lower-case letters, digits and hyphens', /^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$/),
   ],
+  [['workers.*.taints.*'], literal('a taint, such as gpu=true:NoSchedule or example.com/gpu:NoExecute', isTaint)],
   [
-    ['workers.*.taints.*'],
-    literal('a taint, such as gpu=true:NoSchedule', /^[\w./-]+(=[\w.-]*)?:(NoSchedule|PreferNoSchedule|NoExecute)$/),
+    ['serviceAccounts.issuer', 'serviceAccounts.extraIssuers.*'],
+    format('a URL, or a name without a colon', (text) => (text.includes(':') ? isGoUrl(text) : text)),
   ],
   ...Object.entries(DURATIONS).map(([name, range]): [string[], Format] => [[name], duration(range)]),
   [['endpoint.drainTime'], duration(DRAIN_TIME)],
@@ -106,14 +108,37 @@ const FORMATS: [string[], Format][] = [
   ],
 ];
 
+const LABEL_PART = 'up to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end';
+
+/** The options that are mappings, with the format of their names and that of their values. */
+const ENTRIES: [string[], Format, Format?][] = [
+  [
+    ['workers.*.labels'],
+    format(`${LABEL_PART}, after an optional domain and slash`, isQualifiedName),
+    format(LABEL_PART, isLabelValue),
+  ],
+  [['etcd.env', 'kubelet.env'], format('letters, digits and underscores, with no digit first', /^[a-z_]\w*$/i)],
+  [under(PODS, 'env'), format('letters, digits, dots, hyphens and underscores', /^[-.a-z_][-.\w]*$/i)],
+];
+
 export function checkFormats(options: object, findings: Findings): void {
-  for (const [paths, { expected, test, literal }] of FORMATS) {
-    for (const [value, key] of paths.flatMap((path) => selectWithKeys(options, path))) {
-      const text = String(value);
-      if (isDeployTime(text) ? !literal : test(text)) continue;
-      // A URL can hold a password.
-      const given = isDeployTime(text) ? 'a CDK token' : /url$/i.test(formatKey(key)) ? 'not' : JSON.stringify(text);
-      findings.report('value-invalid', key, `${formatKey(key)} must be ${expected}, but it is ${given}.`);
+  const judge = (text: string, { expected, test, literal }: Format, key: Key, subject = formatKey(key)) => {
+    if (isDeployTime(text) ? !literal : test(text)) return;
+    // A URL can hold a password.
+    const given = isDeployTime(text) ? 'a CDK token' : /url$/i.test(subject) ? 'not' : JSON.stringify(text);
+    findings.report('value-invalid', key, `${subject} must be ${expected}, but it is ${given}.`);
+  };
+  const valuesAt = (paths: string[]) => paths.flatMap((path) => selectWithKeys(options, path));
+
+  for (const [paths, format] of FORMATS) {
+    for (const [value, key] of valuesAt(paths)) judge(String(value), format, key);
+  }
+  for (const [paths, ofNames, ofValues] of ENTRIES) {
+    for (const [mapping, key] of valuesAt(paths)) {
+      for (const [name, value] of Object.entries(isMapping(mapping) ? mapping : {})) {
+        judge(name, ofNames, [...key, name], `A name in ${formatKey(key)}`);
+        if (ofValues) judge(String(value), ofValues, [...key, name]);
+      }
     }
   }
 }
@@ -132,10 +157,15 @@ function isPlainMode(text: string): boolean {
   return !/^[1-7][0-7]{2}$/.test(text) || ((group | other) & ~owner & 0b110) === 0;
 }
 
+export function isTaint(text: string): boolean {
+  const [, key = '', value = ''] = /^([^=:]*)(?:=(.*))?:(?:NoSchedule|PreferNoSchedule|NoExecute)$/.exec(text) ?? [];
+  return isQualifiedName(key) && isLabelValue(value);
+}
+
 function isRegistry(text: string): boolean {
   return parseImage(`${text.replace(/\/$/, '')}/name`) !== undefined;
 }
 
 function isUnitName(text: string): boolean {
-  return /^[\w:.@\\-]+\.(service|timer|socket|path|mount|automount|swap|slice|target)$/.test(text);
+  return /^(?!@|.{256})[\w:.@\\-]+\.(service|timer|socket|path|mount|automount|swap|slice|target)$/.test(text);
 }

@@ -37,6 +37,16 @@ export function parseS3Uri(uri: string): { bucket: string; key: string } | undef
   return bucket && key ? { bucket, key } : undefined;
 }
 
+/** Whether Go's url.Parse takes a text. Unlike JavaScript's URL, it neither drops nor escapes what does not belong. */
+export function isGoUrl(text: string): boolean {
+  const [, scheme, rest = ''] = /^([a-z][a-z\d+.-]*:)?([^?#]*)/i.exec(text) ?? [];
+  if (/\p{Cc}/u.test(text)) return false;
+  if (!rest.startsWith('/')) return scheme !== undefined || !/^[^/]*:/.test(rest);
+  const authority = /^\/\/([^/]*)/.exec(rest)?.[1] ?? '';
+  const port = /:([^:@\]]*)$/.exec(authority)?.[1] ?? '';
+  return !/[\s\\^`{|}]/.test(authority) && /^\d*$/.test(port) && !/%(?![\da-f]{2})/i.test(rest);
+}
+
 export type Architecture = 'amd64' | 'arm64';
 
 /** Graviton families have a `g` after their generation, except for the first, a1. */

@@ -77,7 +77,7 @@ describe('the machines', () => {
       'have labels that kubelet takes',
       'workers: [{ name: a, labels: { team: "blue and green" } }]',
       {},
-      /is not a label/,
+      /labels.team must be up to 63/,
     ],
     ['are not ahead of the masters', 'workers: [{ name: a, kubernetesVersion: 1.35.7 }]', {}, /version-skew/],
   ]);

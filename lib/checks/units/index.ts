@@ -31,7 +31,9 @@ export function checkUnits(node: NodeView): void {
       return { file, reading: text === undefined ? undefined : readUnitFile(text, suffix) };
     }),
   );
-  for (const part of units) checkLines(node, part, node.plan.units.includes(posix.basename(part.file.path)));
+  // The lines of a program's unit come from its options, and are judged with those.
+  for (const part of units.filter(({ file }) => !node.plan.programs.some((one) => one.file === file.path)))
+    checkLines(node, part, node.plan.units.includes(posix.basename(part.file.path)));
   for (const part of dropIns) checkLines(node, part, false);
   for (const part of units) checkUnit(node, part, dropInsOf(posix.basename(part.file.path), dropIns));
 }
