@@ -56,7 +56,7 @@ export function refusalOf(unit: Unit): string | undefined {
 }
 
 function service(unit: Unit): Causes {
-  const starts = unit.list(/^ExecStart$/).flatMap((value) => (isDeployTime(value) ? value : commandsOf(value))).length;
+  const starts = unit.list(/^ExecStart$/).flatMap(commandsOf).length;
   const type = unit.last('Type') ?? (unit.last('BusName') ? 'dbus' : starts > 0 ? 'simple' : 'oneshot');
   const mayBeOneshot = type === 'oneshot' || isDeployTime(type);
   const actsOtherwise =
