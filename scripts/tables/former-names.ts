@@ -32,6 +32,9 @@ export const FORMER_FLAGS: Partial<Record<string, string[]>> = {
     docker-endpoint dynamic-config-dir experimental-kernel-memcg-notification image-pull-progress-deadline
     iptables-drop-bit iptables-masquerade-bit keep-terminated-pod-volumes master-service-namespace network-plugin
     network-plugin-mtu non-masquerade-cidr register-schedulable seccomp-profile-root`).concat(KLOG),
+  'kube-proxy': words('cleanup-ipvs masquerade-bit proxy-port-range healthz-port metrics-port udp-timeout').concat(
+    KLOG,
+  ),
   etcd: words('experimental-max-learners unsafe-no-fsync enable-grpc-gateway tls-min-version tls-max-version'),
 };
 
@@ -42,3 +45,11 @@ export const FORMER_PLUGINS = words(`
 export const FORMER_GATES = words(`
   APIPriorityAndFairness CronJobTimeZone CSIMigration CSIMigrationAWS DynamicKubeletConfig EphemeralContainers
   IPv6DualStack PodSecurity RemoveSelfLink SeccompDefault ServerSideApply TTLAfterFinished ValidatingAdmissionPolicy`);
+
+export const FORMER_CONTROLLERS = words(`
+  attachdetach bootstrapsigner cloud-node-lifecycle clusterrole-aggregation cronjob csrapproving csrcleaner csrsigning
+  daemonset deployment disruption endpoint endpointslice endpointslicemirroring ephemeral-volume garbagecollector
+  horizontalpodautoscaling job legacy-service-account-token-cleaner namespace nodeipam nodelifecycle
+  persistentvolume-binder persistentvolume-expander podgc pv-protection pvc-protection replicaset
+  replicationcontroller resource-claim-controller resourcequota root-ca-cert-publisher route service serviceaccount
+  serviceaccount-token statefulset storage-version-gc tokencleaner ttl ttl-after-finished`);

@@ -1,0 +1,41 @@
+/** Writes `assets/releases/` by asking the real programs. It needs what the boot tests need. */
+import type { Names } from '../../lib/checks/releases/tables';
+import { run } from '../../lib/rehearsal/processes';
+import { isSealed, runSealed } from '../../lib/rehearsal/seal';
+import { installTools, KUBERNETES_VERSIONS, type Tools } from '../../lib/rehearsal/tools';
+import { kubernetesPrograms } from '../../lib/rehearsal/tools/packages';
+import { prepareHost } from '../host';
+import { etcdTables } from './etcd';
+import { kubernetesTables } from './kubernetes';
+import { writeTable } from './write';
+
+async function writeNames(tools: Tools): Promise<void> {
+  let previous: Names | undefined;
+  for (const version of KUBERNETES_VERSIONS.toReversed()) {
+    const tables = await kubernetesTables(await kubernetesPrograms(version), tools.etcd, previous);
+    for (const [name, table] of Object.entries(tables)) writeTable('kubernetes', version, name, table as object);
+    previous = tables.names;
+  }
+}
+
+async function writeEtcdNames(tools: Tools): Promise<void> {
+  const { version, names } = await etcdTables(tools.etcd);
+  writeTable('etcd', version, 'names', names);
+}
+
+const PARTS = { kubernetes: writeNames, etcd: writeEtcdNames };
+
+async function main(chosen: string[]): Promise<void> {
+  if (!isSealed()) {
+    await prepareHost();
+    await installTools();
+    process.exitCode = await runSealed([process.execPath, ...process.execArgv, __filename, ...chosen]);
+    return;
+  }
+  await run(['ip', 'link', 'set', 'lo', 'up']);
+  const tools = await installTools();
+  for (const [name, write] of Object.entries(PARTS))
+    if (chosen.length === 0 || chosen.includes(name)) await write(tools);
+}
+
+void main(process.argv.slice(2));
