@@ -142,10 +142,20 @@ export function splitList(list: string): string[] {
   return list.split(',').flatMap((item) => item.trim() || []);
 }
 
-/** Each item stands once. In a list of `name=value`, the later value wins. */
-function mergeLists(first: string, second: string): string {
-  const items = splitList(`${first},${second}`).map((item) => [item.split('=')[0], item] as const);
-  return [...new Map(items).values()].join(',');
+/**
+ * The user's items in the user's order, which for some flags has a meaning. Each of ours that they lack goes after the
+ * one of ours before it. A label or a taint stands once, with the user's value.
+ */
+function mergeLists(ours: string, theirs: string): string {
+  const nameOf = (item: string) => item.replace(/^([\w./-]+)=[^:]*/, '$1');
+  const merged = [...new Map(splitList(theirs).map((item) => [nameOf(item), item])).values()];
+  let place = 0;
+  for (const item of splitList(ours)) {
+    const found = merged.findIndex((one) => nameOf(one) === nameOf(item));
+    if (found < 0) merged.splice(place, 0, item);
+    place = (found < 0 ? place : found) + 1;
+  }
+  return merged.join(',');
 }
 
 export function formatFlag({ name, value }: PlannedFlag): string {

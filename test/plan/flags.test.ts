@@ -11,7 +11,25 @@ test("a user's value replaces a default", () => {
 test('a list adds to ours, and each item stands once', () => {
   expect(
     apiServer({ 'enable-admission-plugins': 'AlwaysPullImages, NodeRestriction' })['enable-admission-plugins'],
-  ).toBe('NodeRestriction,AlwaysPullImages');
+  ).toBe('AlwaysPullImages,NodeRestriction');
+});
+
+test.each([
+  ['Node,AlwaysDeny,RBAC', 'Node,AlwaysDeny,RBAC'],
+  ['AlwaysDeny,RBAC', 'Node,AlwaysDeny,RBAC'],
+  ['Node,AlwaysDeny', 'Node,RBAC,AlwaysDeny'],
+  ['AlwaysDeny', 'Node,RBAC,AlwaysDeny'],
+  ['RBAC,Node', 'RBAC,Node'],
+])("a list keeps the user's order: %s gives %s", (given, merged) => {
+  expect(apiServer({ 'authorization-mode': given })['authorization-mode']).toBe(merged);
+});
+
+test('two taints with one key and different effects both stay', () => {
+  const taints = 'gpu=true:NoSchedule,gpu=true:NoExecute';
+  const { masters } = planOf({ kubelet: { flags: { 'register-with-taints': taints } } });
+  expect(flagsOf(masters, 'kubelet')['register-with-taints']).toBe(
+    `node-role.kubernetes.io/control-plane:NoSchedule,${taints}`,
+  );
 });
 
 test("a repeatable flag takes the user's value after ours", () => {
