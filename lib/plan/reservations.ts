@@ -21,12 +21,17 @@ interface Capacity {
 /** A machine larger than this runs no more system programs, so it reserves no more. */
 const MOST: Capacity = { cpus: 8, mebibytes: 16_384 };
 
+type Setting = readonly [name: string, value: unknown];
+
+/** The static policy would round our small share up to a whole CPU. How many to keep back is the user's choice. */
+const pinsCpus = ([name, value]: Setting) => /^cpu-?manager-?policy$/i.test(name) && value === 'static';
+
 /**
  * The fields of a KubeletConfiguration. There are none if the user has reserved anything: kubelet refuses a
  * `reservedMemory` that does not add up to all reservations, ours included.
  */
-export function reservations(instanceType: string, runsEtcd: boolean, usersSettings: readonly string[]): Mapping {
-  if (usersSettings.some((name) => SETTINGS.test(name))) return {};
+export function reservations(instanceType: string, runsEtcd: boolean, usersSettings: readonly Setting[]): Mapping {
+  if (usersSettings.some((setting) => SETTINGS.test(setting[0]) || pinsCpus(setting))) return {};
   const { cpus, mebibytes } = leastCapacity(instanceType);
   const share = (ofCpu: number, ofMemory: number) => ({
     cpu: `${Math.round(1000 * Math.min(cpus, MOST.cpus) * ofCpu)}m`,
