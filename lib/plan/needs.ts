@@ -22,7 +22,7 @@ export interface Need {
 const FLAG_USES: [RegExp, Use][] = [
   [/^(audit-log-path|log-file|lock-file|write-config-to|debug-socket-path|generate-kubeconfig)$/, 'output'],
   [/^(cert|data|wal|root|volume-plugin|flex-volume-plugin)-dir$/, 'workspace'],
-  [/^service-account-signing-endpoint$/, 'socket'],
+  [/^(service-account-signing|container-runtime|image-service)-endpoint$/, 'socket'],
   [/-dir$/, 'folder'],
   [/(^|-)((ca|cert|key)?file|(kube)?config|certificate(-authority)?)$/, 'file'],
   [/^(kubelet-client-key|tls-sni-cert-key|resolv-conf)$/, 'file'],
@@ -50,7 +50,12 @@ const FIELDS: Record<'file' | 'socket', string[]> = {
     'tlsCertFile',
     'tlsPrivateKeyFile',
   ],
-  socket: ['resources.*.providers.*.kms.endpoint', 'egressSelections.*.connection.transport.uds.udsName'],
+  socket: [
+    'resources.*.providers.*.kms.endpoint',
+    'egressSelections.*.connection.transport.uds.udsName',
+    'containerRuntimeEndpoint',
+    'imageServiceEndpoint',
+  ],
 };
 
 /** Only kubeconfigs and admission configurations take a relative path as relative to themselves. */

@@ -49,6 +49,7 @@ export const CODES = {
   'flag-value-invalid': 'error',
   'flags-conflict': 'error',
   'flag-unverified': 'warning',
+  'setting-breaks-boot': 'error',
   'setting-doubtful': 'warning',
 
   // Documents

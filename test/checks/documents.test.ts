@@ -103,7 +103,7 @@ describe("a user's AuthenticationConfiguration", () => {
     [
       'must be of a version that the release has',
       ...using({}, { kubernetesVersion: '1.33.4' }),
-      /came with Kubernetes 1.34/,
+      /Write apiVersion: .*v1beta1/,
     ],
   ]);
 });

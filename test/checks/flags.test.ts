@@ -1,3 +1,7 @@
+import { etcdRelease, kubernetesRelease } from '../../lib/checks/releases';
+import { pinnedVersions } from '../../lib/plan/pins';
+import { readAsset } from '../../lib/spec/assets';
+import { minorOf } from '../../lib/spec/values';
 import { expectFindings } from '../support/projects';
 
 const on = (kubernetesVersion, component, flags) => [{ kubernetesVersion, [component]: { flags } }, {}];
@@ -38,22 +42,71 @@ describe('the table is that of the chosen version:', () => {
   ]);
 });
 
-describe('what has no table is said, and not refused:', () => {
+describe('a pinned release that could not be run has a table that was read:', () => {
+  const READ = 'was read and not run';
   expectFindings([
     [
-      'an unknown flag',
-      ...on('1.37.1', 'apiServer', { 'brand-new': 'true' }),
-      /warning flag-unverified: .*no table for Kubernetes 1.37/,
+      'a misspelled flag',
+      ...on('1.36.3', 'apiServer', { 'event-tll': '2h' }),
+      `error flag-unknown: .*--event-ttl.*${READ}`,
     ],
-    ['an unknown gate', ...on('1.35.7', 'apiServer', { 'feature-gates': 'BrandNew=true' }), /warning flag-unverified/],
-    ['a known flag', ...on('1.36.3', 'apiServer', { 'event-ttl': '2h' }), /notice not-checked/],
-    ["etcd 3.6's", ...on('1.34.3', 'etcd', { 'max-learners': '2' }), /warning flag-unverified: .*etcd 3.6/],
-    ["the cloud controller's", ...on('1.34.3', 'cloudController', { v: '2' }), /notice not-checked/],
     [
-      'though a value of the wrong type still is',
-      ...on('1.36.3', 'etcd', { 'quota-backend-bytes': '8GB' }),
-      /error flag-value-invalid/,
+      'an unknown gate',
+      ...on('1.35.7', 'apiServer', { 'feature-gates': 'BrandNew=true' }),
+      `error flag-unknown: .*${READ}`,
     ],
+    ['a known flag', ...on('1.36.3', 'apiServer', { 'event-ttl': '2h' })],
+    ['a flag before it came', ...on('1.35.7', 'apiServer', { 'tls-curve-preferences': '29' }), /flag-unknown/],
+    ['and after', ...on('1.37.1', 'apiServer', { 'tls-curve-preferences': '29' })],
+    ['a flag that went', ...on('1.37.1', 'kubelet', { 'pod-infra-container-image': 'a' }), `flag-removed: .*${READ}`],
+    ['a gate that came', ...on('1.36.3', 'scheduler', { 'feature-gates': 'GenericWorkload=true' })],
+    ['a gate that went', ...on('1.36.3', 'kubelet', { 'feature-gates': 'MemoryManager=true' }), /flag-removed/],
+    ['a gate that was locked', ...on('1.36.3', 'kubelet', { 'feature-gates': 'KubeletPSI=false' }), `locked.*${READ}`],
+    ['a plugin that came', ...on('1.36.3', 'apiServer', { 'disable-admission-plugins': 'JobValidation' })],
+    ['an API that may have come', ...on('1.36.3', 'apiServer', { 'runtime-config': 'batch/v9=true' }), /^warning/],
+    ["etcd 3.6's new flag", ...on('1.34.3', 'etcd', { 'max-learners': '2' })],
+    ['its type', ...on('1.34.3', 'etcd', { 'max-learners': 'two' }), /takes a whole number/],
+    ['its old one', ...on('1.34.3', 'etcd', { 'enable-v2': 'true' }), `flag-removed: .*etcd 3.6.*${READ}`],
+    ['an acknowledged name', { ...on('1.36.3', 'apiServer', { novel: '1' })[0], acknowledge: ['flag-unknown'] }, {}],
+  ]);
+
+  test('and every version that we pin has one', () => {
+    const bases = [
+      ...pinnedVersions('kubelet').map((version) => kubernetesRelease(minorOf(version))),
+      ...pinnedVersions('etcd').map((version) => etcdRelease(minorOf(version))),
+    ].map(({ basis }) => basis);
+    expect(new Set(bases)).toEqual(new Set(['run', 'read']));
+  });
+
+  test('whose changes remove only names that the release before it has', () => {
+    const has = (release) => ({
+      ...Object.fromEntries(
+        Object.entries(release.names.programs).map(([name, { flags }]) => [name, Object.keys(flags)]),
+      ),
+      gates: Object.keys(release.names.gates ?? {}),
+    });
+    const strangers = [35, 36, 37].flatMap((minor) => {
+      const { flags, gates } = JSON.parse(readAsset(`releases/kubernetes-1.${minor}/changes.json`));
+      const before = has(kubernetesRelease(minor - 1));
+      return Object.entries({ ...flags, gates }).flatMap(([list, { removed = [] }]) =>
+        removed.filter((name) => !before[list].includes(name)),
+      );
+    });
+    expect(strangers).toEqual([]);
+  });
+});
+
+describe('what has no table is said, and not refused:', () => {
+  const download = { sha256: 'a'.repeat(64) };
+  const later = (flags) => [
+    { kubernetesVersion: '1.38.0', artifacts: { kubelet: download, kubectl: download }, apiServer: { flags } },
+    {},
+  ];
+  expectFindings([
+    ['an unknown flag', ...later({ 'brand-new': 'true' }), /warning flag-unverified: .*no table for Kubernetes 1.38/],
+    ['a known flag', ...later({ 'event-ttl': '2h' }), /notice not-checked/],
+    ["the cloud controller's", ...on('1.34.3', 'cloudController', { v: '2' }), /notice not-checked/],
+    ['though a value of the wrong type still is', ...later({ 'event-ttl': '2d' }), /error flag-value-invalid/],
   ]);
 });
 

@@ -242,7 +242,7 @@ export const CASES = [
   kubeconfig('for a webhook', {}),
   kubeconfig('without a current context', { 'current-context': undefined }, /no current-context/),
   kubeconfig('with an unknown context', { 'current-context': 'b' }, /no context called b/),
-  kubeconfig('with a CA that is not base64', cluster({ 'certificate-authority-data': '-----BEGIN' }), /is not base64/),
+  kubeconfig('with a CA that is not base64', cluster({ 'certificate-authority-data': '-----BEGIN' }), /must be base64/),
   kubeconfig(
     'with a CA file that nothing writes',
     cluster({ 'certificate-authority': 'ca.crt' }),

@@ -1,70 +1,48 @@
 import { posix } from 'node:path';
-import { documentOf } from '../../protocol/content';
-import { isMapping, type Mapping } from '../../spec/data';
-import type { Key } from '../../spec/findings';
+import { parseContent } from '../../protocol/content';
+import { isMapping, type Mapping, selectMappings } from '../../spec/data';
+import { closestTo, type Key } from '../../spec/findings';
+import { YamlError } from '../../spec/yaml';
 import { textAt } from '../pod-view';
-import type { DocumentKind, Judge, Shape } from './judge';
-
-const LEVELS = ['privileged', 'baseline', 'restricted'];
-const MODES = ['enforce', 'audit', 'warn'];
-
-const podSecurity: DocumentKind = {
-  kind: 'PodSecurityConfiguration',
-  apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `pod-security.admission.config.k8s.io/${version}`),
-  fields: {
-    defaults: Object.fromEntries(
-      MODES.flatMap((mode): [string, Shape][] => [
-        [mode, 'string'],
-        [`${mode}-version`, 'string'],
-      ]),
-    ),
-    exemptions: { usernames: ['string'], namespaces: ['string'], runtimeClasses: ['string'] },
-  },
-  rules(configuration, judge) {
-    for (const mode of MODES) {
-      const [level, version] = [
-        textAt(configuration, `defaults.${mode}`),
-        textAt(configuration, `defaults.${mode}-version`),
-      ];
-      if (level && !LEVELS.includes(level)) judge.invalid(`sets PodSecurity's ${mode} to none of ${LEVELS.join(', ')}`);
-      if (!/^(latest|v1\.\d+|)$/.test(version))
-        judge.invalid(`sets PodSecurity's ${mode}-version to neither latest nor a version such as v1.34`);
-    }
-  },
-};
-
-const eventRateLimit: DocumentKind = {
-  kind: 'Configuration',
-  apiVersions: ['eventratelimit.admission.k8s.io/v1alpha1'],
-  lenient: true,
-  fields: { limits: [{ type: 'string', qps: 'number', burst: 'number', cacheSize: 'number' }] },
-  rules(configuration, judge) {
-    judge.require(configuration, [], 'limits');
-    judge.each(configuration, 'limits.*', (limit, at) => judge.require(limit, at, 'type', 'qps', 'burst'));
-  },
-};
-
-const PLUGINS: Partial<Record<string, DocumentKind>> = { PodSecurity: podSecurity, EventRateLimit: eventRateLimit };
+import { CONFIGURED_PLUGINS } from '../settings/api-server';
+import { PLUGINS } from './admission-plugins';
+import { type DocumentKind, isEmpty, type Judge } from './judge';
 
 export const admission: DocumentKind = {
   kind: 'AdmissionConfiguration',
   apiVersions: ['apiserver.config.k8s.io/v1', 'apiserver.k8s.io/v1alpha1'],
-  fields: { plugins: [{ name: 'string', path: 'string', configuration: 'any' }] },
 
   rules(configuration, judge) {
-    const enabled = judge.flags.find(({ name }) => name === 'enable-admission-plugins')?.value.split(',') ?? [];
+    const [enabled, disabled] = [judge.listed('enable-admission-plugins'), judge.listed('disable-admission-plugins')];
+    const entries = selectMappings(configuration, 'plugins.*').filter((one) => !isEmpty(one.path ?? one.configuration));
+    for (const name of CONFIGURED_PLUGINS.filter((one) => enabled.includes(one))) {
+      if (!entries.some((entry) => entry.name === name))
+        judge.invalid(`has no settings for ${name}, which --enable-admission-plugins turns on. Add them`);
+    }
+
+    const known = judge.release.names.plugins ?? [];
+    const seen = new Set<string>();
     judge.each(configuration, 'plugins.*', (plugin, at) => {
       const name = textAt(plugin, 'name');
-      const kind = PLUGINS[name];
-      // The API server reads only the configuration of plugins that are on, and PodSecurity is by default.
-      if (kind && (name === 'PodSecurity' || enabled.includes(name))) judgePlugin(plugin, kind, judge, at);
+      const { isOnByDefault, rules } = PLUGINS[name] ?? {};
+      const ignored = (cause: string) => judge.report('input-ignored', `is not read, because ${cause}`, at);
+      if (!known.includes(name))
+        ignored(`no plugin has that name.${closestTo(name, known).slice(0, -1) || ' Remove it'}`);
+      else if (seen.has(name)) ignored(`${name} has an entry further up. Merge the two`);
+      else if (rules && !(isOnByDefault ? !disabled.includes(name) : enabled.includes(name))) ignored(`${name} is off`);
+      else if (rules) judgePlugin(plugin, at, judge, rules);
+      seen.add(name);
     });
   },
 };
 
-function judgePlugin(plugin: Mapping, kind: DocumentKind, judge: Judge, at: Key): void {
-  if (isMapping(plugin.configuration)) return judge.document(plugin.configuration, kind, [...at, 'configuration']);
+function judgePlugin(plugin: Mapping, at: Key, judge: Judge, rules: DocumentKind['rules']): void {
+  if (isMapping(plugin.configuration)) return rules(plugin.configuration, judge, [...at, 'configuration']);
+  if (plugin.configuration != null) return judge.invalid('must be a mapping', [...at, 'configuration']);
+
   const file = judge.fileOf(posix.resolve(posix.dirname(judge.file.path), textAt(plugin, 'path')));
-  const document = file && documentOf(file.content);
-  if (file && isMapping(document)) judge.about(file).document(document, kind);
+  const documents = file && parseContent(file.content);
+  if (!file || !documents) return;
+  if (documents instanceof YamlError) judge.about(file).invalid(documents.message.replace(/\.$/, ''));
+  else if (isMapping(documents[0])) rules(documents[0], judge.about(file), []);
 }

@@ -9,24 +9,6 @@ export const auditPolicy: DocumentKind = {
   kind: 'Policy',
   apiVersions: ['audit.k8s.io/v1'],
   lenient: true,
-  fields: {
-    metadata: 'any',
-    omitStages: ['string'],
-    omitManagedFields: 'boolean',
-    rules: [
-      {
-        level: 'string',
-        users: ['string'],
-        userGroups: ['string'],
-        verbs: ['string'],
-        resources: [{ group: 'string', resources: ['string'], resourceNames: ['string'] }],
-        namespaces: ['string'],
-        nonResourceURLs: ['string'],
-        omitStages: ['string'],
-        omitManagedFields: 'boolean',
-      },
-    ],
-  },
 
   rules(policy, judge) {
     judge.require(policy, [], 'rules');

@@ -2,44 +2,23 @@ import { HEALTH_PATHS } from '../../plan/features/authentication-config';
 import { RESERVED_CLAIM, SYSTEM_PREFIX } from '../../plan/features/reserved-claims';
 import { type Mapping, select, selectMappings, selectStrings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
+import { isDnsSubdomain } from '../../spec/kubernetes-names';
 import { isDeployTime } from '../../spec/placeholders';
 import { textAt } from '../pod-view';
-import { type DocumentKind, isEmpty, type Judge, type Shape } from './judge';
+import { type DocumentKind, isEmpty, type Judge } from './judge';
 import { judgeRoots } from './pem';
 
-const CLAIM: Shape = { claim: 'string', prefix: 'string', expression: 'string' };
+const UNIQUE = [
+  ...['claim', 'expression'].map((field) => `claimValidationRules.*.${field}`),
+  'userValidationRules.*.expression',
+  'claimMappings.extra.*.key',
+];
 
 export const authentication: DocumentKind = {
   kind: 'AuthenticationConfiguration',
   apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `apiserver.config.k8s.io/${version}`),
-  fields: {
-    anonymous: { enabled: 'boolean', conditions: [{ path: 'string' }] },
-    jwt: [
-      {
-        issuer: {
-          url: 'string',
-          discoveryURL: 'string',
-          certificateAuthority: 'string',
-          audiences: ['string'],
-          audienceMatchPolicy: 'string',
-          egressSelectorType: 'string',
-        },
-        claimValidationRules: [{ claim: 'string', requiredValue: 'string', expression: 'string', message: 'string' }],
-        claimMappings: {
-          username: CLAIM,
-          groups: CLAIM,
-          uid: { claim: 'string', expression: 'string' },
-          extra: [{ key: 'string', valueExpression: 'string' }],
-        },
-        userValidationRules: [{ expression: 'string', message: 'string' }],
-      },
-    ],
-  },
 
   rules(configuration, judge) {
-    if (configuration.apiVersion === 'apiserver.config.k8s.io/v1' && judge.minor < 34) {
-      judge.invalid('has an apiVersion that came with Kubernetes 1.34. Write apiserver.config.k8s.io/v1beta1');
-    }
     judge.each(configuration, 'anonymous', (anonymous, at) => {
       const paths = selectStrings(anonymous, 'conditions.*.path');
       const closed = HEALTH_PATHS.filter((path) => path !== '/healthz' && !paths.includes(path));
@@ -99,6 +78,7 @@ function judgeIssuer(issuer: Mapping, taken: string[], at: Key, judge: Judge): v
   if (!(audiences.length > 1 ? ['MatchAny'] : ['MatchAny', '']).includes(textAt(issuer, 'audienceMatchPolicy'))) {
     judge.invalid('needs audienceMatchPolicy: MatchAny', at);
   }
+  judge.choose(issuer, at, 'egressSelectorType', ['controlplane', 'cluster']);
   const roots = textAt(issuer, 'certificateAuthority');
   if (roots) judgeRoots(judge, roots, [...at, 'certificateAuthority']);
 }
@@ -109,14 +89,15 @@ function judgeClaims(provider: Mapping, at: Key, judge: Judge): void {
       judge.invalid('needs either claim or expression', where);
   };
   judge.each(provider, 'claimMappings', (mappings, where) => judge.require(mappings, where, 'username'), at);
-  judge.each(provider, 'claimValidationRules.*', oneWay, at);
+  const validation = (rule: Mapping, where: Key) => {
+    oneWay(rule, where);
+    const [way, misplaced] = isEmpty(rule.claim) ? ['expression', 'requiredValue'] : ['claim', 'message'];
+    if (!isEmpty(rule[misplaced])) judge.invalid(`takes no ${misplaced} beside ${way}. Remove it`, where);
+  };
+  judge.each(provider, 'claimValidationRules.*', validation, at);
+  for (const path of UNIQUE) judge.unique(provider, path, at);
   judge.each(provider, 'userValidationRules.*', (rule, where) => judge.require(rule, where, 'expression'), at);
-  judge.each(
-    provider,
-    'claimMappings.extra.*',
-    (extra, where) => judge.require(extra, where, 'key', 'valueExpression'),
-    at,
-  );
+  judge.each(provider, 'claimMappings.extra.*', (extra, where) => judgeExtra(extra, where, judge), at);
 
   for (const name of ['username', 'groups', 'uid']) {
     const visit = (mapping: Mapping, where: Key) => {
@@ -133,4 +114,12 @@ function judgeClaims(provider: Mapping, at: Key, judge: Judge): void {
     };
     judge.each(provider, `claimMappings.${name}`, visit, at);
   }
+}
+
+function judgeExtra(extra: Mapping, at: Key, judge: Judge): void {
+  judge.require(extra, at, 'key', 'valueExpression');
+  const key = textAt(extra, 'key');
+  const [, domain = ''] = /^([^/]+)\/[^A-Z\s]+$/.exec(key) ?? [];
+  if (key && (!isDnsSubdomain(domain) || /(^|\.)(k8s|kubernetes)\.io$/.test(domain)))
+    judge.invalid('must be in lower case, under a domain of your own, such as example.com/team', [...at, 'key']);
 }

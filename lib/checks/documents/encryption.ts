@@ -1,39 +1,35 @@
 import { type Mapping, selectStrings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDeployTime } from '../../spec/placeholders';
-import { isDuration } from '../flag-values';
+import { isDuration } from '../notations';
 import { textAt } from '../pod-view';
-import { decodeBase64, type DocumentKind, type Judge, type Shape } from './judge';
+import { decodeBase64 } from '../shapes';
+import { type DocumentKind, type Judge } from './judge';
 
-const KEYS: Shape = { keys: [{ name: 'string', secret: 'string' }] };
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };
-const PROVIDER = {
-  aescbc: KEYS,
-  aesgcm: KEYS,
-  secretbox: KEYS,
-  identity: {},
-  kms: { apiVersion: 'string', name: 'string', endpoint: 'string', timeout: 'string', cachesize: 'number' },
-} satisfies Shape;
+const PROVIDERS = [...Object.keys(KEY_BYTES), 'identity', 'kms'];
+/** They are never stored, or are stored under another name. */
+const NOT_STORED = /^(events\.events\.k8s\.io|serviceipallocations|servicenodeportallocations|apiserveripinfo)$/;
 
 export const encryption: DocumentKind = {
   kind: 'EncryptionConfiguration',
   apiVersions: ['apiserver.config.k8s.io/v1'],
-  fields: { resources: [{ resources: ['string'], providers: [PROVIDER] }] },
 
   rules(configuration, judge) {
     judge.require(configuration, [], 'resources');
+    const earlier: string[] = [];
     judge.each(configuration, 'resources.*', (entry, at) => {
+      const names = selectStrings(entry, 'resources.*');
       judge.require(entry, at, 'resources', 'providers');
-      judgeResources(selectStrings(entry, 'resources.*'), at, judge);
+      judge.unique(entry, 'resources.*', at);
+      judgeResources(names, earlier, at, judge);
+      earlier.push(...names);
     });
 
     const kmsNames = new Set<unknown>();
     judge.each(configuration, 'resources.*.providers.*', (provider, at) => {
-      if (Object.keys(PROVIDER).filter((name) => provider[name] != null).length !== 1) {
-        judge.invalid(
-          `needs exactly one of ${Object.keys(PROVIDER).join(', ')}; identity is written as "identity: {}"`,
-          at,
-        );
+      if (PROVIDERS.filter((name) => provider[name] != null).length !== 1) {
+        judge.invalid(`needs exactly one of ${PROVIDERS.join(', ')}; identity is written as "identity: {}"`, at);
       }
       for (const [name, sizes] of Object.entries(KEY_BYTES)) {
         judge.each(provider, name, (settings, where) => judge.require(settings, where, 'keys'), at);
@@ -44,12 +40,16 @@ export const encryption: DocumentKind = {
   },
 };
 
-function judgeResources(names: string[], at: Key, judge: Judge): void {
+function judgeResources(names: string[], earlier: string[], at: Key, judge: Judge): void {
   const groupOf = (name: string) => name.replace(/^[^.]*\.?/, '');
   const covers = (wide: string, name: string) =>
     wide === '*.*' || (wide.startsWith('*.') && groupOf(wide) === groupOf(name));
   if (names.some((name) => name === '*' || /[A-Z]|\.extensions$|^[^*].*\.\*$/.test(name))) {
     judge.invalid('has a resource that is not written as "secrets", "deployments.apps", "*." or "*.*". Correct it', at);
+  } else if (names.some((name) => NOT_STORED.test(name))) {
+    judge.invalid('has a resource that is not stored under that name. Events are written as "events"', at);
+  } else if (names.some((name) => earlier.some((wide) => covers(wide, name)))) {
+    judge.invalid('has a resource that a wildcard further up covers already. Move this entry above it', at);
   } else if (names.some((name, index) => names.some((wide, other) => other !== index && covers(wide, name)))) {
     judge.invalid('lists a resource beside a wildcard that covers it. Give it an entry of its own, further up', at);
   }

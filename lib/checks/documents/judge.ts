@@ -1,22 +1,24 @@
+import { splitList } from '../../plan/flags';
 import type { PlannedFile, PlannedFlag } from '../../plan/model';
 import type { Code } from '../../spec/codes';
 import { isMapping, type Mapping, selectWithKeys } from '../../spec/data';
-import { closestTo, formatKey, type Key } from '../../spec/findings';
+import { formatKey, type Key } from '../../spec/findings';
 import type { Consumer, NodeView } from '../node-view';
-
-/** A scalar's type, anything at all, a list of one shape, or a mapping's fields. */
-export type Shape = 'string' | 'boolean' | 'number' | 'any' | [Shape] | { readonly [field: string]: Shape };
+import { textAt } from '../pod-view';
+import { kubernetesRelease, type Release } from '../releases';
+import { type Shape, shapeFaults } from '../shapes';
 
 export interface DocumentKind {
   readonly kind: string;
   readonly apiVersions: readonly string[];
-  readonly fields: Readonly<Record<string, Shape>>;
+  /** The name of its Go type, which gives its fields, if that is not its kind. */
+  readonly type?: string;
   /** Its reader passes over fields that it does not know, instead of exiting. */
   readonly lenient?: boolean;
   /** It may leave out `apiVersion` and `kind`. */
   readonly headless?: boolean;
   /** What the shape cannot say. */
-  readonly rules: (document: Mapping, judge: Judge) => void;
+  readonly rules: (document: Mapping, judge: Judge, at: Key) => void;
 }
 
 /** Reports on one file. A message says where in the file the fault is, and never quotes a value that may be secret. */
@@ -32,13 +34,27 @@ export class Judge {
     return this.reader?.flags ?? [];
   }
 
-  get minor(): number {
-    return this.node.minor;
+  get release(): Release {
+    return kubernetesRelease(this.node.minor);
+  }
+
+  /** The image of the program that reads it, if that is a container. */
+  get image(): string {
+    return textAt(this.reader?.container?.definition, 'image');
+  }
+
+  /** The items of one of the reader's flags. */
+  listed(flag: string): string[] {
+    return this.flags.filter(({ name }) => name === flag).flatMap(({ value }) => splitList(value));
   }
 
   /** The seeded file at a path, as the reader sees it. */
   fileOf(path: string): PlannedFile | undefined {
     return this.node.fileAt(this.reader?.container?.hostPathOf(path) ?? path);
+  }
+
+  isOnNode(path: string): boolean {
+    return this.fileOf(path) !== undefined || this.node.isProvided(path);
   }
 
   /** A judge of another file that the same program reads. */
@@ -71,53 +87,49 @@ export class Judge {
     for (const field of fields.filter((one) => isEmpty(mapping[one]))) this.invalid(`needs ${field}. Add it`, at);
   }
 
-  document(
-    document: Mapping,
-    { kind, apiVersions, fields, lenient, headless, rules }: DocumentKind,
-    at: Key = [],
-  ): void {
-    const header = { kind: [kind], apiVersion: apiVersions };
-    for (const [field, allowed] of Object.entries(header)) {
+  /** Reports a field that is set to none of the choices. */
+  choose(mapping: Mapping, at: Key, field: string, choices: readonly string[]): void {
+    const given = mapping[field];
+    if (typeof given === 'string' && given !== '' && !choices.includes(given))
+      this.invalid(`takes only ${choices.join(', ')}`, [...at, field]);
+  }
+
+  /** Reports each of the values at a dotted path that an earlier one equals. */
+  unique(root: unknown, path: string, base: Key = []): void {
+    const seen = new Set<unknown>();
+    for (const [value, at] of selectWithKeys(root, path)) {
+      if (seen.has(value)) this.invalid('stands twice. Keep one', [...base, ...at]);
+      seen.add(value);
+    }
+  }
+
+  document(document: Mapping, expected: DocumentKind, at: Key = []): void {
+    const { kind, type = kind, lenient, headless, rules } = expected;
+    const shapeIn = (apiVersion: string) => this.release.configuration(apiVersion, type);
+    const apiVersions = expected.apiVersions.filter(shapeIn);
+    for (const [field, allowed] of Object.entries({ kind: [kind], apiVersion: apiVersions })) {
       const given = document[field];
-      if (allowed.includes(String(given)) || (headless && given === undefined)) continue;
+      if (allowed.includes(textAt(document, field)) || (headless && given === undefined)) continue;
       const found = typeof given === 'string' ? `has the ${field} ${given}` : `has no ${field}`;
       this.invalid(`${found}, which is not accepted here. Write ${field}: ${allowed[0]}`, at);
       if (field === 'kind') return;
     }
-    this.shape(document, { apiVersion: 'string', kind: 'string', ...fields }, at, lenient);
-    rules(document, this);
+    const [version = ''] = [...apiVersions.filter((one) => one === document.apiVersion), ...apiVersions];
+    this.shape(document, shapeIn(version) ?? 'any', at, lenient);
+    rules(document, this, at);
   }
 
-  private shape(value: unknown, shape: Shape, at: Key, lenient?: boolean): void {
-    if (shape === 'any' || value == null) return;
-    if (typeof shape === 'string') {
-      if (typeof value !== shape) this.invalid(`must be a ${shape}${shape === 'string' ? '. Quote it' : ''}`, at);
-    } else if (Array.isArray(shape)) {
-      if (!Array.isArray(value)) return this.invalid('must be a list', at);
-      value.forEach((item, index) => this.shape(item, shape[0], [...at, index], lenient));
-    } else if (isMapping(value)) {
-      for (const [field, inner] of Object.entries(value)) {
-        const known = Object.hasOwn(shape, field) && shape[field];
-        const wayOut = known ? '' : closestTo(field, Object.keys(shape)).slice(0, -1) || ' Remove it';
-        if (known) this.shape(inner, known, [...at, field], lenient);
-        else if (lenient)
-          this.report('document-field-ignored', `is not a known field, and is ignored.${wayOut}`, [...at, field]);
-        else this.invalid(`is not a known field.${wayOut}`, [...at, field]);
-      }
-    } else {
-      this.invalid('must be a mapping', at);
+  shape(value: unknown, shape: Shape, base: Key, lenient?: boolean): void {
+    const { run, name } = this.release;
+    for (const { at, kind, message } of shapeFaults(value, shape, base)) {
+      if (kind === 'wrong-type') this.invalid(message, at);
+      else if (lenient) this.report('document-field-ignored', message.replace(/\.|$/, ', and is ignored$&'), at);
+      else
+        this.invalid(name === run.name ? message : `${message}. The fields that we know are those of ${run.name}`, at);
     }
   }
 }
 
 export function isEmpty(value: unknown): boolean {
   return value == null || value === '' || (Array.isArray(value) && value.length === 0);
-}
-
-/** As Go reads it: padded, and with nothing but line breaks in between. */
-export function decodeBase64(text: string): Buffer | undefined {
-  const compact = text.replace(/[\r\n]/g, '');
-  return /^[A-Za-z0-9+/]*={0,2}$/.test(compact) && compact.length % 4 === 0
-    ? Buffer.from(compact, 'base64')
-    : undefined;
 }

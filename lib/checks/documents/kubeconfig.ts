@@ -4,7 +4,8 @@ import { type Mapping, selectMappings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDeployTime } from '../../spec/placeholders';
 import { textAt } from '../pod-view';
-import { decodeBase64, type DocumentKind, type Judge } from './judge';
+import { decodeBase64 } from '../shapes';
+import { type DocumentKind, type Judge } from './judge';
 import { judgePair, judgeRoots } from './pem';
 
 export const kubeconfig: DocumentKind = {
@@ -12,14 +13,6 @@ export const kubeconfig: DocumentKind = {
   apiVersions: ['v1'],
   lenient: true,
   headless: true,
-  fields: {
-    clusters: [{ name: 'string', cluster: 'any' }],
-    users: [{ name: 'string', user: 'any' }],
-    contexts: [{ name: 'string', context: 'any' }],
-    'current-context': 'string',
-    preferences: 'any',
-    extensions: 'any',
-  },
 
   rules(config, judge) {
     const named = (list: string, name: string) =>
@@ -60,7 +53,5 @@ function embedded(holder: Mapping, field: string, at: Key, judge: Judge): string
   const data = textAt(holder, `${field}-data`);
   if (!data || isDeployTime(data)) return undefined;
   if (holder[field]) judge.invalid(`has both ${field} and ${field}-data. Keep one`, at);
-  const decoded = decodeBase64(data);
-  if (!decoded) judge.invalid('is not base64. Encode the whole PEM file', [...at, `${field}-data`]);
-  return decoded?.toString();
+  return decodeBase64(data)?.toString();
 }

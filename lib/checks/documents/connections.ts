@@ -1,0 +1,52 @@
+/** The API server's files on where it connects to: its egress proxies, and the collector of its traces. */
+import { isMapping, type Mapping, selectMappings } from '../../spec/data';
+import type { Key } from '../../spec/findings';
+import { textAt } from '../pod-view';
+import { isTraceEndpoint, TRACE_ENDPOINT } from '../settings/common';
+import type { DocumentKind, Judge } from './judge';
+
+export const egressSelector: DocumentKind = {
+  kind: 'EgressSelectorConfiguration',
+  apiVersions: ['apiserver.k8s.io/v1beta1', 'apiserver.k8s.io/v1alpha1'],
+
+  rules(configuration, judge) {
+    judge.unique(configuration, 'egressSelections.*.name');
+    judge.each(configuration, 'egressSelections.*', (selection, at) => {
+      judge.require(selection, at, 'name', 'connection');
+      // The defaults give the name master its successor's meaning.
+      judge.choose(selection, at, 'name', ['cluster', 'controlplane', 'etcd', 'master']);
+      judge.each(selection, 'connection', (connection, where) => judgeConnection(connection, where, judge), at);
+    });
+  },
+};
+
+function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
+  const protocol = textAt(connection, 'proxyProtocol');
+  judge.require(connection, at, 'proxyProtocol');
+  judge.choose(connection, at, 'proxyProtocol', ['Direct', 'HTTPConnect', 'GRPC']);
+
+  const [[tcp], [uds]] = [selectMappings(connection, 'transport.tcp'), selectMappings(connection, 'transport.uds')];
+  if (protocol === 'Direct' && isMapping(connection.transport))
+    judge.invalid('is Direct, so it takes no transport', at);
+  if (protocol === 'HTTPConnect' && !tcp === !uds) judge.invalid('needs a transport with either tcp or uds', at);
+  if (protocol === 'GRPC' && (tcp ?? !uds)) judge.invalid('is GRPC, so it needs a transport with uds alone', at);
+  if (uds) judge.require(uds, [...at, 'transport', 'uds'], 'udsName');
+  if (!tcp) return;
+
+  const [url, where] = [textAt(tcp, 'url'), [...at, 'transport', 'tcp']];
+  const [tls] = selectMappings(tcp, 'tlsConfig');
+  if (url.startsWith('https://')) judge.require(tls ?? {}, [...where, 'tlsConfig'], 'clientCert', 'clientKey');
+  else if (!url.startsWith('http://')) judge.invalid('needs a url that starts with https:// or http://', where);
+  else if (tls) judge.invalid('has a tlsConfig, so its url must start with https://', where);
+}
+
+export const tracing: DocumentKind = {
+  kind: 'TracingConfiguration',
+  apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `apiserver.config.k8s.io/${version}`),
+
+  rules(configuration, judge) {
+    const rate = Number(configuration.samplingRatePerMillion);
+    if (rate < 0 || rate > 1_000_000) judge.invalid('takes 0 to 1000000', ['samplingRatePerMillion']);
+    if (!isTraceEndpoint(textAt(configuration, 'endpoint'))) judge.invalid(`takes ${TRACE_ENDPOINT}`, ['endpoint']);
+  },
+};
