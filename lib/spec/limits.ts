@@ -4,12 +4,18 @@ const MiB = 1024 * 1024;
 export const LIMITS = {
   yamlBytes: 4 * MiB,
   yamlDepth: 64,
-  /** Values in one document, with its aliases expanded. */
-  yamlValues: 500_000,
+  /** What the aliases of one file add to it, counting keys too. */
+  aliasValues: 1_000_000,
+  aliasBytes: 64 * MiB,
   /** One local file. Larger ones go by `s3Uri`, and are streamed. */
   fileBytes: 16 * MiB,
   /** All local files of a cluster. */
   totalBytes: 64 * MiB,
+  /** What one node gets of local files that it has already. Text costs far more to judge. */
+  repeatedBytes: 64 * MiB,
+  repeatedTextBytes: 4 * MiB,
+  /** All text in the props of a construct. */
+  propsBytes: 128 * MiB,
   files: 10_000,
   folderDepth: 32,
   /** In cluster.yaml, where they share a stack, and so its 500 resources and its template of 1 MB. */
