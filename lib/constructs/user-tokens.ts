@@ -1,5 +1,7 @@
 import { Token, Tokenization } from 'aws-cdk-lib';
+import { formatBytes, LIMITS } from '../spec/limits';
 import { fill, mapStrings, placeholder, spell } from '../spec/placeholders';
+import { ConfigurationError } from './findings';
 
 /**
  * Takes the CDK tokens out of props, so that the plan is plain data. They are numbered in the order in which they
@@ -8,11 +10,12 @@ import { fill, mapStrings, placeholder, spell } from '../spec/placeholders';
 export class UserTokens {
   /** By placeholder name. */
   readonly values: Record<string, string> = {};
+  private readonly names = new Map<string, string>();
   /** Tokens that no placeholder can stand for, each with the way out. They keep CDK's own spelling. */
   private readonly unfillable = new Map<string, string>();
 
   extract<T>(props: T): T {
-    return JSON.parse(JSON.stringify(props), (key, value: unknown) => {
+    return JSON.parse(JSON.stringify(props, withinLimit()), (key, value: unknown) => {
       if (Token.isUnresolved(key))
         this.unfillable.set(key, `The key ${key} is a CDK token. Spell the key out; its value may be a token.`);
       if (Array.isArray(value) && Token.isUnresolved(value))
@@ -40,9 +43,19 @@ export class UserTokens {
   }
 
   private register(value: string): string {
-    const names = Object.keys(this.values);
-    const name = names.find((one) => this.values[one] === value) ?? `token-${names.length}`;
+    const name = this.names.get(value) ?? `token-${this.names.size}`;
+    this.names.set(value, name);
     this.values[name] = value;
     return placeholder('value', name);
   }
+}
+
+/** A replacer that stops before one long text, used many times, outgrows the longest string that Node.js can hold. */
+function withinLimit(): (key: string, value: unknown) => unknown {
+  let length = 0;
+  return (key, value) => {
+    if (typeof value !== 'string' || (length += value.length) <= LIMITS.propsBytes) return value;
+    const cause = `With ${key}, the props hold more than ${formatBytes(LIMITS.propsBytes)} of text`;
+    throw new ConfigurationError(`${cause}. Deliver large files with s3Uri.`);
+  };
 }

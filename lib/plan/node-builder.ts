@@ -1,6 +1,6 @@
 import type { AgentConfig } from '../protocol/agent-config';
 import { type LeafFiles } from '../protocol/agent-config';
-import { bytes, text, UNREADABLE } from '../protocol/content';
+import { text, UNREADABLE, usersYaml } from '../protocol/content';
 import { type NodeKind, PATHS } from '../protocol/conventions';
 import type { Leaf } from '../protocol/seed';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
@@ -55,7 +55,7 @@ export class NodeBuilder extends SeedBuilder {
     findings: Findings,
     local: LocalFiles,
   ) {
-    super(kind, name, findings, local);
+    super(kind, name, findings, local.forNode());
     this.kind = kind;
     this.spec = spec;
     this.machine = machine;
@@ -89,10 +89,10 @@ export class NodeBuilder extends SeedBuilder {
     return this.addLeaf(name, paths, { lifetimeSeconds: this.spec.seconds.certificateLifetime, ...leaf }, options);
   }
 
-  /** Seeds a YAML file of the user's, as UTF-8 with plain line ends. */
-  addDocument(path: string, name: string, key: Key): string {
-    const source = this.local.yaml(name, key);
-    return this.addFile(path, source ? bytes(source.text) : UNREADABLE, { key });
+  /** Seeds a YAML file of the user's, as UTF-8 with plain line ends. A `strict` reader exits on a repeated key. */
+  addDocument(path: string, name: string, key: Key, reading?: 'strict'): string {
+    const source = this.local.yaml(name, key, reading);
+    return this.addFile(path, source ? usersYaml(source) : UNREADABLE, { key });
   }
 
   /** Adds `kubeseed-JOB.service`, which runs one of the agent's commands. */

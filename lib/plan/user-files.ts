@@ -37,8 +37,17 @@ function contentsOf({ local }: SeedBuilder, file: FileOptions, key: Key): [strin
   if (names.length === 0) return [[path, UNREADABLE]];
   return names.map((name) => {
     const data = local.bytes(posix.join(source, name), sourceKey);
-    return [name ? `${path.replace(/\/$/, '')}/${name}` : path, data ? bytes(data) : UNREADABLE];
+    return [name ? `${path.replace(/\/$/, '')}/${name}` : path, data ? sharedBytes(data) : UNREADABLE];
   });
+}
+
+const encoded = new WeakMap<Buffer, Content>();
+
+/** One copy of a source, however many files and kinds of node it goes to. */
+function sharedBytes(data: Buffer): Content {
+  const content = encoded.get(data) ?? bytes(data);
+  encoded.set(data, content);
+  return content;
 }
 
 /** Whether an entry's `nodes` take in this node. */

@@ -1,6 +1,7 @@
+import { isAscii } from 'node:buffer';
 import { isDeployTime, placeholdersIn, shown, standsForSecret } from '../spec/placeholders';
 import { decodeText } from '../spec/text';
-import { parseYaml, stringifyYaml, YamlError } from '../spec/yaml';
+import { isPortable, type ParsedYaml, parseYaml, type Remark, stringifyYaml, YamlError } from '../spec/yaml';
 import type { Content } from './seed';
 
 export type InlineContent = Extract<Content, { kind: 'bytes' | 'text' | 'yaml' | 'json' }>;
@@ -19,6 +20,11 @@ export const UNREADABLE: Content = { kind: 'unreadable' };
 /** A user's inline text: untouched, unless it holds CDK tokens. */
 export function inline(value: string): Content {
   return isDeployTime(value) ? text(value) : bytes(value);
+}
+
+/** A user's YAML as it was written. Where a program would not read that text as we have, it is written anew. */
+export function usersYaml(source: ParsedYaml & { readonly text: string }): Content {
+  return isPortable(source) ? bytes(source.text) : yaml(...source.values);
 }
 
 export function isInline(content: Content): content is InlineContent {
@@ -43,14 +49,27 @@ export function textOf(content: Content): string | undefined {
   return isInline(content) ? decodeText(bytesOf(content)) : undefined;
 }
 
-const parsed = new WeakMap<Content, readonly unknown[] | YamlError>();
+/** The content as a program sees it that knows only UTF-8, and takes a BOM or a lone CR for what it is. */
+export function rawTextOf(content: Content): string | undefined {
+  return isInline(content) ? bytesOf(content).toString() : undefined;
+}
+
+type Reading = Pick<ParsedYaml, 'values' | 'remarks'> | YamlError;
+
+const readings = new WeakMap<Content, Reading>();
 
 /** The content's YAML or JSON documents, or why it has none. Undefined if only the deploy will know. */
 export function parseContent(content: Content): readonly unknown[] | YamlError | undefined {
   if (!isInline(content)) return undefined;
   if (content.kind === 'yaml') return content.documents;
-  if (!parsed.has(content)) parsed.set(content, tryParse(textOf(content)));
-  return parsed.get(content);
+  const reading = read(content);
+  return reading instanceof YamlError ? reading : reading.values;
+}
+
+/** What some readers would make of the content otherwise than `parseContent` does. */
+export function remarksOn(content: Content): readonly Remark[] {
+  const reading = isInline(content) && content.kind !== 'yaml' ? read(content) : undefined;
+  return reading && !(reading instanceof YamlError) ? reading.remarks : [];
 }
 
 /** The first document, if there is one to be had. */
@@ -59,9 +78,21 @@ export function documentOf(content: Content): unknown {
   return documents instanceof YamlError ? undefined : documents?.[0];
 }
 
-function tryParse(source: string | undefined): readonly unknown[] | YamlError {
+function read(content: InlineContent): Reading {
+  const reading = readings.get(content) ?? tryParse(bytesOf(content));
+  readings.set(content, reading);
+  return reading;
+}
+
+function tryParse(data: Buffer): Reading {
+  const source = decodeText(data);
+  if (source === undefined) return new YamlError('is neither UTF-8 nor UTF-16 text. Save it as UTF-8.');
+  if (data.subarray(0, 2).includes(0))
+    return new YamlError('is UTF-16 without a BOM, which Kubernetes cannot read. Save it as UTF-8.');
   try {
-    return source === undefined ? new YamlError('is not text.') : parseYaml(source).values;
+    const { values, remarks } = parseYaml(source);
+    // After a BOM, no reader takes the text for JSON.
+    return { values, remarks: remarks.filter(({ kind }) => kind !== 'not-json' || isAscii(data.subarray(0, 1))) };
   } catch (error) {
     if (error instanceof YamlError) return error;
     throw error;

@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml';
 import type { Findings, Key } from './findings';
 import { LocalFiles } from './local-files';
 import { loosen } from './loosen';
@@ -16,25 +16,53 @@ export function readClusterFile(file: string, findings: Findings): ClusterSource
   const parsed = new LocalFiles(dirname(file), findings).yaml(basename(file), [], 'literal');
   const [document, second] = parsed?.documents ?? [];
   const at = (offset: number) => `${file}:${parsed?.position(offset) ?? '1:1'}`;
-  const locate = (key: Key) => (document ? at(offsetOf(document, key)) : `${file}:1:1`);
+  const places = document && new Places(document);
+  const locate = (key: Key) => at(places?.offsetOf(key) ?? 0);
 
   if (second) {
     const message = 'A second YAML document starts here, but a file describes one cluster. Remove the --- line.';
     findings.report('yaml-invalid', [], message, at(second.range?.[0] ?? 0));
   }
-  return { options: parsed && !second ? loosen(parsed.values[0] ?? {}, clusterSchema) : undefined, locate };
+  if (parsed && !document)
+    findings.report('key-missing', [], `${basename(file)} holds no options. It needs name and kubernetesVersion.`);
+  return { options: document && !second ? loosen(parsed?.values[0], clusterSchema) : undefined, locate };
 }
 
-function offsetOf(document: Document, key: Key): number {
-  let node: unknown = document.contents;
-  let offset = isNode(node) ? node.range?.[0] : 0;
-  for (const step of key) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === step) : undefined;
-    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
-    const start = pair?.key ?? node;
-    if (!isNode(start)) break;
-    offset = start.range?.[0];
+/** Finds options in a document. It keeps indexes, since each of thousands of keys may have a finding. */
+class Places {
+  private readonly pairs = new Map<YAMLMap, Map<unknown, Pair>>();
+  private targets?: Map<unknown, unknown>;
+
+  constructor(private readonly document: Document) {}
+
+  offsetOf(key: Key): number {
+    let node: unknown = this.document.contents;
+    let offset = isNode(node) ? node.range?.[0] : 0;
+    for (const step of key) {
+      if (isAlias(node)) node = (this.targets ??= targetsOfAliases(this.document)).get(node);
+      const pair = isMap(node) ? this.pairsOf(node).get(step) : undefined;
+      node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+      const start = pair?.key ?? node;
+      if (!isNode(start)) break;
+      offset = start.range?.[0];
+    }
+    return offset ?? 0;
   }
-  return offset ?? 0;
+
+  private pairsOf(map: YAMLMap): Map<unknown, Pair> {
+    const pairs = this.pairs.get(map) ?? new Map(map.items.map((pair) => [isScalar(pair.key) && pair.key.value, pair]));
+    this.pairs.set(map, pairs);
+    return pairs;
+  }
+}
+
+function targetsOfAliases(document: Document): Map<unknown, unknown> {
+  const [anchors, targets] = [new Map<string, unknown>(), new Map<unknown, unknown>()];
+  visit(document, {
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
 }

@@ -212,6 +212,17 @@ describe('with a CDK token in every option that takes one', () => {
   });
 });
 
+test('a CDK token that was written into a local file is refused', () => {
+  const baseDirectory = project({ a: `# ${Fn.ref('Name')}` });
+  expect(() => controlPlane({ baseDirectory, addons: { manifests: ['a'] } })).toThrow(/holds the CDK token/);
+});
+
+test('one long text in many props is refused', () => {
+  const content = 'a'.repeat(20 << 20);
+  const files = Array.from({ length: 30 }, (_, n) => ({ path: `/opt/${n}`, content }));
+  expect(() => controlPlane({ files })).toThrow('With content, the props hold more than 128 MiB of text');
+});
+
 test('a CDK token that is a key or a whole list is refused, where a node would get its number', () => {
   const list = Fn.split(',', Fn.ref('List'));
   expect(() => controlPlane({ apiServer: { env: { [Fn.ref('Name')]: 'a' } } })).toThrow(/The key .* is a CDK token/);

@@ -95,6 +95,10 @@ describe('what cannot be read gets a message that names the cause:', () => {
     ['a key that stands twice', 'masters: {}\nmasters: {}', {}, /yaml-invalid: .*stands twice/],
     ['a tab', 'masters:\n\tcount: 3', {}, /yaml-invalid: .*tab/],
     ['a Markdown fence', '```', {}, /Markdown fence/],
+    ['a tag', 'alarmTopicArn: !Ref Topic', {}, /yaml-invalid: .*the YAML tag !Ref under alarmTopicArn/],
+    ['a tag on a list', 'providedPaths: !Split [",", a]', {}, /yaml-invalid: .*the YAML tag !Split/],
+    ['a password that looks like a tag', 'etcd: { env: { A: !hunter b } }', {}, /^(?!.*hunter).*a YAML tag under A/],
+    ['a template without quotes', 'etcd:\n  env:\n    A: {{b}}', {}, /under A. Quote a value that starts with \{\{/],
     ['a no-break space', 'masters:\u00a0{}\naudit: {}', {}, /no-break space/],
     ['a second document', '---\nname: other', {}, /yaml-invalid: A second YAML document/],
     ['an alias without an anchor', 'masters: *none', {}, /yaml-invalid: .*alias/],
@@ -132,6 +136,26 @@ describe('what cannot be read gets a message that names the cause:', () => {
       [/artifacts.kubelet.sha256/, /artifacts.kubectl.sha256/],
     ],
   ]);
+});
+
+test.each([
+  ['```yaml\n# ours\nname: demo\n```\n', /Markdown fence/],
+  ['Try this:\n\n~~~\nname: demo\n~~~\n', /Markdown fence/],
+  ['  ```\n  name: demo\n  ```\n', /Markdown fence/],
+  ['# name: demo\n', /holds no options/],
+])('the whole file %j is refused for what it is', (text, cause) => {
+  expect(essence(text).findings.map(({ message }) => message)).toEqual([expect.stringMatching(cause)]);
+});
+
+test("a mapping's own key wins over a merged one, and an earlier merge over a later one", () => {
+  const merges = 'x-a: &a { v: 1, event-ttl: 1h }\nx-b: &b { event-ttl: 2h }\n';
+  const { masters } = planOf(`${merges}apiServer: { flags: { v: 3, <<: [*a, *b] } }`);
+  expect(flagsOf(masters)).toMatchObject({ v: '3', 'event-ttl': '1h' });
+});
+
+test('a finding inside an alias is placed at the anchor', () => {
+  const file = clusterFile('x-a: &a\n  count: 2\nmasters: *a\n');
+  expect(checkClusterFile(file).findings.map(({ at }) => at)).toEqual([`${file}:4:3`]);
 });
 
 test('any other patch or newer version is accepted with its hashes', () => {
@@ -177,8 +201,29 @@ test("a side file's syntax error is placed in that file, and its text is not sho
 
 describe('past a limit it refuses:', () => {
   const bomb = Array.from({ length: 30 }, (_, n) => `x-${n + 1}: &a${n + 1} [*a${n}, *a${n}, *a${n}]`).join('\n');
+  const merges = Array.from({ length: 11 }, (_, n) => `x-${n + 1}: &a${n + 1} { <<: [${`*a${n}, `.repeat(9)}] }`);
+  const copies = (entry) => Array.from({ length: 30 }, (_, n) => `- { path: /opt/${n}, ${entry} }`).join('\n');
   expectFindings([
-    ['an alias bomb', `x-0: &a0 boom\n${bomb}`, {}, /limit-exceeded: .*500000 values/],
+    ['a merge bomb', `x-0: &a0 { a: b }\n${merges.join('\n')}`, {}, /limit-exceeded: .*1000000 values/],
+    [
+      'a long text behind many aliases',
+      `x-a: &a ${'a'.repeat(3 << 20)}\nfiles:\n${copies('content: *a')}`,
+      {},
+      /limit-exceeded: .*aliases .* 64 MiB/,
+    ],
+    [
+      'a large source that a node gets many times',
+      `files:\n${copies('source: a')}`,
+      { a: Buffer.alloc(15 << 20) },
+      /limit-exceeded: a is used so often.* 64 MiB/,
+    ],
+    [
+      'a large manifest that is listed many times',
+      { addons: { manifests: Array(30).fill('a') } },
+      { a: `# ${'a'.repeat(3 << 20)}` },
+      /limit-exceeded: a is used so often.* 4 MiB/,
+    ],
+    ['an alias bomb', `x-0: &a0 boom\n${bomb}`, {}, /limit-exceeded: .*1000000 values/],
     ['an alias inside itself', 'x-loop: &loop [*loop]', {}, /limit-exceeded: .*levels deep/],
     ['deep nesting', `x-deep: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, {}, /limit-exceeded: .*levels deep/],
     ['a huge cluster file', `# ${'x'.repeat(5 << 20)}`, {}, /limit-exceeded: .*4 MiB/],
@@ -195,6 +240,13 @@ describe('past a limit it refuses:', () => {
       /more than 10000 files/,
     ],
   ]);
+});
+
+test('many groups share one copy of a source', () => {
+  const workers = Array.from({ length: 30 }, (_, n) => ({ name: `w${n}` }));
+  const files = [{ path: '/opt/a', source: 'a', nodes: ['workers'] }];
+  const plan = planOf({ workers, files }, { a: Buffer.alloc(3 << 20) });
+  expect(new Set(plan.workers.map((group) => fileOf(group, '/opt/a').content)).size).toBe(1);
 });
 
 test('the JSON Schema is the one that the types generate', () => {

@@ -47,9 +47,10 @@ function ourConfiguration(node: NodeBuilder): Mapping {
 }
 
 function usersConfiguration(node: NodeBuilder, name: string): Mapping {
-  const documents = node.local.yaml(name, FILE_KEY)?.values;
+  const documents = node.local.yaml(name, FILE_KEY, 'strict')?.values;
   if (documents?.length === 1 && isMapping(documents[0])) return documents[0];
-  if (documents) node.findings.report('value-invalid', FILE_KEY, `${name} must hold one AuthenticationConfiguration.`);
+  const message = `${name} must hold one AuthenticationConfiguration, and no other document.`;
+  if (documents) node.findings.report('value-invalid', FILE_KEY, message);
   return ourConfiguration(node);
 }
 

@@ -26,7 +26,7 @@ function addConfiguration(node: NodeBuilder): string {
   if (configFile && secretArn) {
     node.findings.report('keys-conflict', ['encryption'], 'encryption has both configFile and secretArn. Keep one.');
   }
-  if (configFile) return node.addDocument(PATH, configFile, ['encryption', 'configFile']);
+  if (configFile) return node.addDocument(PATH, configFile, ['encryption', 'configFile'], 'strict');
   if (secretArn)
     return node.addFile(PATH, { kind: 'secret', arn: secretArn, version }, { key: ['encryption', 'secretArn'] });
 

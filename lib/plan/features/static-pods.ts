@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import { bytes, UNREADABLE, yaml } from '../../protocol/content';
+import { UNREADABLE, usersYaml, yaml } from '../../protocol/content';
 import { PATHS } from '../../protocol/conventions';
 import type { Content } from '../../protocol/seed';
 import { selectMappings, selectStrings } from '../../spec/data';
 import { keyed } from '../../spec/findings';
+import type { YamlSource } from '../../spec/local-files';
 import type { Feature } from '../node-builder';
 
 /** The user's own static pods. */
@@ -18,8 +19,8 @@ export const staticPods: Feature = (node) => {
 };
 
 /** The pod as it was written, unless there are variables to add. Those that it sets itself win. */
-function withEnvironment(source: { text: string; values: unknown[] }, environment: Record<string, string>): Content {
-  if (Object.keys(environment).length === 0) return bytes(source.text);
+function withEnvironment(source: YamlSource, environment: Record<string, string>): Content {
+  if (Object.keys(environment).length === 0) return usersYaml(source);
   for (const container of ['containers', 'initContainers'].flatMap((list) =>
     selectMappings(source.values, `*.spec.${list}.*`),
   )) {
