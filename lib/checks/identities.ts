@@ -8,7 +8,7 @@ import { tokenRows } from './documents/tokens';
 import type { NodeView } from './node-view';
 
 /** What the authenticator's `renderTemplate` puts in place of each variable. An IAM user has no session name. */
-const VARIABLES = new Map([
+export const VARIABLES = new Map([
   ['{{SessionName}}', String.raw`[\w+=,.-]*`],
   ['{{SessionNameRaw}}', String.raw`[\w+=,.@-]*`],
   ['{{AccountID}}', String.raw`\d{12}`],

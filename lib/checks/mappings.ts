@@ -1,9 +1,10 @@
 import type { IamMapping } from '../plan/iam-mappings';
-import { formatKey } from '../spec/findings';
+import { closestTo, formatKey } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
+import { VARIABLES } from './identities';
 import type { NodeView } from './node-view';
 
-/** Each IAM mapping can match someone, and no two match the same. */
+/** Each IAM mapping can match someone, no two match the same, and its names are what was probably meant. */
 export function checkMappings({ plan, findings }: NodeView): void {
   const seen = new Map<string, IamMapping>();
   for (const mapping of plan.mappings) {
@@ -25,11 +26,40 @@ export function checkMappings({ plan, findings }: NodeView): void {
     }
     seen.set(arn.toLowerCase(), mapping);
 
+    for (const doubt of doubtsAbout(mapping))
+      findings.report('mapping-doubtful', key, `The mapping of ${arn} ${doubt}`);
+
     if (groups.includes('system:nodes')) {
       const message = `Whoever can assume ${arn} can act as a node of this cluster. Drop the mapping if it is for another cluster's nodes.`;
       findings.report('mapping-of-nodes', key, message);
     }
   }
+}
+
+function doubtsAbout({ arn, username, groups }: IamMapping): string[] {
+  const doubts = [username, ...groups].map((name) => doubtAboutTemplate(name, /:(user\/|root$)/.test(arn)));
+  if (!/^\S(.*\S)?$/.test(username))
+    doubts.push('has a username that is empty, or has a blank at one end. Correct it.');
+  for (const group of groups) {
+    if (/^system:master$|^system:masters$/i.test(group) && group !== 'system:masters')
+      doubts.push(`has the group ${group}, which has no rights. Closest: system:masters.`);
+    else if (/^$|^\s|\s$|:\s|,(?!\s*\w+=)/.test(group))
+      doubts.push(`has the one group "${group}". Give each group as an item of its own, with no stray blank.`);
+  }
+  return doubts.filter((doubt) => doubt !== undefined);
+}
+
+/** The authenticator replaces its few words as they are spelled, and leaves all else. */
+function doubtAboutTemplate(name: string, isIamUser: boolean): string | undefined {
+  const words: string[] = name.match(/\{+[^{}]*\}*/g) ?? [];
+  const known = [...VARIABLES.keys()];
+  const unknown = words.find((word) => !known.some((one) => word.includes(one)));
+  if (unknown) {
+    const wayOut = closestTo(`{{${unknown.replace(/\W/g, '')}}}`, known) || ` It knows ${known.join(', ')}.`;
+    return `has ${unknown}, which the authenticator does not fill in.${wayOut}`;
+  }
+  const ofSession = isIamUser && words.find((word) => /SessionName|EC2PrivateDNSName/.test(word));
+  return ofSession ? `has ${ofSession}, but an IAM user has no session to take it from. Remove it.` : undefined;
 }
 
 function arnFault({ arn, type }: IamMapping): string | undefined {
