@@ -74,8 +74,10 @@ function checkLogins({ authentication, authenticator }: ClusterSpec, findings: F
       `${arn} cannot assume a role. Give the whole ARN of a role, a user or an account's root.`,
     );
   }
+  const users = new Set<string>();
   for (const [{ user }, at] of keyed(staticTokens, ...key('staticTokens'))) {
-    if (staticTokens.findIndex((one) => one.user === user) === at.at(-1)) continue;
-    findings.report('identity-duplicate', at, `${user} has a static token already. Merge the two entries.`);
+    if (users.has(user))
+      findings.report('identity-duplicate', at, `${user} has a static token already. Merge the two entries.`);
+    users.add(user);
   }
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { formatFlag } from '../plan/flags';
 import type { NodePlan, PlannedFile, PlannedFlag } from '../plan/model';
 import { type Need, needsOf } from '../plan/needs';
 import { documentOf } from '../protocol/content';
@@ -90,12 +91,10 @@ export class NodeView {
 
   private containersOf({ file, containers }: Pod): Consumer[] {
     const program = this.plan.programs.find((one) => this.fileAt(one.file) === file);
+    const keys = new Map(program?.flags.map((flag) => [formatFlag(flag), flag.key]));
     return containers.map((container) => {
       // The flags are read from the manifest; the plan only adds which option each came from.
-      const flags = container.flags.map((flag) => ({
-        ...flag,
-        key: program?.flags.find(({ name, value }) => name === flag.name && value === flag.value)?.key,
-      }));
+      const flags = container.flags.map((flag) => ({ ...flag, key: keys.get(formatFlag(flag)) }));
       const needs = needsOf(flags, (path) => this.fileAt(container.hostPathOf(path) ?? ''));
       return { name: container.name, flags, needs, container, file, isOurs: program !== undefined };
     });
