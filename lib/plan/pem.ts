@@ -2,26 +2,58 @@ import { X509Certificate } from 'node:crypto';
 import type { Key } from '../spec/findings';
 import type { SeedBuilder } from './seed-builder';
 
-/** The certificates of a PEM bundle. Undefined if one of them is damaged. */
-export function parseCertificates(pem: string): X509Certificate[] | undefined {
-  const blocks = pem.match(/-----BEGIN CERTIFICATE-----[^-]*(-----END CERTIFICATE-----)?/g) ?? [];
+export interface PemBlock {
+  /** The words after BEGIN. */
+  readonly label: string;
+  /** The block by itself, without indentation. */
+  readonly text: string;
+  readonly offset: number;
+  /** Go passes over a block without a word unless its first and last lines stand alone, and its base64 is sound. */
+  readonly isSeenByGo: boolean;
+}
+
+const BLOCK = /-----BEGIN ([A-Z0-9 ]{1,40})-----([^]*?)(?:-----END \1-----|(?=-----BEGIN )|$)/g;
+const SOUND_BODY = /^[ \t]*\r?\n(?:[\w-]+:.*\r?\n)*[A-Za-z0-9+/ \t\r\n]*[= \t\r\n]{0,200}(?<=\n)$/;
+
+/** The blocks that a person would see in a text. */
+export function pemBlocks(pem: string): PemBlock[] {
+  return Array.from(pem.matchAll(BLOCK), ({ 0: whole, 1: label = '', 2: body = '', index: offset }) => {
+    const standsAlone =
+      (offset === 0 || pem[offset - 1] === '\n') && /^[ \t]*(\r?\n|$)/.test(pem.slice(offset + whole.length));
+    const isSeenByGo = standsAlone && whole.endsWith(`-----END ${label}-----`) && SOUND_BODY.test(body);
+    return { label, text: whole.replace(/^[ \t]+/gm, ''), offset, isSeenByGo };
+  });
+}
+
+/** The certificates among some blocks. Undefined if one of them is damaged. */
+export function parseCertificates(blocks: readonly PemBlock[]): X509Certificate[] | undefined {
   try {
-    return blocks.map((block) => new X509Certificate(block.replace(/^[ \t]+/gm, '')));
+    return blocks.filter(({ label }) => label === 'CERTIFICATE').map(({ text }) => new X509Certificate(text));
   } catch {
     return undefined;
   }
+}
+
+/** What to do about a block in a bundle of roots that is not a CERTIFICATE. */
+export function wayOutFor(label: string): string {
+  if (label === 'PKCS7') return 'Convert it with openssl pkcs7 -print_certs';
+  return label.endsWith(' CERTIFICATE') ? 'Convert it with openssl x509' : 'Remove it';
 }
 
 /** A local bundle of roots as clean PEM, with nothing but its certificates. Empty if it is not one. */
 export function readRoots({ local, findings }: SeedBuilder, name: string, key: Key): string {
   const raw = local.bytes(name, key);
   if (!raw) return '';
-  const certificates = isDer(raw) ? parseCertificates(derToPem(raw)) : parseCertificates(local.text(name, key) ?? '');
+  const blocks = pemBlocks(isDer(raw) ? derToPem(raw) : (local.text(name, key) ?? ''));
+  const certificates = parseCertificates(blocks);
   if (!certificates?.length) {
     const cause = certificates ? 'holds no certificate' : 'holds a damaged certificate';
     findings.report('value-invalid', key, `${name} ${cause}. Give a PEM file of CA certificates.`);
+    return '';
   }
-  return (certificates ?? []).join('');
+  for (const { label } of blocks.filter((one) => one.label !== 'CERTIFICATE'))
+    findings.report('input-ignored', key, `${name} holds a ${label} block, which is left out. ${wayOutFor(label)}.`);
+  return certificates.join('');
 }
 
 /** Windows exports certificates as DER: an ASN.1 sequence with a two-byte length. */

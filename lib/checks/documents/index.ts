@@ -1,11 +1,14 @@
 import type { Need } from '../../plan/needs';
-import { isInline, parseContent, textOf } from '../../protocol/content';
-import { isMapping } from '../../spec/data';
+import { documentOf, isInline, parseContent, rawTextOf, textOf } from '../../protocol/content';
+import { isManifest } from '../../protocol/conventions';
+import type { Content } from '../../protocol/seed';
+import { isMapping, selectStrings } from '../../spec/data';
 import { YamlError } from '../../spec/yaml';
 import type { Consumer, NodeView } from '../node-view';
 import { type DocumentKind, Judge } from './judge';
 import { kindOf } from './kinds';
-import { judgeCertificates, judgePair, judgeRoots } from './pem';
+import { judgeCertificates, judgePair, judgePublicKeys, judgeRoots } from './pem';
+import { judgeManifestText, judgeText } from './text';
 import { judgeTokens } from './tokens';
 
 const ROOTS = /ca-?file$|certificate-authority$|caBundle$/i;
@@ -23,6 +26,7 @@ export function checkDocuments(node: NodeView): void {
     const bundle = textOf(file.content);
     if (bundle) judgeRoots(new Judge(file, node), bundle);
   }
+  for (const file of node.plan.files.filter(({ path }) => isManifest(path))) judgeManifestText(new Judge(file, node));
 }
 
 function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need): void {
@@ -33,7 +37,7 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
     return;
   }
 
-  const text = textOf(content) ?? '';
+  const text = textFor(consumer, content) ?? '';
   const kind = kindOf(consumer.name, field);
   if (kind) {
     judgeDocument(judge, kind);
@@ -43,9 +47,15 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
     judgeCertificates(judge, text);
   } else if (field === 'tls-sni-cert-key' && flag.value.startsWith(`${path},`)) {
     const key = judge.fileOf(flag.value.split(/[,:]/)[1] ?? '');
-    judgePair(judge, text, key && textOf(key.content));
+    judgePair(judge, text, key && textFor(consumer, key.content));
   } else if (field === 'token-auth-file') {
     judgeTokens(judge, text);
+  } else if (consumer.isOurs && field === 'service-account-key-file') {
+    judgePublicKeys(judge, text);
+  } else if (field === 'plugins.*.path') {
+    // Of the plugins that read a file of their own, only PodSecurity is strict.
+    const pluginKind = selectStrings(documentOf(content), 'kind')[0] ?? '';
+    judgeText(judge, { kind: pluginKind, lenient: pluginKind !== 'PodSecurityConfiguration' });
   }
 
   // Programs pair --NAME-cert-file with --NAME-key-file or --NAME-private-key-file.
@@ -54,7 +64,12 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
     ({ name }) => stem !== undefined && new RegExp(`^${stem}(private-)?key-?file$`).test(name),
   );
   const key = keyFlag && judge.fileOf(keyFlag.value);
-  if (key) judgePair(judge, text, textOf(key.content));
+  if (key) judgePair(judge, text, textFor(consumer, key.content));
+}
+
+/** Our programs are written in Go. What the user's own can read is not known, so they get the benefit of the doubt. */
+function textFor({ isOurs }: Consumer, content: Content): string | undefined {
+  return isOurs ? rawTextOf(content) : textOf(content)?.replace(/^[ \t]+/gm, '');
 }
 
 function judgeDocument(judge: Judge, kind: DocumentKind): void {
@@ -62,6 +77,7 @@ function judgeDocument(judge: Judge, kind: DocumentKind): void {
   if (documents instanceof YamlError) {
     judge.invalid(`${documents.message.replace(/\.$/, '')} (at ${documents.position})`);
   } else if (isMapping(documents[0])) {
+    judgeText(judge, kind);
     judge.document(documents[0], kind);
   } else {
     judge.invalid(`holds no ${kind.kind}. Write one`);
