@@ -126,7 +126,7 @@ describe('whatever it looks like, text stays text', () => {
           ],
           ...['addons.manifests.*', 'staticPods.*', 'kubelet.configFile', 'audit.policyFile', 'encryption.configFile'],
           ...['authentication.configFile', 'authentication.awsAuthFile', 'authentication.staticTokens.*.user'],
-          ...['apiServer.flags.KEY', 'apiServer.env.KEY', 'apiServer.env.VALUE', 'authentication.oidc.clientId'],
+          ...['apiServer.flags.KEY', 'apiServer.env.VALUE', 'authentication.oidc.clientId'],
         ]),
       );
     });
@@ -225,7 +225,9 @@ test('one long text in many props is refused', () => {
 
 test('a CDK token that is a key or a whole list is refused, where a node would get its number', () => {
   const list = Fn.split(',', Fn.ref('List'));
-  expect(() => controlPlane({ apiServer: { env: { [Fn.ref('Name')]: 'a' } } })).toThrow(/The key .* is a CDK token/);
+  expect(() => controlPlane({ authenticator: { flags: { [Fn.ref('Name')]: 'a' } } })).toThrow(
+    /The key .* is a CDK token/,
+  );
   expect(() => controlPlane({ proxy: { url: 'http://a', noProxy: list } })).toThrow('The list noProxy is a CDK token');
   expect(() => controlPlane({ encryption: { retiredKeys: list } })).not.toThrow();
 });

@@ -47,7 +47,7 @@ const roots = (name, text, root) => ({ [name]: `${text}\n${root}` });
 const LOCAL_FILES = {
   'files.*.source': (name, text) => ({ [`${name}/${text}`]: text }),
   'units.*.source': (name, text) => ({ [name]: text }),
-  'addons.manifests.*': plainly({ apiVersion: 'v1', kind: 'ConfigMap' }),
+  'addons.manifests.*': plainly({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } }),
   'staticPods.*': plainly(pod()),
   'kubelet.configFile': plainly({}),
   'audit.policyFile': plainly({}),
@@ -106,8 +106,12 @@ export function clusterWith(ways, textFor, root) {
 /** Whether a CDK token can stand there. A key and a local file's name have to be known at synth. */
 export const takesToken = (place) => !place.endsWith('.KEY') && !(place in LOCAL_FILES);
 
-/** A finding's key as a place. */
-export const placeOf = ({ key }) => key.map((step) => (typeof step === 'number' ? '*' : step)).join('.');
+/** A finding's key as a place. One about an entry of `env` or `labels` stands for the whole map. */
+export const placeOf = ({ key }) =>
+  key
+    .map((step) => (typeof step === 'number' ? '*' : step))
+    .join('.')
+    .replace(/(?<=\.(env|labels))\..*/s, '');
 
 /**
  * Sorts the places into a few groups that synth accepts together, and gives the errors of those that it refuses even
