@@ -1,13 +1,12 @@
 import type { PlannedFile } from '../plan/model';
 import { isInline, parseContent } from '../protocol/content';
 import { isManifest, PORTS } from '../protocol/conventions';
-import { select, selectMappings, selectStrings } from '../spec/data';
+import { isMapping, selectMappings, selectStrings } from '../spec/data';
 import { parseImage } from '../spec/image-reference';
-import { isDeployTime } from '../spec/placeholders';
-import { parseQuantity } from '../spec/values';
 import { YamlError } from '../spec/yaml';
 import type { NodeView } from './node-view';
-import { type Container, type Pod, textAt } from './pod-view';
+import { checkStaticPod } from './objects/static-pod';
+import { type Pod, textAt } from './pod-view';
 
 /** Where a pod names an object that only the API server has. */
 const API_OBJECTS: Record<string, string[]> = {
@@ -73,63 +72,29 @@ export function checkPods(node: NodeView): void {
   }
 }
 
-function checkManifest({ findings, pods }: NodeView, file: PlannedFile): void {
+function checkManifest(node: NodeView, file: PlannedFile): void {
   const { path, origin, content } = file;
   if (!isInline(content)) {
     const message = `${path} is only read at deploy, so its pod is not checked and its images are not mirrored.`;
-    if (content.kind !== 'unreadable') findings.report('not-checked', origin.key, message);
+    if (content.kind !== 'unreadable') node.findings.report('not-checked', origin.key, message);
     return;
   }
+  const report = (fault: string) => node.findings.report('manifest-invalid', origin.key, `${path} ${fault}.`);
   const documents = parseContent(content) ?? [];
-  const pod = pods.find((one) => one.file === file);
-  const faults =
-    documents instanceof YamlError
-      ? [`${documents.message.replace(/\.$/, '')} (at ${documents.position})`]
-      : documents.length > 1
-        ? [`holds ${documents.length} documents, of which kubelet reads one. Give each pod its own file`]
-        : pod
-          ? podFaults(pod, textAt(documents[0], 'apiVersion'))
-          : [
-              `holds ${textAt(documents[0], 'kind') || 'something'}, not a Pod. kubelet reads every file there, so move it out`,
-            ];
-  for (const fault of faults) findings.report('manifest-invalid', origin.key, `${path} ${fault}.`);
-}
-
-function podFaults({ name, spec, containers }: Pod, apiVersion: string): string[] {
-  const volumes = selectStrings(spec, 'volumes.*.name');
-  const twice = (names: string[]) => names.filter((one, index) => names.indexOf(one) !== index);
-  return [
-    apiVersion !== 'v1' && 'needs apiVersion: v1',
-    !/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/.test(name) &&
-      !isDeployTime(name) &&
-      'needs a metadata.name in lower-case letters, digits and hyphens',
-    select(spec, 'containers.*').length === 0 && 'has no container. Add one',
-    ...twice(containers.map((container) => container.name)).map(
-      (one) => `has two containers called ${one}. Rename one`,
-    ),
-    ...twice(volumes).map((one) => `has two volumes called ${one}. Rename one`),
-    ...containers.flatMap((container) => containerFaults(container, volumes)),
-  ].filter((fault) => fault !== false);
-}
-
-function containerFaults({ name, definition, mounts }: Container, volumes: string[]): (string | false)[] {
-  const image = textAt(definition, 'image');
-  const quantity = (path: string) => parseQuantity(String(select(definition, `resources.${path}`)[0]));
-  const values = ['command.*', 'args.*', 'env.*.value'].flatMap((path) => select(definition, path));
-  return [
-    !name && 'has a container without a name. Give it one',
-    !parseImage(image) && !isDeployTime(image) && `needs a valid image for its container ${name}`,
-    values.some((value) => typeof value !== 'string') &&
-      `has an argument or variable in ${name} that YAML does not read as text. Quote it`,
-    ...mounts.map(
-      ({ volume }) => !volumes.includes(volume) && `mounts ${volume}, which is not among its volumes. Add it`,
-    ),
-    ...['cpu', 'memory'].map(
-      (resource) =>
-        (quantity(`requests.${resource}`) ?? 0) > (quantity(`limits.${resource}`) ?? Infinity) &&
-        `requests more ${resource} than its limit. Raise the limit`,
-    ),
-  ];
+  if (documents instanceof YamlError) {
+    report(`${documents.message.replace(/\.$/, '')} (at ${documents.position})`);
+    return;
+  }
+  const [document] = documents;
+  if (documents.length > 1) {
+    report(`holds ${documents.length} documents, of which kubelet reads one. Give each pod its own file`);
+  } else if (isMapping(document) && document.kind === 'Pod') {
+    checkStaticPod(node, file, document);
+  } else {
+    report(
+      `holds ${textAt(document, 'kind') || 'something'}, not a Pod. kubelet reads every file there, so move it out`,
+    );
+  }
 }
 
 function hostPortsOf({ spec }: Pod): string[] {

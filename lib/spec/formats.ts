@@ -5,7 +5,7 @@ import { isMapping, selectWithKeys } from './data';
 import { type DurationName, DRAIN_TIME, DURATIONS } from './durations';
 import { type Findings, formatKey, type Key } from './findings';
 import { parseImage } from './image-reference';
-import { isLabelValue, isQualifiedName } from './kubernetes-names';
+import { isLabelValue, isQualifiedName, isVariableName } from './kubernetes-names';
 import { isDeployTime } from './placeholders';
 import { isGoUrl, parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
 
@@ -118,7 +118,7 @@ const ENTRIES: [string[], Format, Format?][] = [
     format(LABEL_PART, isLabelValue),
   ],
   [['etcd.env', 'kubelet.env'], format('letters, digits and underscores, with no digit first', /^[a-z_]\w*$/i)],
-  [under(PODS, 'env'), format('letters, digits, dots, hyphens and underscores', /^[-.a-z_][-.\w]*$/i)],
+  [under(PODS, 'env'), format('letters, digits, dots, hyphens and underscores, with no digit first', isVariableName)],
 ];
 
 export function checkFormats(options: object, findings: Findings): void {

@@ -20,3 +20,6 @@ export function isQualifiedName(text: string): boolean {
   const name = text.slice(slash + 1);
   return (slash < 0 || isDnsSubdomain(text.slice(0, slash))) && name !== '' && isLabelValue(name);
 }
+
+/** The name of a static pod's environment variable. The API server takes more. */
+export const isVariableName = (text: string): boolean => /^(?!\.$|\.\.)[-._A-Za-z][-.\w]*$/.test(text);
