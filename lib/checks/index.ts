@@ -19,6 +19,7 @@ import { checkMappings } from './mappings';
 import { checkNeeds } from './needs';
 import { checkNetwork, type GivenVpc } from './network';
 import { NodeView } from './node-view';
+import { checkAddons } from './objects';
 import { checkPaths } from './paths';
 import { checkPodRoom } from './pod-room';
 import { checkPods } from './pods';
@@ -69,6 +70,7 @@ export function checkCluster(
   checkMachines(spec, findings);
   checkAccess(spec, findings);
   checkAwsLimits(spec, findings);
+  checkAddons(plan, directory, findings);
   for (const node of groupsOf(plan)) {
     const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
     for (const check of NODE_CHECKS) check(view);
