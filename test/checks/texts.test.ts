@@ -71,6 +71,7 @@ describe('nothing is dropped in silence:', () => {
     ['a second policy', options.audit, { a: `${POLICY}---\n${POLICY}` }, /^error .*second document/],
     ['a second encryption', options.encryption, { a: `${ENCRYPTION}---\na: b` }, /^error .*second document/],
     ['a second authentication', options.authentication, { a: `${AUTHENTICATION}---\na: b` }, /no other document/],
+    ['an add-on that is empty', options.addon, { a: EMPTY }, /^warning input-ignored: a holds no object/],
     ['a tag', options.addon, { a: `${CONFIG_MAP}data: { a: !Sub b }` }, /^warning input-ignored: .*!Sub under a/],
     ['a key above a merge', options.addon, { a: `${CONFIG_MAP}data: { a: b, <<: { a: c } }` }, /later << sets/],
     ['a key below a merge is no loss', options.addon, { a: `${CONFIG_MAP}data: { <<: { a: c }, a: b }` }],

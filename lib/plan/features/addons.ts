@@ -79,7 +79,9 @@ function coreDns(node: NodeBuilder): Mapping[] {
 
 function usersObjects({ spec, local, findings }: NodeBuilder): unknown[] {
   return keyed(spec.addons.manifests, 'addons', 'manifests').flatMap(([name, key]) => {
-    const documents = local.yaml(name, key)?.values ?? [];
+    const documents = local.yaml(name, key)?.values;
+    if (!documents) return [];
+    if (documents.length === 0) findings.report('input-ignored', key, `${name} holds no object. Fill it, or drop it.`);
     if (selectMappings(documents, '*').filter(({ apiVersion, kind }) => apiVersion && kind).length < documents.length) {
       findings.report(
         'value-invalid',
