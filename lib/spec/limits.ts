@@ -4,6 +4,7 @@ const MiB = 1024 * 1024;
 export const LIMITS = {
   yamlBytes: 4 * MiB,
   yamlDepth: 64,
+  yamlDocuments: 20_000,
   /** What the aliases of one file add to it, counting keys too. */
   aliasValues: 1_000_000,
   aliasBytes: 64 * MiB,

@@ -91,3 +91,7 @@ test('the limit on aliases holds for a whole file', () => {
   expect(parseYaml(document).values).toHaveLength(1);
   expect(() => parseYaml([document, document, document].join('---\n'))).toThrow(/aliases that expand/);
 });
+
+test('a file of too many documents is refused', () => {
+  expect(() => parseYaml('a\n---\n'.repeat(20_001))).toThrow('more than 20000 documents');
+});

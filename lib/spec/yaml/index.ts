@@ -1,4 +1,5 @@
 import { type Document, LineCounter, parseAllDocuments } from 'yaml';
+import { LIMITS } from '../limits';
 import { causeOf, type Remark, type RemarkKind, tooDeep, YamlError } from './faults';
 import { findUnportable } from './portability';
 import { fromJson, fromLibyaml, isJson, reindented, withPlainSeparators } from './syntax';
@@ -38,6 +39,9 @@ export function parseYaml(text: string, dialect: Dialect = 'kubernetes'): Parsed
     : parse(dialect === 'literal' ? text : fromJson(text));
   if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep();
   if (error) throw new YamlError(`is not valid YAML: ${causeOf(error.code, text)}.`, position(error.pos[0]));
+
+  if (documents.length > LIMITS.yamlDocuments)
+    throw new YamlError(`has more than ${LIMITS.yamlDocuments} documents. Split it.`, '1:1', 'limit-exceeded');
 
   const remarks = isLibyaml ? remarksOnText(text) : [];
   const remark = (kind: RemarkKind, message: string, offset: number) => {

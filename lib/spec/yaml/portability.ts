@@ -5,7 +5,7 @@ const UNPRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}
 
 /** The first such thing, as a noun and the way out. */
 export function findUnportable(tokens: readonly Token[]): { cause: string; offset: number } | undefined {
-  /** The last token that is neither blank nor a comment on a block's header. */
+  /** The last token that is neither blank nor a comment after a block's header. */
   let written: Token | undefined;
   for (const [index, token] of tokens.entries()) {
     const isTab = isStrayTab(token, tokens[index - 1], written);

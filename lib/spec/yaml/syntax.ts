@@ -4,6 +4,9 @@
  */
 import { isQuoted, type Token, tokensOf } from './tokens';
 
+/** It keeps a value that starts far to the right from multiplying the size of the text. */
+const MOST_INDENT = 80;
+
 const endsItem = (token?: Token) => token !== undefined && /^[,\]}]$/.test(token.source);
 
 /** One JSON object, or several in a row. */
@@ -71,9 +74,6 @@ export function reindented(text: string): string {
     rest = rest.slice(start + length);
   }
 }
-
-/** It keeps a value that starts far to the right from multiplying the size of the text. */
-const MOST_INDENT = 80;
 
 function startOfBrokenValue(text: string): number | undefined {
   let [start, outer] = [0, 0];
