@@ -219,8 +219,8 @@ describe('past a limit it refuses:', () => {
     ],
     [
       'a large manifest that is listed many times',
-      { addons: { manifests: Array(30).fill('a') } },
-      { a: `# ${'a'.repeat(3 << 20)}` },
+      { addons: { manifests: Array(30).fill('a') }, acknowledge: ['object-doubtful'] },
+      { a: `apiVersion: v1\nkind: Namespace\nmetadata: { name: a }\n# ${'a'.repeat(3 << 20)}` },
       /limit-exceeded: a is used so often.* 4 MiB/,
     ],
     ['an alias bomb', `x-0: &a0 boom\n${bomb}`, {}, /limit-exceeded: .*1000000 values/],

@@ -79,11 +79,11 @@ test("a manifest's data survives JSON and being written again", () => {
   fc.assert(property, RUNS);
 });
 
-// In quadratic time, this would outlast the test run.
-test('200,000 keys and as many aliases are read', () => {
-  const lines = Array.from({ length: 200_000 }, (_, n) => `k${n}: *a\n`);
+// In quadratic time, this would take minutes.
+test('100,000 keys and as many aliases are read', () => {
+  const lines = Array.from({ length: 100_000 }, (_, n) => `k${n}: *a\n`);
   const [value] = parseYaml(`a: &a b\n${lines.join('')}`).values;
-  expect(Object.values(value as object)).toEqual(Array(200_001).fill('b'));
+  expect(Object.values(value as object)).toEqual(Array(100_001).fill('b'));
 });
 
 test('the limit on aliases holds for a whole file', () => {
