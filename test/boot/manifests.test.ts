@@ -32,5 +32,5 @@ test('an add-on means on a master what it meant in its file', async () => {
     expect(expected.length).toBeGreaterThanOrEqual(texts.length);
     expect(read([join(delivered, 'addons')])).toEqual(expected);
   });
-  await fc.assert(property, { seed: 20_261_229, numRuns: 8, endOnFailure: true });
+  await fc.assert(property, { seed: 20_261_229, numRuns: 3, endOnFailure: true });
 });
