@@ -1,8 +1,6 @@
 import type { LaunchVersionProperties } from '../protocol/resources';
+import { withoutSeeder } from '../protocol/user-data';
 import { remember, type Services } from './services';
-
-/** The seeder's own text, between the lines that `assets/boothook.sh` puts around it. */
-const SEEDER = /(?<=seeder\.new\n)[\w+/=\n]+?\nKUBESEED\n/;
 
 /**
  * The first version of a launch template that describes the same machine as its latest. A rollback adds a version
@@ -14,7 +12,7 @@ export async function firstVersionLike(
 ): Promise<string> {
   // From EC2 and not from the props, so that what an escape hatch or an aspect has changed counts too.
   const { UserData = '', ...rest } = await sources.launchData(LaunchTemplate, LatestVersion);
-  const userData = Buffer.from(UserData, 'base64').toString().replace(SEEDER, '');
+  const userData = withoutSeeder(Buffer.from(UserData, 'base64').toString());
   const question = ['launch-version', LaunchTemplate, JSON.stringify(rest), userData];
   return remember(store, question, () => Promise.resolve(LatestVersion));
 }
