@@ -25,6 +25,7 @@ import { networkOfSpec, networkOfVpc } from './network';
 import { NodeRole } from './node-role';
 import { addOrigin } from './origin';
 import { addOutputs } from './outputs';
+import { controlPlaneWords } from './prop-names';
 import { withRoleArns } from './role-objects';
 import { securityGroups } from './security-groups';
 import type { Values } from './seed-asset';
@@ -131,10 +132,13 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       ...options,
       ...mapDurations((name) => props[name] && `${props[name].toSeconds()}s`),
       network: given?.options ?? options.network,
-      authentication: options.authentication && withRoleArns(options.authentication),
+      authentication:
+        options.authentication && withRoleArns(options.authentication, `${this.node.path} authentication`),
     };
     const surroundings = { directory: baseDirectory, vpc: given?.zones, otherGroups: groupsNamedIn(options) };
-    const plan = acceptedPlan(this, checkCluster(tokens.extract(plain), surroundings));
+    const verdict = checkCluster(tokens.extract(plain), surroundings);
+    const reword = controlPlaneWords(props, plain.network);
+    const plan = acceptedPlan(verdict, (one) => ({ ...reword(one), owner: this }));
     const spec = tokens.restore(plan.spec);
 
     const network = given ?? networkOfSpec(this, spec);
@@ -196,6 +200,8 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       identity,
       options: plain,
       surroundings,
+      findings: verdict.findings,
+      reword,
       endpoint: internal.dnsName,
       masters: afterMasters,
       groups,

@@ -12,15 +12,19 @@ export class ConfigurationError extends Error {
   }
 }
 
-/** Gives back the plan, with its warnings and notices attached to the construct, or throws all findings at once. */
-export function acceptedPlan<Plan>(scope: Construct, { plan, findings }: Verdict<Plan>): Plan {
+/** A finding in the words of the construct whose prop it is about. */
+export type OwnedFinding = Finding & { readonly owner: Construct };
+
+/** Gives back the plan, with its warnings and notices attached to their constructs, or throws all findings at once. */
+export function acceptedPlan<Plan>({ plan, findings }: Verdict<Plan>, place: (one: Finding) => OwnedFinding): Plan {
+  const owned = findings.map(place);
   if (!plan) {
-    const texts = findings.map((one) =>
-      formatFinding(one, one.at ?? `${scope.node.path} ${formatKey(one.key)}`.trim()),
+    const texts = owned.map((one) =>
+      formatFinding(one, one.at ?? `${one.owner.node.path} ${formatKey(one.key)}`.trim()),
     );
     throw new ConfigurationError(texts.join('\n'));
   }
-  annotate(scope, findings);
+  for (const one of owned) annotate(one.owner, [one]);
   return plan;
 }
 

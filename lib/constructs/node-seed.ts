@@ -12,6 +12,7 @@ import { secondsOf } from '../spec/durations';
 import type { IamAuthenticatorOptions, SeedOptions } from '../spec/options';
 import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
+import { nodeSeedWords } from './prop-names';
 import { withRoleArns } from './role-objects';
 import { SeedAsset } from './seed-asset';
 import { SeedStore } from './seed-store';
@@ -77,6 +78,7 @@ export class NodeSeed extends Construct {
   private readonly store: SeedStore;
   private readonly target: SeedTarget;
   private request: SeedRequest;
+  private reword = nodeSeedWords();
 
   constructor(scope: Construct, id: string, props: NodeSeedProps) {
     super(scope, id);
@@ -106,7 +108,8 @@ export class NodeSeed extends Construct {
    */
   addIamAuthenticator(options: IamAuthenticatorOptions): KubeadmSettings {
     if (this.request.authenticator) throw new Error(`${this.node.path} already has an IAM authenticator.`);
-    this.request = { ...this.request, authenticator: withRoleArns(options) };
+    this.request = { ...this.request, authenticator: withRoleArns(options, `${this.node.path} addIamAuthenticator()`) };
+    this.reword = nodeSeedWords(options.mapRoles);
     const path = PATHS.webhookKubeconfig;
     return {
       extraArgs: [{ name: 'authentication-token-webhook-config-file', value: path }],
@@ -116,7 +119,8 @@ export class NodeSeed extends Construct {
 
   private publish(baseDirectory: string): void {
     const tokens = new UserTokens();
-    const plan = acceptedPlan(this, checkSeed(tokens.extract(this.request), baseDirectory));
+    const verdict = checkSeed(tokens.extract(this.request), baseDirectory);
+    const plan = acceptedPlan(verdict, (one) => ({ ...this.reword(one), owner: this }));
     const seed = new SeedAsset(this, 'Seed', { store: this.store, plan, tokens }).publish(this, 'any', {});
 
     const { gatedUnits = ['kubelet.service'] } = this.request;

@@ -1,8 +1,10 @@
 import type { Construct, IDependable } from 'constructs';
 import type { Surroundings } from '../checks';
+import type { Finding } from '../spec/findings';
 import type { ClusterOptions } from '../spec/options';
 import type { Cluster } from './machines';
 import type { NodeRole } from './node-role';
+import type { Rewording } from './prop-names';
 
 /** What a `WorkerGroup` reads from its `ControlPlane`. It is kept here so that it is no part of the public API. */
 export interface WorkerBase {
@@ -12,6 +14,9 @@ export interface WorkerBase {
   /** The control plane's options, with their CDK tokens. */
   readonly options: ClusterOptions;
   readonly surroundings: Surroundings;
+  /** What the control plane has found already, and how it words a finding. */
+  readonly findings: readonly Finding[];
+  readonly reword: Rewording;
   readonly endpoint: string;
   /** Workers are created, and rolled, only after these. */
   readonly masters: IDependable[];

@@ -2,6 +2,7 @@ import { Duration } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { isDeepStrictEqual } from 'node:util';
 import { checkCluster } from '../checks';
 import { workerTags } from '../plan/group-tags';
 import type { WorkerSpec } from '../spec/cluster-spec';
@@ -10,6 +11,7 @@ import type { ControlPlane } from './control-plane';
 import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
 import { addDrainHook, addTags, Machines } from './machines';
+import { workerGroupWords } from './prop-names';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
 import { workerBaseOf } from './worker-base';
@@ -42,9 +44,13 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
       tokens.extract({ ...base.options, workers: [options] }),
       base.surroundings,
     );
-    // The control plane has said the rest already.
-    const own = findings.filter(({ severity, key }) => severity === 'error' || key[0] === 'workers');
-    const plan = acceptedPlan(this, { plan: cluster?.workers[0], findings: own });
+    const fresh = findings.filter((one) => !base.findings.some((said) => isDeepStrictEqual(said, one)));
+    const reword = workerGroupWords();
+    // A prop of the control plane's, such as a file for workers, may be judged here for the first time.
+    const plan = acceptedPlan({ plan: cluster?.workers[0], findings: fresh }, (one) => ({
+      ...reword(base.reword(one)),
+      owner: one.key.length === 0 || one.key[0] === 'workers' ? this : controlPlane,
+    }));
     const group = tokens.restore(plan.machine) as WorkerSpec;
 
     const shared = { ...base.cluster, tokens };
