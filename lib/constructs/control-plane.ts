@@ -7,6 +7,8 @@ import type * as s3 from 'aws-cdk-lib/aws-s3';
 import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
+import { optionsInForce } from '../plan/outline';
+import { groupsOf } from '../plan/plan-cluster';
 import { restorableShapeOf } from '../plan/shape';
 import { vpcRanges } from '../plan/vpc-ranges';
 import { PORTS } from '../protocol/conventions';
@@ -24,6 +26,7 @@ import { Monitoring } from './monitoring';
 import { networkOfSpec, networkOfVpc } from './network';
 import { NodeRole } from './node-role';
 import { addOrigin } from './origin';
+import { addOutline } from './outline';
 import { addOutputs } from './outputs';
 import { controlPlaneWords } from './prop-names';
 import { withRoleArns } from './role-objects';
@@ -237,7 +240,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     });
     this.monitoring.node.addDependency(masters.ready);
     this.breakGlass = new BreakGlass(this, 'BreakGlass', cluster);
-    store.resource(this, 'Record', 'record', {
+    const record = store.resource(this, 'Record', 'record', {
       Record: {
         name: spec.name,
         ...restorableShapeOf(spec),
@@ -250,6 +253,13 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
         masters: masters.records,
       },
     });
+    const objects = {
+      vpc: vpc?.vpcId,
+      vpcSubnets: given?.subnets.map(({ subnetId }) => subnetId),
+      encryptionKey: encryptionKey?.keyArn,
+      alarmTopicArn: alarmTopic?.topicArn,
+    };
+    addOutline(this, { options: { ...optionsInForce(spec), ...objects }, plans: groupsOf(plan), bearer: record });
     addOutputs(this, {
       name: spec.name,
       server: this.publicEndpoint ?? this.endpoint,

@@ -12,6 +12,7 @@ import { secondsOf } from '../spec/durations';
 import type { IamAuthenticatorOptions, SeedOptions } from '../spec/options';
 import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
+import { addOutline } from './outline';
 import { nodeSeedWords } from './prop-names';
 import { withRoleArns } from './role-objects';
 import { SeedAsset } from './seed-asset';
@@ -96,7 +97,7 @@ export class NodeSeed extends Construct {
 
     // The seed is complete only at synth, since the authenticator may be added until then.
     const visit = (node: Construct) => {
-      if (node === this && !this.node.tryFindChild('Seed')) this.publish(baseDirectory);
+      if (node === this && !this.node.tryFindChild('Seed')) this.publish(baseDirectory, encryptionKey);
     };
     Aspects.of(this).add({ visit }, { priority: AspectPriority.MUTATING });
     checkLimitsAtSynth(this, { acknowledged: options.acknowledge, elsewhere: () => this.target.usages() });
@@ -117,7 +118,7 @@ export class NodeSeed extends Construct {
     };
   }
 
-  private publish(baseDirectory: string): void {
+  private publish(baseDirectory: string, encryptionKey?: kms.IKey): void {
     const tokens = new UserTokens();
     const verdict = checkSeed(tokens.extract(this.request), baseDirectory);
     const plan = acceptedPlan(verdict, (one) => ({ ...this.reword(one), owner: this }));
@@ -126,5 +127,7 @@ export class NodeSeed extends Construct {
     const { gatedUnits = ['kubelet.service'] } = this.request;
     this.target.prepend(boothook({ ...seed.settings, gatedUnits, bootSeconds: secondsOf('bootTimeout') }));
     this.target.resource.node.addDependency(this.store.bucket, ...seed.liveFiles);
+    const options = { ...this.request, gatedUnits, encryptionKey: encryptionKey?.keyArn };
+    addOutline(this, { options, plans: [plan], bearer: seed.revision });
   }
 }

@@ -1,8 +1,6 @@
-import { type CustomResource, FileSystem, Stack } from 'aws-cdk-lib';
+import { type CustomResource, Stack } from 'aws-cdk-lib';
 import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { NodePlan } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
 import type { ValueName } from '../protocol/conventions';
@@ -13,6 +11,7 @@ import { placeholdersIn } from '../spec/placeholders';
 import { keys } from '../store/keys';
 import { ConfigurationError } from './findings';
 import { HandlerRights } from './handler-rights';
+import { jsonAsset } from './json-asset';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
@@ -51,13 +50,7 @@ export class SeedAsset extends Construct {
     const faults = props.tokens.faultsIn(json);
     if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${scope.node.path}: ${one}`).join('\n'));
 
-    const folder = FileSystem.mkdtemp('kubeseed-');
-    const path = join(folder, 'seed.json');
-    writeFileSync(path, json);
-    this.asset = new Asset(this, 'Asset', { path });
-    // With staging turned off, the assembly points at the file itself.
-    if (this.asset.assetPath !== path) rmSync(folder, { recursive: true });
-
+    this.asset = jsonAsset(this, 'Asset', json);
     this.handlerRights = new HandlerRights(this, props.store);
     // Not only this object: a rollback reads the one before it.
     this.handlerRights.allowForRollback(['s3:GetObject'], this.asset.bucket.arnForObjects('*.json'));

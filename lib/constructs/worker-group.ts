@@ -5,12 +5,14 @@ import { Construct } from 'constructs';
 import { isDeepStrictEqual } from 'node:util';
 import { checkCluster } from '../checks';
 import { workerTags } from '../plan/group-tags';
+import { optionsInForce } from '../plan/outline';
 import type { WorkerSpec } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
 import type { ControlPlane } from './control-plane';
 import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
 import { addDrainHook, addTags, Machines } from './machines';
+import { addOutline } from './outline';
 import { workerGroupWords } from './prop-names';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
@@ -68,6 +70,12 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
     addTags(scaling, workerTags(shared.spec.name, group));
 
     addDrainHook(scaling, DRAIN_TIMEOUT);
+    addOutline(this, {
+      options: tokens.restore(optionsInForce(plan.spec).workers[0] ?? {}),
+      plans: [plan],
+      bearer: this.node.findChild('Assignment'),
+      controlPlane,
+    });
     checkLimitsAtSynth(this, { acknowledged: shared.spec.acknowledge });
 
     this.autoScalingGroupName = scaling.ref;
