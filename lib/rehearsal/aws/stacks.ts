@@ -12,7 +12,13 @@ export function stackOperations(iam: Iam, stacks: ReadonlyMap<string, Stack>): O
   }
 
   return {
-    DescribeStacks: (call) => ({ Stacks: { member: { StackStatus: stackOf(call, 'DescribeStacks').statusOf() } } }),
+    DescribeStacks(call) {
+      const stack = stackOf(call, 'DescribeStacks');
+      const { id: StackId, name: StackName, isProtected: EnableTerminationProtection } = stack;
+      return { Stacks: { member: { StackId, StackName, StackStatus: stack.statusOf(), EnableTerminationProtection } } };
+    },
+
+    GetTemplate: (call) => ({ TemplateBody: stackOf(call, 'GetTemplate').templateBody }),
 
     DescribeStackEvents: (call) => ({
       StackEvents: { member: stackOf(call, 'DescribeStackEvents').events.toReversed() },

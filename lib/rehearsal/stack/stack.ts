@@ -107,6 +107,11 @@ export class Stack implements Scope {
     return this.events.findLast(({ LogicalResourceId }) => LogicalResourceId === logicalId)?.ResourceStatus;
   }
 
+  /** The template that it has or is on its way to. Like CloudFormation, it gives `?` for what is not ASCII. */
+  get templateBody(): string {
+    return JSON.stringify(this.attempt).replace(/[^ -~]/g, '?');
+  }
+
   /** Whether the stack still knows a logical ID. It forgets one that an update has removed. */
   has(logicalId: string): boolean {
     return this.resources.has(logicalId) || this.attempt?.Resources[logicalId] !== undefined;
