@@ -7,7 +7,7 @@ import { selectStrings } from '../spec/data';
 import { Findings } from '../spec/findings';
 import { parseDuration } from '../spec/values';
 import { check } from './check';
-import { diff } from './diff';
+import { diff, diffDeployed, type DiffOptions } from './diff';
 import { explain } from './explain';
 import { Failure } from './failure';
 import { init } from './init';
@@ -18,7 +18,9 @@ import type * as Rehearse from './rehearse';
 import { render } from './render';
 
 const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
-const NODES = ['--nodes <name>', "masters, apiServers or a worker group's name", 'masters'] as const;
+const SOURCE = ['[file]', 'the cluster file, or the folder of a cloud assembly', 'cluster.yaml'] as const;
+const CLUSTER = ['--cluster <name>', "which cluster or NodeSeed, by its name or its construct's path"] as const;
+const NODES = ['--nodes <name>', "masters (the default), apiServers or a worker group's name"] as const;
 const JSON_OUTPUT = ['--json', 'print JSON'] as const;
 const PROFILE = ['--profile <name>', 'the AWS profile'] as const;
 const REGION = ['--region <name>', 'the AWS region'] as const;
@@ -38,20 +40,23 @@ export function addFileCommands(program: Command): void {
   program
     .command('check')
     .description('report all that would keep the cluster from booting')
-    .argument(...FILE)
+    .argument(...SOURCE)
+    .option(...CLUSTER)
     .option(...JSON_OUTPUT)
     .action(check);
   program
     .command('render')
     .description('write the files that a node gets, with placeholders for secrets and deploy-time values')
-    .argument(...FILE)
+    .argument(...SOURCE)
+    .option(...CLUSTER)
     .option(...NODES)
     .requiredOption('--out <folder>', 'a new or empty folder, or one that render wrote before')
     .action(render);
   program
     .command('explain')
     .description('show the boot order, and who writes, mounts and reads each file')
-    .argument(...FILE)
+    .argument(...SOURCE)
+    .option(...CLUSTER)
     .option(...NODES)
     .addOption(new Option('--format <format>', 'how to show it').choices(['text', 'mermaid']).default('text'))
     .action(explain);
@@ -60,9 +65,16 @@ export function addFileCommands(program: Command): void {
     .description(
       'show what a deploy would change, which nodes change in place or are replaced, and what cannot be undone',
     )
-    .argument('<before>', 'the cluster file that is deployed')
-    .argument('<after>', 'the one to deploy')
-    .action(diff);
+    .usage('[options] <before> <after>\n       kubeseed diff --deployed [options] [file]')
+    .argument('[before]', 'the cluster file or cloud assembly that is deployed')
+    .argument('[after]', 'the one to deploy')
+    .option('--deployed', 'compare the running cluster with one file or assembly (default: cluster.yaml); reads AWS')
+    .option('--stack <name>', "the running cluster's stack (default: the one of the file)")
+    .option(...CLUSTER)
+    .option(...PROFILE)
+    .option(...REGION)
+    .option(...JSON_OUTPUT)
+    .action(chooseDiff);
   program
     .command('init')
     .description('write a starter project')
@@ -72,7 +84,7 @@ export function addFileCommands(program: Command): void {
   program
     .command('rehearse')
     .description('boot the cluster on this machine; needs root on Linux')
-    .argument('[file]', 'the cluster file, or the folder of a cloud assembly', 'cluster.yaml')
+    .argument(...SOURCE)
     .option('--keep', 'leave it up for kubectl until interrupted')
     .addOption(new Option('--timeout <duration>', 'how long a node has to boot').argParser(seconds).default(240, '4m'))
     .action((file: string, options: Rehearse.RehearseOptions) => bundle('rehearse').rehearse(file, options));
@@ -131,6 +143,22 @@ export function addStackCommands(program: Command): void {
     new Option('--for <duration>', 'how long').argParser(pauseSeconds).default(4 * 3600, '4h'),
   );
   command('resumeHealer', 'end a pause', healer, 'resume');
+}
+
+function chooseDiff(
+  first: string | undefined,
+  second: string | undefined,
+  options: DiffOptions & { deployed?: boolean },
+) {
+  if (options.deployed) {
+    if (second !== undefined) throw new Failure('--deployed takes one file or assembly: the one to deploy.', true);
+    return diffDeployed(first ?? 'cluster.yaml', options, (target) => bundle('operate').Account.open(target));
+  }
+  if (first === undefined || second === undefined)
+    throw new Failure('Give the file that is deployed and the one to deploy, or --deployed.', true);
+  const stray = (['stack', 'profile', 'region'] as const).find((name) => options[name] !== undefined);
+  if (stray) throw new Failure(`--${stray} is only for --deployed.`, true);
+  return diff(first, second, options);
 }
 
 function defaultStack(): string {

@@ -1,77 +1,54 @@
-import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '../checks/changes';
-import { compareGroups, type GroupDifference } from '../checks/differences';
-import { encryptionRefusals } from '../checks/encryption-changes';
-import { issuerCautions, issuerRefusals, workerJoinRefusals } from '../checks/login-changes';
-import { admittedJoins } from '../plan/features/worker-join';
-import { type ClusterPlan, groupsOf } from '../plan/plan-cluster';
-import { shapeOf } from '../plan/shape';
-import { documentOf } from '../protocol/content';
+import { inScratchFolder } from '../store/scratch';
+import { assembledConfiguration } from './assembly';
+import { type AssembledStack, type Choice, isFolder, siteIn } from './assembly/folder';
+import type { Site } from './assembly/stacks';
 import { Failure } from './failure';
 import { loadPlan } from './load';
+import type { Account } from './operate/account';
+import { compare } from './preview/compare';
+import { deployedConfiguration } from './preview/deployed';
+import { configurationOf } from './preview/from-plan';
+import type { Configuration, Preview } from './preview/model';
+import { asJson, asText } from './preview/report';
+import { synthesize } from './synthesize';
 
-/** It names files and never shows what is in them. It exits 1 if a deploy would refuse the change. */
-export function diff(beforeFile: string, afterFile: string): void {
-  const [before, after] = [loadPlan(beforeFile), loadPlan(afterFile)];
-  const [old, next] = [groupsOf(before), groupsOf(after)];
-  const lines = [...new Set([...old, ...next].map(({ name }) => name))].flatMap((name) => {
-    const [from, to] = [old, next].map((groups) => groups.find((group) => group.name === name));
-    return from && to ? describe(name, compareGroups(from, to)) : [`${name}: ${to ? 'created' : 'removed'}`];
+export interface DiffOptions extends Choice {
+  readonly json?: boolean;
+  readonly profile?: string;
+  readonly region?: string;
+}
+
+/** It never shows what is in a file. It exits 1 if a deploy would refuse the change. */
+export async function diff(beforeFile: string, afterFile: string, options: DiffOptions): Promise<void> {
+  // Two files go through one release of this library, so their options tell all that their templates would.
+  const needsTemplates = isFolder(beforeFile) || isFolder(afterFile);
+  const load = (file: string): Promise<Configuration> | Configuration =>
+    needsTemplates ? withSite(file, options, assembledConfiguration) : configurationOf(loadPlan(file));
+  const [before, after] = [await load(beforeFile), await load(afterFile)];
+  if (!before.guards !== !after.guards) throw new Failure('A NodeSeed cannot be compared with a cluster.', true);
+  show(compare(before, after), options);
+}
+
+/** The same, against the cluster that runs. It only reads. */
+export async function diffDeployed(file: string, options: DiffOptions, open: typeof Account.open): Promise<void> {
+  await withSite(file, options, async (site) => {
+    const after = await assembledConfiguration(site);
+    const pinned = /\/(?!unknown-region$)([^/]+)$/.exec(site.stack.environment)?.[1];
+    const account = await open({ profile: options.profile, region: options.region ?? pinned });
+    const { configuration, unknown } = await deployedConfiguration(account, site, options);
+    const preview = compare(configuration, after);
+    show({ ...preview, unknown: [...unknown, ...preview.unknown] }, options);
   });
-
-  const { refused, irreversible, cautions } = judge(before, after);
-  const section = (title: string, items: string[]) =>
-    items.length > 0 ? ['', title, ...items.map((item) => `  ${item}`)] : [];
-  console.log(
-    [
-      ...lines,
-      ...section('Take care', cautions),
-      ...section('Cannot be undone', irreversible),
-      ...section('A deploy would refuse this', refused),
-    ].join('\n'),
-  );
-  if (refused.length > 0) throw new Failure();
 }
 
-function describe(name: string, { way, settings, files, flags }: GroupDifference): string[] {
-  const changes = [
-    ...settings,
-    ...files.map(({ sign, path, live }) => `${sign} ${path}${live ? ' (live)' : ''}`),
-    ...flags,
-  ];
-  const verdicts = {
-    replaced: 'will roll, one at a time, and be replaced',
-    'in place': name === 'masters' ? 'will roll, one at a time, in place' : 'will not roll; its agent changes in place',
-  };
-  const verdict = way ? verdicts[way] : changes.length > 0 ? 'will not roll' : 'no change';
-  return [`${name}: ${verdict}`, ...changes.map((change) => `  ${change}`)];
+/** A cluster file is synthesized, into a folder that lasts as long as the work. */
+function withSite<T>(file: string, choice: Choice, work: (site: Site<AssembledStack>) => Promise<T>): Promise<T> {
+  if (isFolder(file)) return work(siteIn(file, choice));
+  loadPlan(file);
+  return inScratchFolder(async (folder) => work(siteIn(await synthesize(file, folder), {})));
 }
 
-/** What the deploy's guards would make of the change, as far as two plans can tell. */
-export function judge(before: ClusterPlan, after: ClusterPlan) {
-  const [from, to] = [shapeOf(before.spec), shapeOf(after.spec)];
-  const { refused, irreversible } = shapeChanges(from, to);
-  if (isEtcdUpgrade(from.EtcdVersion, to.EtcdVersion)) {
-    const { files, settings } = compareGroups(before.masters, after.masters);
-    refused.push(...companionRefusals([...settings, ...files.filter(({ live }) => !live).map(({ path }) => path)]));
-  }
-
-  const both = (path: string) => [documentAt(before, path), documentAt(after, path)] as const;
-  const [old, next] = both(JUDGED_FILES.encryption);
-  if (old && next) {
-    refused.push(...encryptionRefusals(old, next, after.spec.encryption?.retiredKeys));
-  } else if (compareGroups(before.masters, after.masters).files.some(({ path }) => path === JUDGED_FILES.encryption)) {
-    irreversible.push(
-      'The encryption keys change. They are in Secrets Manager, so only the deploy can tell whether one is dropped.',
-    );
-  }
-
-  const apiServers = both(JUDGED_FILES.apiServer);
-  const joins = before.workers.map(({ spec }) => spec.authentication.workerJoin);
-  refused.push(...issuerRefusals(...apiServers), ...workerJoinRefusals(joins, admittedJoins(after.spec)));
-  return { refused, irreversible, cautions: issuerCautions(...apiServers) };
-}
-
-function documentAt({ masters }: ClusterPlan, path: string): unknown {
-  const file = masters.files.find((one) => one.path === path);
-  return file && documentOf(file.content);
+function show(preview: Preview, { json }: DiffOptions): void {
+  console.log((json ? asJson : asText)(preview));
+  if (preview.refused.length > 0) throw new Failure();
 }

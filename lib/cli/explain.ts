@@ -1,10 +1,10 @@
 import { NodeView } from '../checks/node-view';
-import type { PlannedFile } from '../plan/model';
+import type { NodePlan, PlannedFile } from '../plan/model';
 import { isWithin } from '../protocol/conventions';
-import type { GroupPlan } from '../plan/plan-cluster';
+import { SEED_KIND } from '../plan/plan-seed';
 import { isSecret } from '../protocol/content';
 import { Findings } from '../spec/findings';
-import { loadPlan, nodesOf } from './load';
+import { loadNodes, type NodeChoice } from './load';
 
 interface Use {
   readonly file: PlannedFile;
@@ -13,18 +13,21 @@ interface Use {
   readonly readBy: { name: string; flag: string }[];
 }
 
-export function explain(file: string, options: { nodes: string; format: 'text' | 'mermaid' }): void {
-  const plan = nodesOf(loadPlan(file), options.nodes);
+export async function explain(file: string, options: NodeChoice & { format: 'text' | 'mermaid' }): Promise<void> {
+  const plan = await loadNodes(file, options);
   const view = new NodeView(plan, [], new Findings());
   console.log((options.format === 'mermaid' ? asMermaid : asText)(bootOrder(plan, view), usesOf(view)).join('\n'));
 }
 
-function bootOrder({ kind, files, units }: GroupPlan, { pods }: NodeView): string[] {
+function bootOrder({ kind, files, units }: NodePlan, { pods }: NodeView): string[] {
+  const seeding = `the seeder fetches, verifies and installs ${files.length} files, then opens the gate`;
+  if (kind === SEED_KIND) return ['cloud-init puts the gate on the gated units', seeding, 'the gated units start'];
+
   const images = files.filter(({ content }) => content.kind === 'image').length;
   const isWorker = kind === 'workers';
   const steps = [
     'cloud-init puts the gate on containerd and kubelet',
-    `the seeder fetches, verifies and installs ${files.length} files, then opens the gate`,
+    seeding,
     `systemd starts ${units.toSorted().join(', ')}`,
     kind === 'masters' && 'the agent attaches and mounts the volume, and etcd starts',
     `the agent imports ${images} image${images === 1 ? '' : 's'}${isWorker ? '' : ' and waits for quorum'}`,

@@ -12,7 +12,7 @@ export async function main(args: string[]): Promise<number> {
     .version(readPackageJson().version)
     .showHelpAfterError('Run kubeseed --help for the usage.')
     .exitOverride();
-  addFileCommands(program.commandsGroup('On a cluster file, with no AWS access:'));
+  addFileCommands(program.commandsGroup('On a cluster file or a cloud assembly:'));
   addAccountCommands(program.commandsGroup('Before a deploy:'));
   addStackCommands(program.commandsGroup('On a deployed cluster:'));
 

@@ -3,12 +3,12 @@ import { dirname, join, posix } from 'node:path';
 import { isSecret, preview } from '../protocol/content';
 import { selectStrings } from '../spec/data';
 import { Failure } from './failure';
-import { loadPlan, nodesOf } from './load';
+import { loadNodes, type NodeChoice } from './load';
 
 const INDEX = 'seed.json';
 
-export function render(file: string, { nodes, out }: { nodes: string; out: string }): void {
-  const files = nodesOf(loadPlan(file), nodes).files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+export async function render(file: string, { out, ...choice }: NodeChoice & { out: string }): Promise<void> {
+  const files = (await loadNodes(file, choice)).files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   if (files.some(({ path }) => path === `/${INDEX}`))
     throw new Failure(`/${INDEX} cannot be rendered: the index has that name.`);
   clearEarlierRender(out);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { formatLiveSet, parseLiveSet } from '../../lib/store/index-format';
-import { admin, deploy, journal, startRehearsal, tokenFor, unitProperty, until, whoami } from './lab';
+import { admin, deploy, journal, startRehearsal, tokenFor, unitProperty, until, whoami, writeCluster } from './lab';
 import { rolloutOf } from './masters';
 import { operator } from './operator';
 
@@ -76,6 +76,14 @@ describe('backups', () => {
 });
 
 describe('sight', () => {
+  test('diff compares a file with the cluster that runs', async () => {
+    const file = writeCluster(rehearsal, { backupRetention: '1d' });
+    expect(await kubeseed.run('diff', '--deployed', file)).toMatchObject({
+      status: 0,
+      stdout: 'Retention\n  ~ backupRetention: 7d -> 1d\n\nmasters: no change\n',
+    });
+  });
+
   test('status shows the revision, the certificate that is served and the last backup', async () => {
     const served = new X509Certificate(readFileSync(master.guest.path('/etc/kubernetes/pki/apiserver.crt')));
     const status = await until('a report', async () => {

@@ -74,6 +74,15 @@ describe('the release', () => {
     await writeSecret('late', 'lost');
     expect(backup.reason).toBe('request');
   });
+
+  test('is told by the current diff that every node will be replaced', async () => {
+    const { nodes, unknown, refused } = await cliOf(CURRENT).json('diff', '--deployed', config);
+    expect({ verdicts: nodes.map(({ verdict }) => verdict), unknown, refused }).toEqual({
+      verdicts: ['replaced', 'replaced'],
+      unknown: [expect.stringContaining('an earlier cdk-kubeseed deployed it')],
+      refused: [],
+    });
+  });
 });
 
 describe('the current code, deployed over it', () => {

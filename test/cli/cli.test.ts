@@ -17,6 +17,8 @@ test.each([
   [['check', '--jason']],
   [['render']],
   [['diff', 'a']],
+  [['diff', 'a', 'b', '--stack=demo']],
+  [['diff', 'a', 'b', '--deployed']],
   [['explain', '--format=dot']],
   [['explain', '--nodes=none']],
   [['init', '--name=Bad Name']],
@@ -121,6 +123,13 @@ describe('diff', () => {
       files: [{ path: '/opt/a', content: 'hunter2' }],
     });
     expect(stdout.split('\n')).toEqual([
+      'Retention',
+      '  + apiServer.flags.audit-log-maxage: 90',
+      '  ~ kube-apiserver --audit-log-maxage: 30 -> 90 (on masters)',
+      '',
+      'Options',
+      '  + files[/opt/a]: { path: /opt/a, content: (hidden) }',
+      '',
       'masters: will roll, one at a time, in place',
       '  ~ /etc/kubernetes/manifests/kube-apiserver.yaml',
       '  + /opt/a',
@@ -157,9 +166,39 @@ describe('diff', () => {
       endpoint: { extraNames: ['a.example.com'] },
       workers: [{ name: 'general', max: 9 }, { name: 'gpu' }],
     });
-    expect(stdout).toBe(
+    expect(stdout.split('\n\n').at(-1)).toBe(
       'masters: will not roll\n  ~ /etc/kubernetes/pki/apiserver.crt (live)\n  ~ /srv/kubernetes/aws-iam-authenticator/config.yaml (live)\ngeneral: will not roll\n  ~ max: 1 -> 9\ngpu: created\n',
     );
+  });
+
+  test('prints JSON, with the same exit code', () => {
+    const after = clusterFile({ ...BASE, masters: { count: 5 }, authentication: { mapRoles: [OPS] } });
+    const { status, stdout } = kubeseed('diff', clusterFile(BASE), after, '--json');
+    const { changes, nodes, ...remarks } = JSON.parse(stdout);
+
+    expect(status).toBe(1);
+    expect(changes).toContainEqual({
+      topic: 'other',
+      type: 'option',
+      action: 'changed',
+      name: 'masters.count',
+      from: 3,
+      to: 5,
+    });
+    expect(changes).toContainEqual({
+      topic: 'access',
+      type: 'mapping',
+      action: 'added',
+      name: 'arn:aws:iam::111122223333:role/Ops',
+      to: { username: 'ops', groups: [] },
+    });
+    expect(nodes.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(['masters in place', 'general nothing']);
+    expect(remarks).toEqual({
+      unknown: [],
+      cautions: [],
+      irreversible: [],
+      refused: [expect.stringContaining('masters.count')],
+    });
   });
 
   test('says what cannot be undone, and exits 1 for what a deploy would refuse', () => {

@@ -1,5 +1,6 @@
 /** Whole sequences of changes, each put to the deploy's guards and to `kubeseed diff`, which have to agree. */
-import { judge } from '../../lib/cli/diff';
+import { compare } from '../../lib/cli/preview/compare';
+import { configurationOf } from '../../lib/cli/preview/from-plan';
 import { handle } from '../../lib/deploy/resources';
 import { admittedJoins } from '../../lib/plan/features/worker-join';
 import { shapeOf } from '../../lib/plan/shape';
@@ -18,6 +19,8 @@ function planFor({ sideFiles, ...cluster }) {
   if (!plans.has(id)) plans.set(id, planOf({ artifacts: { mirrorImages: false }, ...cluster }, sideFiles));
   return plans.get(id);
 }
+
+const judge = (before, after) => compare(configurationOf(before), configurationOf(after));
 
 /** Sends the handler what CloudFormation would, for the control plane's stack and for the workers'. */
 class Deployment {

@@ -39,12 +39,16 @@ export function seedRequests(stack, references = {}) {
 }
 
 /** Sends one request, and gives back the resource's physical ID. */
-export async function publish(aws, { id, type, seed, Slot, Values }) {
+export async function publish(aws, request) {
+  return (await answerTo(aws, request)).PhysicalResourceId;
+}
+
+export function answerTo(aws, { id, type, seed, Slot, Values }) {
   const Seed = `s3://assets/${aws.outside.size}`;
   aws.outside.set(Seed, JSON.stringify(seed));
   rememberSources(aws, seed, Values);
   const request = { RequestType: 'Update', ResourceType: type, LogicalResourceId: id };
-  return (await handle({ ...request, ResourceProperties: { Seed, Slot, Values } }, aws)).PhysicalResourceId;
+  return handle({ ...request, ResourceProperties: { Seed, Slot, Values } }, aws);
 }
 
 /** Sends the requests. Gives back each revision as `KIND/SLOT`, with its digest and every file that it leads to. */

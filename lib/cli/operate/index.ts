@@ -9,6 +9,8 @@ import { restore } from './restore';
 import { status } from './status';
 import { tunnel } from './tunnel';
 
+export { Account } from './account';
+
 const COMMANDS = { kubeconfig, tunnel, status, logs, listBackups, takeBackup, restore, pauseHealer, resumeHealer };
 
 export type CommandName = keyof typeof COMMANDS;

@@ -1,9 +1,9 @@
 /** The part of `kubeseed rehearse` that runs outside the seal: it synthesizes, fetches the programs, and cleans up. */
 import { once } from 'node:events';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join, resolve } from 'node:path';
-import { relay, run } from '../../rehearsal/processes';
+import { relay } from '../../rehearsal/processes';
 import { runSealed } from '../../rehearsal/seal';
 import { readAssembly } from '../../rehearsal/stack/assembly';
 import { shapeIn } from '../../rehearsal/stand-ins';
@@ -11,8 +11,10 @@ import { installTools } from '../../rehearsal/tools';
 import { hostProblems } from '../../rehearsal/tools/host';
 import { builtPath } from '../../spec/assets';
 import { inScratchFolder } from '../../store/scratch';
+import { isFolder } from '../assembly/folder';
 import { Failure } from '../failure';
 import { loadPlan } from '../load';
+import { synthesize } from '../synthesize';
 import type { SealedRun } from './sealed';
 
 export interface RehearseOptions {
@@ -22,7 +24,7 @@ export interface RehearseOptions {
 }
 
 export async function rehearse(file: string, { keep, timeout }: RehearseOptions): Promise<void> {
-  const isAssembly = statSync(file, { throwIfNoEntry: false })?.isDirectory();
+  const isAssembly = isFolder(file);
   if (isAssembly) expectCluster(file);
   else loadPlan(file);
   const problems = await hostProblems();
@@ -33,6 +35,7 @@ export async function rehearse(file: string, { keep, timeout }: RehearseOptions)
   process.on('SIGINT', () => interrupted.abort());
   await inScratchFolder(async (folder) => {
     await installTools();
+    if (!isAssembly) console.error(`Synthesizing ${file}`);
     const assembly = isAssembly ? resolve(file) : await synthesize(file, folder);
     interrupted.signal.throwIfAborted();
 
@@ -64,15 +67,4 @@ function expectCluster(assembly: string): void {
     throw new Failure(`${assembly} is not a cloud assembly. Give a cluster file, or the cdk.out of cdk synth.`);
   if (!shapeIn(readAssembly(assembly)))
     throw new Failure(`${assembly} has no ControlPlane. For one in a Stage, give that stage's assembly-NAME folder.`);
-}
-
-async function synthesize(config: string, folder: string): Promise<string> {
-  console.error(`Synthesizing ${config}`);
-  const env = {
-    CDK_OUTDIR: join(folder, 'cdk.out'),
-    CDK_CONTEXT_JSON: JSON.stringify({ config }),
-    CDK_VALIDATION: 'false',
-  };
-  await run([process.execPath, builtPath('app.js')], { env });
-  return env.CDK_OUTDIR;
 }

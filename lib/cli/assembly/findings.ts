@@ -1,0 +1,25 @@
+import type { LocatedFinding } from '../../checks';
+import type { Code } from '../../spec/codes';
+import type { Severity } from '../../spec/findings';
+import type { AssembledStack } from './folder';
+import { constructsOf, type Site } from './stacks';
+
+const SEVERITIES: Partial<Record<string, Severity>> = { 'aws:cdk:warning': 'warning', 'aws:cdk:info': 'notice' };
+
+/** As the constructs write one: the prop, if it has one, and the message. The CDK adds the ID. */
+const ANNOTATION = /^(?:(\S+): )?(.*) \[ack: cdk-kubeseed:([\w-]+)\]$/s;
+
+/** The findings that synth had, less those that the app has acknowledged. An error leaves no assembly. */
+export function findingsAt(site: Site<AssembledStack>): Omit<LocatedFinding, 'key'>[] {
+  const { stage } = site.stack;
+  const annotations = new Map(stage.flatMap((stack) => Object.entries(stack.annotations())));
+  return constructsOf(site, stage).flatMap((path) =>
+    (annotations.get(`/${path}`) ?? []).flatMap(({ type, data }) => {
+      const [severity, [, prop = '', message, code] = []] = [SEVERITIES[type], ANNOTATION.exec(String(data)) ?? []];
+      if (!severity || !message) return [];
+      // One of AWS's limits is placed at its resource.
+      const at = prop.includes('/') && !prop.includes('.') ? prop : `${path} ${prop}`.trim();
+      return { severity, code: code as Code, message, at };
+    }),
+  );
+}
