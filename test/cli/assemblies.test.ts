@@ -23,6 +23,9 @@ import { controlPlane } from '../support/stacks';
 
 const kubeseed = (...args) => runCli(args);
 const json = async (...args) => JSON.parse((await kubeseed(...args, '--json')).stdout);
+const ALL_FLAGS = JSON.parse(
+  readFileSync(join(dirname(require.resolve('aws-cdk-lib')), 'recommended-feature-flags.json'), 'utf8'),
+);
 const ONE = { masters: { count: 1 } };
 const OPEN = { endpoint: { public: true, allowedCidrs: ['0.0.0.0/0'] } };
 
@@ -129,7 +132,7 @@ describe('several clusters, in stages and nested stacks', () => {
       }
       const accepted = controlPlane({ ...ONE, ...OPEN, name: 'lab' }, new Stack(app, 'Lab'));
       Annotations.of(accepted).acknowledgeWarning('cdk-kubeseed:access-wide-open');
-    });
+    }, ALL_FLAGS);
   });
 
   test.each([[[]], [['--cluster=demo']], [['--cluster=none']]])(

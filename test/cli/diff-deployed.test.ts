@@ -1,10 +1,12 @@
-import { Stack } from 'aws-cdk-lib';
-import { dirname } from 'node:path';
+import { NestedStack, Stack } from 'aws-cdk-lib';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ControlPlane, WorkerGroup } from '../../lib';
 import { keys } from '../../lib/store/keys';
 import { awsAt } from '../support/aws-apis';
 import { assemblyOf, fileAndAssembly, runCli } from '../support/cli';
 import { ACCOUNT, ASSETS, DeployedAccount } from '../support/deployed';
+import { controlPlane } from '../support/stacks';
 import { serve } from '../support/server';
 
 const BASE = { masters: { count: 1 }, workers: [{ name: 'general' }], kubelet: { flags: { 'node-labels': 'a=b' } } };
@@ -203,6 +205,28 @@ describe('with no option changed, a release', () => {
     expect(account.stacks.get('kubeseed-demo').templateBody).toContain(to);
     expect(verdictsOf(await json(base.assembly))).toEqual([verdict, verdict]);
   });
+});
+
+test('a cluster in a nested stack is found through the stack at the top', async () => {
+  const app = (props) =>
+    assemblyOf((scope) =>
+      controlPlane({ masters: { count: 1 }, ...props }, new NestedStack(new Stack(scope, 'Top'), 'Inner')),
+    );
+  const deployed = app();
+  await account.deploy(deployed);
+  const [top, nested] = [account.stacks.get('Top'), readdirSync(deployed).find((name) => name.includes('.nested.'))];
+  const [id] = top.resources.keys();
+  account.stacks.set(id, {
+    ...top,
+    id,
+    name: id,
+    resources: new Map(),
+    templateBody: readFileSync(join(deployed, nested), 'utf8'),
+  });
+
+  expect((await diff([app({ scheduler: { flags: { v: '2' } } })])).stdout).toMatch(
+    /^Options\n {2}\+ scheduler.flags.v: 2\n\nmasters: .* in place\n/,
+  );
 });
 
 describe('an app with two clusters in a stack', () => {

@@ -107,7 +107,7 @@ function unknownsOf({ options, groups, guards }: Configuration): string[] {
   const evident = `Of the options, only ${guards ? ofCluster : ''}the protection from deletion can be compared`;
   return [
     ...(options instanceof Error
-      ? [`${evident}, because ${options.message}. Any other shows by what it does to the nodes.`]
+      ? [`${evident}, because ${options.message}. Any other shows only if it changes the nodes.`]
       : []),
     ...groups.flatMap(({ name, kind, plan, options: own }) => {
       const parts = kind === 'masters' ? 'files, flags, IAM mappings and add-ons' : 'files and flags';
