@@ -123,6 +123,8 @@ describe('several clusters, in stages and nested stacks', () => {
   let assembly;
 
   beforeAll(() => {
+    // With all flags, the CDK prints the warnings itself.
+    jest.spyOn(console, 'error').mockImplementationOnce(() => {});
     assembly = assemblyOf((app) => {
       for (const [name, props] of Object.entries({ staging: {}, prod: OPEN })) {
         const stage = new Stage(new Stage(app, name), 'eu');

@@ -218,7 +218,7 @@ test('a cluster in a nested stack is found through the stack at the top', async 
   const [id] = top.resources.keys();
   account.stacks.set(id, {
     ...top,
-    id,
+    id: top.id.replace('Top', id),
     name: id,
     resources: new Map(),
     templateBody: readFileSync(join(deployed, nested), 'utf8'),

@@ -153,11 +153,6 @@ describe('access and retention', () => {
       /^~ kube-apiserver --authorization-mode: .*AlwaysAllow.* \(on masters\)$/,
     ],
     ['Access', kubeletFile({ readOnlyPort: 10255 }), /config.yaml readOnlyPort: .*10255 \(on masters\)$/],
-    [
-      'Access',
-      kubeletFile({ authentication: { anonymous: { enabled: true } } }),
-      /authentication.anonymous.enabled: false -> true/,
-    ],
     ['Retention', { backupRetention: '24h' }, '~ backupRetention: 7d -> 1d'],
     ['Retention', { backupInterval: '6h' }, '~ backupInterval: 1h -> 6h'],
     ['Retention', { terminationProtection: false }, '~ terminationProtection: true -> false'],

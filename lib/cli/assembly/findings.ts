@@ -15,10 +15,11 @@ export function findingsAt(site: Site<AssembledStack>): Omit<LocatedFinding, 'ke
   const annotations = new Map(stage.flatMap((stack) => Object.entries(stack.annotations())));
   return constructsOf(site, stage).flatMap((path) =>
     (annotations.get(`/${path}`) ?? []).flatMap(({ type, data }) => {
-      const [severity, [, prop = '', message, code] = []] = [SEVERITIES[type], ANNOTATION.exec(String(data)) ?? []];
+      const severity = SEVERITIES[type];
+      const [, prop = '', message, code] = ANNOTATION.exec(String(data)) ?? [];
       if (!severity || !message) return [];
       // One of AWS's limits is placed at its resource.
-      const at = prop.includes('/') && !prop.includes('.') ? prop : `${path} ${prop}`.trim();
+      const at = prop.startsWith(path.replace(/\/.*/, '/')) ? prop : `${path} ${prop}`.trim();
       return { severity, code: code as Code, message, at };
     }),
   );
