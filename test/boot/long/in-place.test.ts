@@ -20,6 +20,7 @@ import { mastersOf, restartedBetween, serversOn } from '../masters';
 import { BRIDGE, get, TOOLBOX } from '../pods';
 
 const unit = (name, command) => ({ name: `${name}.service`, content: `[Service]\nExecStart=${command}\n` });
+const mount = (name) => ({ name: `mnt-${name}\\x2ddata.mount`, content: '[Mount]\nWhat=tmpfs\nType=tmpfs\n' });
 const pod = (name) =>
   stringify({
     apiVersion: 'v1',
@@ -47,7 +48,7 @@ const BEFORE = {
     { path: '/etc/issue', content: 'ours' },
     { path: '/etc/team/mode', content: 'm' },
   ],
-  units: [unit('going', 'sleep infinity'), unit('team', '/opt/team/run.sh')],
+  units: [mount('going'), unit('going', 'sleep infinity'), unit('team', '/opt/team/run.sh')],
   staticPods: ['going.yaml', 'staying.yaml'],
   kubelet: { flags: { v: '1' } },
 };
@@ -59,7 +60,7 @@ const AFTER = {
     { path: '/etc/team/coming', content: 'b' },
     { path: '/etc/team/mode', content: 'm', mode: '0600', owner: '7:7' },
   ],
-  units: [unit('coming', 'sleep infinity'), unit('team', '/opt/team/run.sh')],
+  units: [mount('coming'), unit('coming', 'sleep infinity'), unit('team', '/opt/team/run.sh')],
   staticPods: ['coming.yaml', 'staying.yaml'],
   kubelet: { flags: { 'node-labels': 'team=blue' } },
   etcd: { flags: { 'snapshot-count': '20000' } },
@@ -120,6 +121,7 @@ async function portraitOf(instance) {
         'team*',
         'going*',
         'coming*',
+        'mnt-*',
       )
     ).match(/^\S+/gm),
     servers: Object.fromEntries(Object.entries(await serversOn(instance)).map(([name, { args }]) => [name, args])),
@@ -140,6 +142,7 @@ test('a master that has switched equals one that has booted the same revision', 
   expect(restarted).not.toContain('authenticator');
   const inPlace = await portraitOf(switched);
   expect(inPlace).toMatchObject({ said: 'new\n', labels: { team: 'blue' } });
+  expect(inPlace.units.filter((name) => name.startsWith('mnt-'))).toEqual([mount('coming').name]);
   expect(existsSync(switched.guest.path('/etc/team/going'))).toBe(false);
 
   const fresh = await rehearsal.autoScaling.groups[0].replace();
