@@ -47,6 +47,13 @@ describe('an object', () => {
     ['may have a namesake elsewhere', ...adding([map(), map({ namespace: 'web' }), namespace])],
     ['should not be one of ours', ...adding([map({ name: 'coredns', namespace: 'kube-system' })]), /our own objects/],
     ['should have its namespace', ...adding([map({ namespace: 'web' })]), /warning .*which no add-on creates/],
+    [
+      'may take its address from a range of its own',
+      ...adding([
+        object('networking.k8s.io/v1', 'ServiceCIDR', { spec: { cidrs: ['10.96.0.0/24'] } }),
+        object('v1', 'Service', { spec: { clusterIP: '10.96.0.10', ports: [{ port: 80 }] } }),
+      ]),
+    ],
     ['of a custom kind has labels of text', ...adding([object('a.b/v1', 'C', {}, { labels: { d: 1 } })]), /Quote it/],
   ]);
 });

@@ -21,6 +21,7 @@ const CHAINED_PLUGINS = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
 export function clashFinder(spec: ClusterSpec, ours: readonly unknown[], theirs: readonly AddonObject[]) {
   const owners = new Map(ours.map((object) => [identityOf(object), 'our own objects']));
   const created = theirs.filter(({ kind }) => kind === 'Namespace').map(({ name }) => name);
+  const hasMoreRanges = theirs.some(({ kind }) => kind === 'ServiceCIDR');
   const namespaces = new Set([...BUILT_IN_NAMESPACES, ...created]);
 
   return (object: AddonObject): Fault[] => {
@@ -44,7 +45,7 @@ export function clashFinder(spec: ClusterSpec, ours: readonly unknown[], theirs:
     const isOutside = apiVersion === 'v1' && kind === 'Service' && isIPv4(address) && !contains(serviceCidr, address);
     return [
       ...doubts.flatMap((message) => (message ? { at: [], message, isDoubt: true } : [])),
-      ...(isOutside ? [{ at: ['spec', 'clusterIP'], message: `must be in network.serviceCidr, ${serviceCidr}` }] : []),
+      ...(isOutside && !hasMoreRanges ? [{ at: ['spec', 'clusterIP'], message: `must be in network.serviceCidr, ${serviceCidr}` }] : []),
     ];
   };
 }
