@@ -72,6 +72,12 @@ describe("a unit's command", () => {
   ]);
 });
 
+test('our own units pass on every kind of node', () => {
+  const nodes = ['masters', 'apiServers', 'workers'];
+  const cluster = { apiServers: {}, workers: [{ name: 'a' }], proxy: { url: 'http://proxy.example.com' } };
+  expect(findingsOf({ ...cluster, ...unit('ExecStart=true', { nodes }) })).toEqual([]);
+});
+
 test('an escaped name is started as it is written', () => {
   const name = 'mnt-my\\x2ddata.mount';
   expect(planOf({ units: [{ name, content: '[Mount]\nWhat=tmpfs\n' }] }).masters.units).toContain(name);

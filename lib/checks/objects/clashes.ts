@@ -45,7 +45,9 @@ export function clashFinder(spec: ClusterSpec, ours: readonly unknown[], theirs:
     const isOutside = apiVersion === 'v1' && kind === 'Service' && isIPv4(address) && !contains(serviceCidr, address);
     return [
       ...doubts.flatMap((message) => (message ? { at: [], message, isDoubt: true } : [])),
-      ...(isOutside && !hasMoreRanges ? [{ at: ['spec', 'clusterIP'], message: `must be in network.serviceCidr, ${serviceCidr}` }] : []),
+      ...(isOutside && !hasMoreRanges
+        ? [{ at: ['spec', 'clusterIP'], message: `must be in network.serviceCidr, ${serviceCidr}` }]
+        : []),
     ];
   };
 }

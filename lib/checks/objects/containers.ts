@@ -50,8 +50,8 @@ const RESOURCE_NAME: Form = [
   'cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain',
 ];
 
-function amounts(resources: unknown): Fault[] {
-  const { requests, limits } = isMapping(resources) ? resources : {};
+function amounts(value: unknown): Fault[] {
+  const { requests, limits } = isMapping(value) ? value : {};
   const amountOf = (list: unknown, name: string) => parseAmount(String(isMapping(list) && list[name]).trim());
   const names = [requests, limits].flatMap((list) => (isMapping(list) ? Object.keys(list) : []));
   return [...new Set(names)].flatMap((name) => {
@@ -66,6 +66,8 @@ function amounts(resources: unknown): Fault[] {
     );
   });
 }
+
+export const resources = at('resources', entries('requests|limits', RESOURCE_NAME), amounts);
 
 /** What a pod's security context shares with a container's. */
 export const identityAndProfiles = all(
@@ -96,7 +98,7 @@ export const container = all(
   portsAndProbes,
   at('env.*', variable),
   at('envFrom.*', exactlyOne('configMapRef', 'secretRef'), at('configMapRef|secretRef', needs('name'))),
-  at('resources', entries('requests|limits', RESOURCE_NAME), amounts),
+  resources,
   at('securityContext', identityAndProfiles, escalation, oneOf('procMount', 'Default', 'Unmasked')),
   given(
     (one) =>

@@ -4,6 +4,7 @@ import { parseImage } from '../../spec/image-reference';
 import { isDnsSubdomain, isVariableName } from '../../spec/kubernetes-names';
 import type { NodeView } from '../node-view';
 import { kubernetesRelease } from '../releases';
+import { resources } from './containers';
 import { describeFault, judge } from './judge';
 import { DNS_LABEL, DNS_SUBDOMAIN, labelsAndAnnotations } from './metadata';
 import { CONTAINERS, podSpec } from './pod-spec';
@@ -43,10 +44,12 @@ const unrelaxed = at(
 export function checkStaticPod({ findings, minor, plan }: NodeView, file: PlannedFile, pod: Mapping): void {
   const { path, origin } = file;
   const release = kubernetesRelease(minor);
-  // A test holds our own pods to the table, which spares most checks its loading.
+  // Of our own pods, only the resources can be set wrong. A test judges the rest, which keeps most checks quick.
   const isOurs = plan.programs.some((program) => program.file === path && program.name === origin.label);
-  const rules = isOurs ? staticPod : all(staticPod, release.run === release ? unrelaxed : doubt(unrelaxed));
-  const { unknownFields, faults } = judge(pod, (!isOurs && release.shapeOf('v1', 'Pod')) || 'any', rules);
+  const rules = all(staticPod, release.run === release ? unrelaxed : doubt(unrelaxed));
+  const { unknownFields, faults } = isOurs
+    ? judge(pod, 'any', at('spec.containers.*', resources))
+    : judge(pod, release.shapeOf('v1', 'Pod') ?? 'any', rules);
 
   for (const fault of faults)
     findings.report(fault.isDoubt ? 'setting-doubtful' : 'manifest-invalid', origin.key, describeFault(path, fault));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { PlannedFile } from '../../plan/model';
 import { textOf } from '../../protocol/content';
-import { PATHS } from '../../protocol/conventions';
+import { isWithin, PATHS } from '../../protocol/conventions';
 import type { NodeView } from '../node-view';
 import { doubtsAbout } from './programs';
 import { refusalOf, Unit } from './refusals';
@@ -11,6 +11,8 @@ import { isTrue } from './values';
 const SUFFIX = '(service|socket|timer|path|mount|automount|swap|slice|scope|target)';
 const UNIT = new RegExp(`^${PATHS.units}/[^/]+\\.${SUFFIX}$`);
 const DROP_IN = new RegExp(`^${PATHS.units}/(?:[^/]+\\.)?${SUFFIX}\\.d/[^/]+\\.conf$`);
+
+const isUsers = ({ origin }: PlannedFile) => origin.key[0] === 'units' || origin.key[0] === 'files';
 
 /** A unit's file or a drop-in. It has no reading if only the deploy will know its text. */
 interface Part {
@@ -23,6 +25,9 @@ interface Part {
  * start and cannot load, so that is an error. No boot waits for a unit's command, so all else is a warning.
  */
 export function checkUnits(node: NodeView): void {
+  // Our units alone are the same in every cluster, and not worth the time of loading the table.
+  if (!node.plan.files.some((file) => isUsers(file) && isWithin(file.path, PATHS.units))) return;
+
   const [units = [], dropIns = []] = [UNIT, DROP_IN].map((pattern) =>
     node.plan.files.flatMap((file): Part | [] => {
       const suffix = pattern.exec(file.path)?.[1];
@@ -59,7 +64,7 @@ function checkUnit({ findings, plan }: NodeView, main: Part, dropIns: Part[]): v
   const name = posix.basename(main.file.path);
   const parts = [main, ...dropIns];
   // A unit of ours is only ever broken by the user's drop-in.
-  const { file } = parts.find((part) => ['units', 'files'].includes(String(part.file.origin.key[0]))) ?? main;
+  const { file } = parts.find((part) => isUsers(part.file)) ?? main;
   const isStarted = plan.units.includes(name);
   const report = (message: string, isFatal = isStarted) =>
     findings.report(isFatal ? 'unit-invalid' : 'unit-doubtful', file.origin.key, message);
