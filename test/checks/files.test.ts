@@ -58,7 +58,7 @@ describe('a path that a flag names', () => {
       'is followed into the file',
       {
         apiServer: admissionFlag('/opt/a.yaml'),
-        files: [{ path: '/opt/a.yaml', content: ADMISSION.replace('[]', '[{ name: X, path: x.yaml }]') }],
+        files: [{ path: '/opt/a.yaml', content: ADMISSION.replace('[]', '[{ name: ResourceQuota, path: x.yaml }]') }],
       },
       {},
       /\/opt\/a.yaml \(path, read by kube-apiserver.*names \/opt\/x.yaml/,
