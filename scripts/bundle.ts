@@ -16,6 +16,7 @@ buildSync({
     kubeseed: 'bin/kubeseed.ts',
     operate: 'lib/cli/operate/index.ts',
     preflight: 'lib/cli/preflight/index.ts',
+    preview: 'lib/cli/preview/index.ts',
     rehearse: 'lib/cli/rehearse/index.ts',
     'rehearse-sealed': 'lib/cli/rehearse/sealed.ts',
   },

@@ -1,11 +1,11 @@
 import { checkClusterFile } from '../checks';
 import { formatFinding, hasErrors } from '../spec/findings';
-import { findingsAt } from './assembly/findings';
-import { isFolder, siteIn } from './assembly/folder';
+import { bundle } from './bundles';
 import { Failure } from './failure';
+import { isFolder } from './load';
 
 export function check(file: string, options: { json?: boolean; cluster?: string }): void {
-  const findings = isFolder(file) ? findingsAt(siteIn(file, options)) : checkClusterFile(file).findings;
+  const findings = isFolder(file) ? bundle('preview').findingsIn(file, options) : checkClusterFile(file).findings;
   if (options.json) {
     const listed = findings.map(({ severity, code, message, at }) => ({ severity, code, message, at }));
     console.log(JSON.stringify({ findings: listed }, null, 2));

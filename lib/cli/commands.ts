@@ -1,21 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { createRequire } from 'node:module';
 import { PORTS, stackNameOf } from '../protocol/conventions';
-import { builtPath } from '../spec/assets';
 import { readClusterFile } from '../spec/cluster-file';
 import { selectStrings } from '../spec/data';
 import { Findings } from '../spec/findings';
 import { parseDuration } from '../spec/values';
+import { bundle } from './bundles';
 import { check } from './check';
-import { diff, diffDeployed, type DiffOptions } from './diff';
-import { explain } from './explain';
 import { Failure } from './failure';
 import { init } from './init';
 import { loadPlan } from './load';
 import type * as Operate from './operate';
 import type * as Preflight from './preflight';
+import type * as Preview from './preview';
 import type * as Rehearse from './rehearse';
-import { render } from './render';
 
 const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
 const SOURCE = ['[file]', 'the cluster file, or the folder of a cloud assembly', 'cluster.yaml'] as const;
@@ -25,16 +22,6 @@ const JSON_OUTPUT = ['--json', 'print JSON'] as const;
 const PROFILE = ['--profile <name>', 'the AWS profile'] as const;
 const REGION = ['--region <name>', 'the AWS region'] as const;
 const PORT = ['--port <number>', "the tunnel's local port", port, PORTS.apiServer] as const;
-
-/** What needs the AWS SDK is bundled apart, so that `check` starts quickly. */
-function bundle(name: 'operate'): typeof Operate;
-function bundle(name: 'preflight'): typeof Preflight;
-function bundle(name: 'rehearse'): typeof Rehearse;
-function bundle(name: string): unknown {
-  // The notice is about releases of the SDK that are not in the bundle.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  return createRequire(__filename)(builtPath(`${name}.js`)) as unknown;
-}
 
 export function addFileCommands(program: Command): void {
   program
@@ -51,7 +38,7 @@ export function addFileCommands(program: Command): void {
     .option(...CLUSTER)
     .option(...NODES)
     .requiredOption('--out <folder>', 'a new or empty folder, or one that render wrote before')
-    .action(render);
+    .action((file: string, options: Preview.RenderOptions) => bundle('preview').render(file, options));
   program
     .command('explain')
     .description('show the boot order, and who writes, mounts and reads each file')
@@ -59,7 +46,7 @@ export function addFileCommands(program: Command): void {
     .option(...CLUSTER)
     .option(...NODES)
     .addOption(new Option('--format <format>', 'how to show it').choices(['text', 'mermaid']).default('text'))
-    .action(explain);
+    .action((file: string, options: Preview.ExplainOptions) => bundle('preview').explain(file, options));
   program
     .command('diff')
     .description(
@@ -148,17 +135,17 @@ export function addStackCommands(program: Command): void {
 function chooseDiff(
   first: string | undefined,
   second: string | undefined,
-  options: DiffOptions & { deployed?: boolean },
+  options: Preview.DiffOptions & { deployed?: boolean },
 ) {
   if (options.deployed) {
     if (second !== undefined) throw new Failure('--deployed takes one file or assembly: the one to deploy.', true);
-    return diffDeployed(first ?? 'cluster.yaml', options, (target) => bundle('operate').Account.open(target));
+    return bundle('preview').diffDeployed(first ?? 'cluster.yaml', options);
   }
   if (first === undefined || second === undefined)
     throw new Failure('Give the file that is deployed and the one to deploy, or --deployed.', true);
   const stray = (['stack', 'profile', 'region'] as const).find((name) => options[name] !== undefined);
   if (stray) throw new Failure(`--${stray} is only for --deployed.`, true);
-  return diff(first, second, options);
+  return bundle('preview').diff(first, second, options);
 }
 
 function defaultStack(): string {

@@ -1,10 +1,10 @@
 import { inScratchFolder } from '../store/scratch';
 import { assembledConfiguration } from './assembly';
-import { type AssembledStack, type Choice, isFolder, siteIn } from './assembly/folder';
+import { type AssembledStack, type Choice, siteIn } from './assembly/folder';
 import type { Site } from './assembly/stacks';
+import { bundle } from './bundles';
 import { Failure } from './failure';
-import { loadPlan } from './load';
-import type { Account } from './operate/account';
+import { isFolder, loadPlan } from './load';
 import { compare } from './preview/compare';
 import { deployedConfiguration } from './preview/deployed';
 import { configurationOf } from './preview/from-plan';
@@ -30,11 +30,14 @@ export async function diff(beforeFile: string, afterFile: string, options: DiffO
 }
 
 /** The same, against the cluster that runs. It only reads. */
-export async function diffDeployed(file: string, options: DiffOptions, open: typeof Account.open): Promise<void> {
+export async function diffDeployed(file: string, options: DiffOptions): Promise<void> {
   await withSite(file, options, async (site) => {
     const after = await assembledConfiguration(site);
     const pinned = /\/(?!unknown-region$)([^/]+)$/.exec(site.stack.environment)?.[1];
-    const account = await open({ profile: options.profile, region: options.region ?? pinned });
+    const account = await bundle('operate').Account.open({
+      profile: options.profile,
+      region: options.region ?? pinned,
+    });
     const { configuration, unknown } = await deployedConfiguration(account, site, options);
     const preview = compare(configuration, after);
     show({ ...preview, unknown: [...unknown, ...preview.unknown] }, options);

@@ -4,7 +4,11 @@ import { isWithin } from '../protocol/conventions';
 import { SEED_KIND } from '../plan/plan-seed';
 import { isSecret } from '../protocol/content';
 import { Findings } from '../spec/findings';
-import { loadNodes, type NodeChoice } from './load';
+import { loadNodes, type NodeChoice } from './nodes';
+
+export interface ExplainOptions extends NodeChoice {
+  readonly format: 'text' | 'mermaid';
+}
 
 interface Use {
   readonly file: PlannedFile;
@@ -13,7 +17,7 @@ interface Use {
   readonly readBy: { name: string; flag: string }[];
 }
 
-export async function explain(file: string, options: NodeChoice & { format: 'text' | 'mermaid' }): Promise<void> {
+export async function explain(file: string, options: ExplainOptions): Promise<void> {
   const plan = await loadNodes(file, options);
   const view = new NodeView(plan, [], new Findings());
   console.log((options.format === 'mermaid' ? asMermaid : asText)(bootOrder(plan, view), usesOf(view)).join('\n'));

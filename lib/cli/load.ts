@@ -1,15 +1,8 @@
+import { existsSync, statSync } from 'node:fs';
 import { checkClusterFile } from '../checks';
-import type { NodePlan } from '../plan/model';
-import { type ClusterPlan, groupsOf } from '../plan/plan-cluster';
+import type { ClusterPlan } from '../plan/plan-cluster';
 import { formatFinding } from '../spec/findings';
-import { assembledConfiguration } from './assembly';
-import { isFolder, siteIn } from './assembly/folder';
 import { Failure } from './failure';
-
-export interface NodeChoice {
-  readonly nodes?: string;
-  readonly cluster?: string;
-}
 
 /** The plan of a cluster file that passes the checks. */
 export function loadPlan(file: string): ClusterPlan {
@@ -18,16 +11,7 @@ export function loadPlan(file: string): ClusterPlan {
   return plan;
 }
 
-/**
- * The nodes of that name, in a cluster file or an assembly. `workers` stands for the only group of them, if there is
- * just one. Without a name, they are the masters, or a `NodeSeed`'s nodes.
- */
-export async function loadNodes(file: string, { nodes, cluster }: NodeChoice): Promise<NodePlan> {
-  const plans = isFolder(file)
-    ? (await assembledConfiguration(siteIn(file, { cluster }))).groups.map(({ plan }) => plan as NodePlan)
-    : groupsOf(loadPlan(file));
-  const [found, another] =
-    nodes === undefined ? plans.slice(0, 1) : plans.filter(({ name, kind }) => [name, kind].includes(nodes));
-  if (!found || another) throw new Failure(`Give --nodes one of ${plans.map(({ name }) => name).join(', ')}.`, true);
-  return found;
+/** A folder is taken for a cloud assembly, and anything else for a cluster file. */
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }

@@ -3,11 +3,15 @@ import { dirname, join, posix } from 'node:path';
 import { isSecret, preview } from '../protocol/content';
 import { selectStrings } from '../spec/data';
 import { Failure } from './failure';
-import { loadNodes, type NodeChoice } from './load';
+import { loadNodes, type NodeChoice } from './nodes';
+
+export interface RenderOptions extends NodeChoice {
+  readonly out: string;
+}
 
 const INDEX = 'seed.json';
 
-export async function render(file: string, { out, ...choice }: NodeChoice & { out: string }): Promise<void> {
+export async function render(file: string, { out, ...choice }: RenderOptions): Promise<void> {
   const files = (await loadNodes(file, choice)).files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
   if (files.some(({ path }) => path === `/${INDEX}`))
     throw new Failure(`/${INDEX} cannot be rendered: the index has that name.`);

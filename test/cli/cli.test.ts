@@ -1,14 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { clusterFile, project } from '../support/projects';
 
 const CLI = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.kubeseed);
 const kubeseed = (...args) => spawnSync(process.execPath, [CLI, ...args], { encoding: 'utf8' });
 const OPS = { roleArn: 'arn:aws:iam::111122223333:role/a/Ops', username: 'ops' };
 
-test('what it loads at start holds neither the CDK nor an AWS client', () => {
-  expect(readFileSync(CLI, 'utf8')).not.toMatch(/aws-cdk-lib|@aws-sdk|@smithy/);
+test.each(['kubeseed.js', 'preview.js'])('%s holds neither the CDK nor an AWS client', (bundle) => {
+  expect(readFileSync(join(dirname(CLI), bundle), 'utf8')).not.toMatch(/aws-cdk-lib|@aws-sdk|@smithy/);
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import type { LocatedFinding } from '../../checks';
 import type { Code } from '../../spec/codes';
 import type { Severity } from '../../spec/findings';
-import type { AssembledStack } from './folder';
-import { constructsOf, type Site } from './stacks';
+import { type Choice, siteIn } from './folder';
+import { constructsOf } from './stacks';
 
 const SEVERITIES: Partial<Record<string, Severity>> = { 'aws:cdk:warning': 'warning', 'aws:cdk:info': 'notice' };
 
@@ -10,7 +10,8 @@ const SEVERITIES: Partial<Record<string, Severity>> = { 'aws:cdk:warning': 'warn
 const ANNOTATION = /^(?:(\S+): )?(.*) \[ack: cdk-kubeseed:([\w-]+)\]$/s;
 
 /** The findings that synth had, less those that the app has acknowledged. An error leaves no assembly. */
-export function findingsAt(site: Site<AssembledStack>): Omit<LocatedFinding, 'key'>[] {
+export function findingsIn(folder: string, choice: Choice): Omit<LocatedFinding, 'key'>[] {
+  const site = siteIn(folder, choice);
   const { stage } = site.stack;
   const annotations = new Map(stage.flatMap((stack) => Object.entries(stack.annotations())));
   return constructsOf(site, stage).flatMap((path) =>

@@ -1,5 +1,5 @@
 /** A cloud assembly on disk, read without the CDK. */
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Failure } from '../failure';
 import { resourcesOf, textOf } from './expressions';
@@ -35,10 +35,6 @@ export interface Choice {
   readonly cluster?: string;
   /** It decides only between those that are left. */
   readonly stack?: string;
-}
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** The one cluster or `NodeSeed` of an assembly, or the one that was chosen. */

@@ -11,9 +11,8 @@ import { installTools } from '../../rehearsal/tools';
 import { hostProblems } from '../../rehearsal/tools/host';
 import { builtPath } from '../../spec/assets';
 import { inScratchFolder } from '../../store/scratch';
-import { isFolder } from '../assembly/folder';
 import { Failure } from '../failure';
-import { loadPlan } from '../load';
+import { isFolder, loadPlan } from '../load';
 import { synthesize } from '../synthesize';
 import type { SealedRun } from './sealed';
 
