@@ -1,11 +1,9 @@
 /** The APIs that kube-apiserver knows, from what a running one publishes and from what it refuses. */
-import { generateKeyPairSync } from 'node:crypto';
-import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ObjectShapes } from '../../lib/checks/releases/tables';
 import type { Scalar, Shape } from '../../lib/checks/shapes';
 import { run, start, stop, until } from '../../lib/rehearsal/processes';
-import { sealedWorkspace } from '../../lib/rehearsal/seal';
+import { bareApiServer, startEtcd, TOKEN } from '../bare-api-server';
 import { ask } from './ask';
 import { GoProgram } from './go-types';
 
@@ -103,7 +101,7 @@ export async function registeredApis(server: string, served: string[]): Promise<
   const ending = ['--authorization-mode=ABAC', '--authorization-policy-file=/nonexistent'];
 
   const registered = [...served];
-  const { flags } = workspace();
+  const { flags } = bareApiServer();
   for (const apiVersion of new Set(built.filter((one) => !served.includes(one)))) {
     const answer = await ask(server, ...flags, ...ending, `--runtime-config=${apiVersion}=true`);
     if (answer.includes('/nonexistent')) registered.push(apiVersion);
@@ -113,32 +111,13 @@ export async function registeredApis(server: string, served: string[]): Promise<
 }
 
 async function openApiOf(server: string, etcd: string[], ...more: string[]): Promise<OpenApi> {
-  const { folder, flags } = workspace();
-  const log = join(folder, 'log');
-  const started = [start([...etcd, `--data-dir=${folder}/etcd`], log), start([server, ...flags, ...more], log)];
-  const get = (path: string) => run(['curl', '-fsk', '--oauth2-bearer', 'token', `https://127.0.0.1:6443${path}`]);
+  const { folder, flags } = bareApiServer();
+  const started = [await startEtcd(etcd, folder), start([server, ...flags, ...more], join(folder, 'log'))];
+  const get = (path: string) => run(['curl', '-fsk', '--oauth2-bearer', TOKEN, `https://127.0.0.1:6443${path}`]);
   try {
     await until('kube-apiserver', () => get('/readyz'));
     return JSON.parse(await get('/openapi/v2')) as OpenApi;
   } finally {
     await Promise.all(started.map(stop));
   }
-}
-
-/** The least that kube-apiserver starts with. */
-function workspace(): { folder: string; flags: string[] } {
-  const folder = mkdtempSync(join(sealedWorkspace(), 'api-'));
-  const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  writeFileSync(join(folder, 'key'), privateKey.export({ type: 'sec1', format: 'pem' }));
-  writeFileSync(join(folder, 'tokens'), 'token,admin,1,system:masters\n');
-  const flags = [
-    '--advertise-address=192.0.2.1',
-    `--cert-dir=${folder}`,
-    '--etcd-servers=http://127.0.0.1:2379',
-    '--service-account-issuer=https://example.com',
-    `--service-account-key-file=${folder}/key`,
-    `--service-account-signing-key-file=${folder}/key`,
-    `--token-auth-file=${folder}/tokens`,
-  ];
-  return { folder, flags };
 }

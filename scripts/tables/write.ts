@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** Writes a table of a release, such as `etcd` 3.5.16. Each of its entries' entries has a line, for readable diffs. */
-export function writeTable(product: string, version: string, name: string, table: object): void {
-  const folder = join('assets', 'releases', `${product}-${version.replace(/\.\d+$/, '')}`);
+/** Writes a table of a release, such as `etcd 3.5`. Each of its entries' entries has a line, for readable diffs. */
+export function writeTable(release: string, name: string, table: object): void {
+  const folder = join('assets', 'releases', release.toLowerCase().replace(' ', '-'));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${name}.json`), `${format(table, [])}\n`);
 }
