@@ -32,7 +32,11 @@ buildSync({
 
 // Compiling the schema and parsing our own manifests would take half of every `kubeseed check`.
 const ajv = new Ajv({ allErrors: true, verbose: true, inlineRefs: false, code: { source: true } });
-const validator = standaloneCode(ajv, ajv.compile(clusterSchema));
+// Ajv copies all errors so far for each wrong item of a list, which takes quadratic time.
+const validator = standaloneCode(ajv, ajv.compile(clusterSchema)).replace(
+  /vErrors\.concat\(([\w.]+)\)/g,
+  '($1.forEach((error) => vErrors.push(error)), vErrors)',
+);
 writeFileSync('dist/bundles/validate.js', transformSync(validator, { minify: true }).code);
 
 const manifests = readdirSync('assets/manifests').map((file) => [
