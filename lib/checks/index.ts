@@ -11,7 +11,6 @@ import { checkAccess } from './access';
 import { checkAwsLimits } from './aws-limits';
 import { checkClusterNetwork } from './cluster-network';
 import { checkDocuments } from './documents';
-import { checkFlags } from './flags';
 import { checkHostPaths } from './host-paths';
 import { checkIdentities } from './identities';
 import { checkMachines } from './machines';
@@ -24,6 +23,7 @@ import { checkPaths } from './paths';
 import { checkPodRoom } from './pod-room';
 import { checkPods } from './pods';
 import { checkSecrets } from './secrets';
+import { checkSettings } from './settings';
 import { checkSockets } from './sockets';
 import { checkUnits } from './units';
 
@@ -53,7 +53,7 @@ const NODE_CHECKS = [
   checkSecrets,
   checkMappings,
 ];
-const CLUSTER_NODE_CHECKS = [checkFlags, checkSockets, checkClusterNetwork];
+const CLUSTER_NODE_CHECKS = [checkSettings, checkSockets, checkClusterNetwork];
 
 /** Plans a cluster from its options, and judges the finished plan: our part of it as well as the user's. */
 export function checkCluster(

@@ -26,7 +26,7 @@ const PORT = ['--port <number>', "the tunnel's local port", port, PORTS.apiServe
 export function addFileCommands(program: Command): void {
   program
     .command('check')
-    .description('report all that would keep the cluster from booting')
+    .description('report what would keep the cluster from booting')
     .argument(...SOURCE)
     .option(...CLUSTER)
     .option(...JSON_OUTPUT)

@@ -127,3 +127,53 @@ describe('a flag that would break the boot is refused:', () => {
     ['but not one that repeats our value', ...on('1.34.3', 'apiServer', { 'secure-port': '6443' })],
   ]);
 });
+
+describe('a setting that its program starts with, and the cluster does not, is refused:', () => {
+  const variable = (env) => [{ etcd: { env } }, {}];
+  expectFindings([
+    [
+      'a gate without its API',
+      ...on('1.34.3', 'apiServer', { 'feature-gates': 'MutatingAdmissionPolicy=true' }),
+      /Add admissionregistration.k8s.io\/v1beta1=true/,
+    ],
+    [
+      'the same in 1.33',
+      ...on('1.33.4', 'apiServer', { 'feature-gates': 'MutatingAdmissionPolicy=true' }),
+      /k8s.io\/v1alpha1=true/,
+    ],
+    [
+      'an election that nobody coordinates',
+      ...on('1.34.3', 'scheduler', { 'feature-gates': 'CoordinatedLeaderElection=true' }),
+      /the API server/,
+    ],
+    [
+      'a format that no client writes',
+      ...on('1.34.3', 'scheduler', { 'kube-api-content-type': 'protobuf' }),
+      /breaks-boot/,
+    ],
+    [
+      'a controller by its new name',
+      ...on('1.34.3', 'controllerManager', { controllers: '-certificatesigningrequest-approving-controller' }),
+      /breaks-boot/,
+    ],
+    [
+      'every API turned off',
+      ...on('1.34.3', 'apiServer', { 'runtime-config': 'api/all=false' }),
+      /breaks-boot: .*turns off v1/,
+    ],
+    [
+      'a forced new etcd cluster, by a variable',
+      ...variable({ ETCD_FORCE_NEW_CLUSTER: 'true' }),
+      /error setting-breaks-boot/,
+    ],
+    ['but not one that is only unsafe', ...variable({ ETCD_UNSAFE_NO_FSYNC: 'true' }), /warning setting-doubtful/],
+  ]);
+});
+
+describe("a flag is judged with its container's variables filled in:", () => {
+  const ttl = (env) => [{ apiServer: { flags: { 'event-ttl': '$(TTL)' }, env } }, {}];
+  expectFindings([
+    ['a right value', ...ttl({ TTL: '2h' })],
+    ['a wrong one', ...ttl({ TTL: '2d' }), /takes a duration .*"2d"/],
+  ]);
+});

@@ -9,6 +9,7 @@ export const auditPolicy: DocumentKind = {
   kind: 'Policy',
   apiVersions: ['audit.k8s.io/v1'],
   lenient: true,
+  mayOmit: ['kind'],
 
   rules(policy, judge) {
     judge.require(policy, [], 'rules');

@@ -33,15 +33,15 @@ function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
   if (uds) judge.require(uds, [...at, 'transport', 'uds'], 'udsName');
   if (!tcp) return;
 
-  const [url, where] = [textAt(tcp, 'url'), [...at, 'transport', 'tcp']];
-  const [tls] = selectMappings(tcp, 'tlsConfig');
-  if (url.startsWith('https://')) judge.require(tls ?? {}, [...where, 'tlsConfig'], 'clientCert', 'clientKey');
-  else if (!url.startsWith('http://')) judge.invalid('needs a url that starts with https:// or http://', where);
-  else if (tls) judge.invalid('has a tlsConfig, so its url must start with https://', where);
+  // Its validation allows http://, and it then crashes for want of a client certificate.
+  const [where, [tls = {}]] = [[...at, 'transport', 'tcp'], selectMappings(tcp, 'tlsConfig')];
+  if (textAt(tcp, 'url').startsWith('https://')) judge.require(tls, [...where, 'tlsConfig'], 'clientCert', 'clientKey');
+  else judge.invalid('needs a url that starts with https://', where);
 }
 
 export const tracing: DocumentKind = {
   kind: 'TracingConfiguration',
+  mayOmit: ['kind'],
   apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `apiserver.config.k8s.io/${version}`),
 
   rules(configuration, judge) {

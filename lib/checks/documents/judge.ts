@@ -15,8 +15,8 @@ export interface DocumentKind {
   readonly type?: string;
   /** Its reader passes over fields that it does not know, instead of exiting. */
   readonly lenient?: boolean;
-  /** It may leave out `apiVersion` and `kind`. */
-  readonly headless?: boolean;
+  /** What its reader takes for granted. */
+  readonly mayOmit?: readonly string[];
   /** What the shape cannot say. */
   readonly rules: (document: Mapping, judge: Judge, at: Key) => void;
 }
@@ -104,12 +104,12 @@ export class Judge {
   }
 
   document(document: Mapping, expected: DocumentKind, at: Key = []): void {
-    const { kind, type = kind, lenient, headless, rules } = expected;
+    const { kind, type = kind, lenient, mayOmit, rules } = expected;
     const shapeIn = (apiVersion: string) => this.release.configuration(apiVersion, type);
     const apiVersions = expected.apiVersions.filter(shapeIn);
     for (const [field, allowed] of Object.entries({ kind: [kind], apiVersion: apiVersions })) {
       const given = document[field];
-      if (allowed.includes(textAt(document, field)) || (headless && given === undefined)) continue;
+      if (allowed.includes(textAt(document, field)) || (mayOmit?.includes(field) && !given)) continue;
       const found = typeof given === 'string' ? `has the ${field} ${given}` : `has no ${field}`;
       this.invalid(`${found}, which is not accepted here. Write ${field}: ${allowed[0]}`, at);
       if (field === 'kind') return;

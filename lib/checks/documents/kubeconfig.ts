@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { textOf } from '../../protocol/content';
+import { rawTextOf } from '../../protocol/content';
 import { type Mapping, selectMappings } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDeployTime } from '../../spec/placeholders';
@@ -12,7 +12,7 @@ export const kubeconfig: DocumentKind = {
   kind: 'Config',
   apiVersions: ['v1'],
   lenient: true,
-  headless: true,
+  mayOmit: ['apiVersion', 'kind'],
 
   rules(config, judge) {
     const named = (list: string, name: string) =>
@@ -22,8 +22,8 @@ export const kubeconfig: DocumentKind = {
     // With no context at all, the entries without a name count. Webhook kubeconfigs are often written so.
     if (!context && (current || !named('clusters', ''))) {
       judge.invalid(current ? `has no context called ${current}. Add it` : 'has no current-context. Add one');
-    } else if (!named('clusters', textAt(context, 'context.cluster'))) {
-      judge.invalid('has a current context whose cluster is not among its clusters. Correct the name');
+    } else if (!named('clusters', textAt(context, 'context.cluster'))?.cluster) {
+      judge.invalid('has a current context whose cluster is not among its clusters, or is empty. Correct it');
     }
 
     judge.each(config, 'clusters.*.cluster', (cluster, at) => {
@@ -38,7 +38,7 @@ export const kubeconfig: DocumentKind = {
     judge.each(config, 'users.*.user', (user, at) => {
       const [certificate, key] = ['client-certificate', 'client-key'].map((field) => {
         const file = judge.fileOf(posix.resolve(posix.dirname(judge.file.path), textAt(user, field)));
-        return embedded(user, field, at, judge) ?? (file && textOf(file.content));
+        return embedded(user, field, at, judge) ?? (file && rawTextOf(file.content));
       });
       const has = (field: string) => Boolean(user[field] ?? user[`${field}-data`]);
       if (has('client-certificate') && !has('client-key'))

@@ -1,5 +1,5 @@
 /** The arguments of the scheduler's plugins. */
-import { isMapping, type Mapping, selectWithKeys } from '../../spec/data';
+import { isMapping, type Mapping, selectMappings, selectWithKeys } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { textAt } from '../pod-view';
 import type { Judge } from './judge';
@@ -24,6 +24,7 @@ const RANGES: Partial<Record<string, Record<string, [number, number]>>> = {
 export function judgePluginArguments(entry: Mapping, base: Key, judge: Judge): void {
   const [name, { args }, at] = [textAt(entry, 'name'), entry, [...base, 'args']];
   const shape = judge.release.configuration('kubescheduler.config.k8s.io/v1', `${name}Args`);
+  judge.require(entry, base, 'name');
   if (!shape) return;
   judge.shape(args, shape, at);
   if (!isMapping(args)) return;
@@ -52,4 +53,8 @@ function judgeSpread(args: Mapping, at: Key, judge: Judge): void {
     if (constraint.labelSelector != null) judge.invalid('takes no labelSelector, since each pod gives its own', where);
   };
   judge.each(args, 'defaultConstraints.*', visit, at);
+  const ids = selectMappings(args, 'defaultConstraints.*').map((one) =>
+    JSON.stringify([one.topologyKey, one.whenUnsatisfiable]),
+  );
+  judge.unique(ids, '*', [...at, 'defaultConstraints']);
 }

@@ -27,8 +27,9 @@ export const schedulerConfiguration: DocumentKind = {
       judge.unique(profile, 'pluginConfig.*.name', at);
       judge.each(profile, 'pluginConfig.*', (entry, where) => judgePluginArguments(entry, where, judge), at);
       // Another image may have been built with other plugins.
-      if (/\/kube-scheduler:v[\d.]+$/.test(judge.image))
-        judge.each(profile, 'plugins', (plugins, where) => judgePlugins(plugins, where, judge), at);
+      if (!/\/kube-scheduler:v[\d.]+$/.test(judge.image)) return;
+      judge.each(profile, 'plugins', (plugins, where) => judgePlugins(plugins, where, judge), at);
+      judge.each(profile, 'pluginConfig.*', (entry, where) => reportStranger(textAt(entry, 'name'), where, judge), at);
     });
 
     judge.each(configuration, 'extenders.*', (extender, at) => {
@@ -38,6 +39,13 @@ export const schedulerConfiguration: DocumentKind = {
       judge.invalid('has several that bind. Keep one bindVerb', ['extenders']);
   },
 };
+
+function reportStranger(name: string, at: Key, judge: Judge): void {
+  const known = Object.keys(judge.release.names.schedulerPlugins ?? {});
+  if (!name || known.includes(name)) return;
+  const wayOut = closestTo(name, known).slice(0, -1) || ' Remove it';
+  judge.report('input-ignored', `is for ${name}, a plugin that ${judge.release.run.name} does not have.${wayOut}`, at);
+}
 
 function judgePlugins(plugins: Mapping, at: Key, judge: Judge): void {
   const { release } = judge;

@@ -1,7 +1,7 @@
 /** Whether the API server serves a kind under an API version. */
 import { closestTo } from '../../spec/findings';
-import { parseBoolean } from '../notations';
 import type { Release } from '../releases';
+import { switchOf } from '../settings/runtime-config';
 import type { Fault } from './rules';
 
 const STABLE = /(^|\/)v\d+$/;
@@ -49,18 +49,4 @@ export function apiFault(release: Release, apiVersion: string, kind: string, swi
 
 function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
-}
-
-/** The most specific switch counts. One for a single resource is taken to turn on the kind at hand. */
-function switchOf(apiVersion: string, switches: string[]): boolean | undefined {
-  const states = new Map(
-    switches
-      .map((one) => one.split('=').map((part) => part.trim()))
-      .map(([name = '', on]) => [name, !on || parseBoolean(on)]),
-  );
-  if ([...states].some(([name, isOn]) => isOn && name.startsWith(`${apiVersion}/`))) return true;
-  const stage = /\d(alpha|beta)\d+$/.exec(apiVersion)?.[1] ?? 'ga';
-  return [apiVersion, `api/${apiVersion}`, `api/${stage}`, 'api/all']
-    .map((name) => states.get(name))
-    .find((on) => on !== undefined);
 }

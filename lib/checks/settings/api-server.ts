@@ -1,6 +1,6 @@
 import { parseInteger } from '../notations';
-import { absence } from './names';
-import { allOf, between, each, excludes, oneOf, port, type Relation, type Rules, takes, zeroOr } from './rule';
+import { electionTimes } from './controller';
+import { between, each, excludes, oneOf, port, type Relation, type Rules, takes, usedWith, zeroOr } from './rule';
 import { parsePortRange } from './types';
 
 const AUDIT_MODES = ['batch', 'blocking', 'blocking-strict'];
@@ -64,45 +64,16 @@ const auditBackend =
       settings.conflict([event, batch], `cannot be more than ${settings.describe(batch)}. Change one of them`);
   };
 
-/** The APIs without which the API server, or a node's boot, never gets ready. */
-const VITAL_APIS = [
-  'v1',
-  ...['authentication', 'authorization', 'certificates', 'coordination', 'rbac.authorization'].map(
-    (name) => `${name}.k8s.io/v1`,
-  ),
-];
-
-const runtimeConfig: Relation = (settings) => {
-  const { release } = settings;
-  const known = release.names.registeredApis ?? [];
-  const given = settings.pairs('runtime-config');
-  for (const name of [...given.keys()].filter((one) => !/^(api\/(all|ga|beta|alpha|legacy|v1)|v1)(\/|$)/.test(one))) {
-    const apiVersion = name.split('/').slice(0, 2).join('/');
-    if (known.includes(apiVersion)) continue;
-    // No table says which APIs a release that was not run has added.
-    const [code, message] = absence(
-      `${apiVersion} in kube-apiserver --runtime-config`,
-      apiVersion,
-      { known },
-      release.run,
-    );
-    const isCertain = release === release.run;
-    const doubt = isCertain ? '' : ` Whether ${release.name} has it is not known.`;
-    settings.say(isCertain ? code : 'flag-unverified', settings.given('runtime-config')?.key, message + doubt);
+const forwardCompatibility: Relation = (settings) => {
+  const emulated = settings.text('emulated-version');
+  const isOwn = emulated === '' || emulated?.endsWith(`1.${settings.release.minor}`);
+  for (const name of ['emulation-forward-compatible', 'runtime-config-emulation-forward-compatible']) {
+    if (isOwn && settings.isOn(name))
+      settings.conflict(name, 'needs an earlier release in --emulated-version. Remove it');
   }
-
-  const isOff = (api: string) =>
-    /^(0|f|false)$/i.test(
-      given.get(api) ?? given.get(`api/${api}`) ?? given.get('api/ga') ?? given.get('api/all') ?? '',
-    );
-  const flowControl = settings.isOn('enable-priority-and-fairness') ? ['flowcontrol.apiserver.k8s.io/v1'] : [];
-  const off = [...VITAL_APIS, ...flowControl].find(isOff);
-  if (off)
-    settings.report('setting-breaks-boot', 'runtime-config', `turns off ${off}, which the boot needs. Leave it on`);
 };
 
-const isOriginPattern = (pattern: string) =>
-  pattern.split('|').every((one) => /\^|\/\//.test(one) && /\$|:/.test(one)) && compiles(pattern);
+const isOriginPattern = (pattern: string) => /\^|\/\//.test(pattern) && /[$:]/.test(pattern) && compiles(pattern);
 
 function compiles(pattern: string): boolean {
   try {
@@ -120,24 +91,21 @@ export const apiServer: Rules = {
     'audit-log-format': oneOf('json', 'legacy'),
     'audit-log-mode': oneOf(...AUDIT_MODES),
     'audit-log-version': oneOf('audit.k8s.io/v1'),
-    'audit-webhook-mode': oneOf(...AUDIT_MODES),
-    'audit-webhook-version': oneOf('audit.k8s.io/v1'),
+    'audit-webhook-mode': usedWith('audit-webhook-config-file', oneOf(...AUDIT_MODES)),
+    'audit-webhook-version': usedWith('audit-webhook-config-file', oneOf('audit.k8s.io/v1')),
     'authentication-token-webhook-version': oneOf('v1', 'v1beta1'),
     'authorization-mode': each(oneOf('AlwaysAllow', 'AlwaysDeny', 'ABAC', 'Webhook', 'RBAC', 'Node')),
-    'authorization-webhook-version': oneOf('v1', 'v1beta1'),
+    'authorization-webhook-version': usedWith(MODE_FILES.Webhook, oneOf('v1', 'v1beta1')),
     'cors-allowed-origins': each(
       takes('patterns that pin both ends of a host, such as //example\\.com(:|$)', isOriginPattern),
     ),
     'endpoint-reconciler-type': oneOf('', 'master-count', 'lease', 'none'),
+    'etcd-healthcheck-timeout': between(0),
+    'etcd-readycheck-timeout': between(0),
     'etcd-servers-overrides': each(takes('a list such as /events#https://host:2379', /^[^#/]*\/[^#/]+#[^#]+$/)),
     'goaway-chance': between(0, 0.02),
     'kubernetes-service-node-port': port,
-    'runtime-config': each(
-      allOf(
-        takes('a list such as batch/v1=true', /^(v1|[^/=]+\/[^/=]+(\/[^/=A-Z]+)?)\s*(=|$)/),
-        takes('true or false for each API', /^[^=]*(=\s*(1|0|t|f|true|false|)\s*)?$/i),
-      ),
-    ),
+    'request-timeout': between('1ms'),
     'service-account-jwks-uri': takes('a URL that starts with https://', /^$|^https:\/\/[^\s]/i),
     'service-account-max-token-expiration': zeroOr(between('1h', '1193046h')),
     'storage-backend': oneOf('', 'etcd3'),
@@ -158,12 +126,13 @@ export const apiServer: Rules = {
   relations: [
     excludes('authorization-config', /^authorization-(mode|webhook-.*)$/),
     excludes('service-account-signing-endpoint', /^service-account-(signing-)?key-file$/),
+    electionTimes('coordinated-leadership'),
     authorizationModes,
     admissionPlugins,
     nodePort,
     concurrency,
     auditBackend('log', 'audit-log-path'),
     auditBackend('webhook', 'audit-webhook-config-file'),
-    runtimeConfig,
+    forwardCompatibility,
   ],
 };

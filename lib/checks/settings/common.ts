@@ -1,4 +1,4 @@
-/** The rules of the libraries that Kubernetes's programs share: logging, metrics, serving and leader election. */
+/** The rules of the libraries that Kubernetes's programs share: logging, metrics, serving and the API's client. */
 import { splitList } from '../../plan/flags';
 import { OLDEST_MINOR } from '../../spec/cluster-spec';
 import { kubernetesRelease } from '../releases';
@@ -36,6 +36,13 @@ const logging: Relation = (settings) => {
     );
 };
 
+const contentType: Relation = (settings) => {
+  const type = settings.given('kube-api-content-type')?.value;
+  if (!type || /^application\/(json|yaml|cbor|vnd\.kubernetes\.protobuf)(;|$)/i.test(type)) return;
+  const rest = 'is a format that it cannot write to the API in. Give application/json, or remove it';
+  settings.report('setting-breaks-boot', 'kube-api-content-type', rest);
+};
+
 const emulatedVersion: ValueRule = (value, settings) => {
   const { minor } = settings.release;
   const choices = [3, 2, 1, 0].map((back) => minor - back).filter((one) => one >= 31);
@@ -63,7 +70,7 @@ export const component: Rules = {
     'log-text-split-stream': 'LoggingAlphaOptions',
     'requestheader-uid-headers': 'RemoteRequestHeaderUID',
   },
-  relations: [http2, logging],
+  relations: [http2, logging, contentType],
 };
 
 /** Only the programs that can be told of several components take a component's name before a gate. */
@@ -76,24 +83,3 @@ export const gatePrefixes = (areAllowed: boolean): Rules => ({
     },
   },
 });
-
-const LEASE = 'leader-elect-lease-duration';
-const RENEW = 'leader-elect-renew-deadline';
-const RETRY = 'leader-elect-retry-period';
-/** client-go waits up to this many retry periods between two tries. */
-const JITTER = 1.2;
-
-const electionTimes: Relation = (settings) => {
-  const [lease = NaN, renew = NaN, retry = NaN] = [LEASE, RENEW, RETRY].map((name) => settings.number(name) || NaN);
-  if (renew >= lease) {
-    const rest = `must be shorter than ${settings.describe(LEASE)}. Change both`;
-    settings.conflict([RENEW, LEASE], rest);
-  } else if (renew <= retry * JITTER) {
-    settings.conflict([RENEW, RETRY], `must be over ${JITTER} times ${settings.describe(RETRY)}. Change both`);
-  }
-};
-
-export const leaderElection: Rules = {
-  values: { 'leader-elect-resource-lock': oneOf('leases') },
-  relations: [electionTimes],
-};

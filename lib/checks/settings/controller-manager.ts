@@ -33,11 +33,9 @@ const nodeMask: Relation = (settings, { spec }) => {
   const prefix = parseCidr(spec.network.podCidr)?.prefix ?? NaN;
   if (!settings.isOn('allocate-node-cidrs')) return;
   for (const name of ['node-cidr-mask-size', 'node-cidr-mask-size-ipv4'].filter((one) => settings.isSet(one))) {
-    if (settings.number(name) < prefix || settings.number(name) > 32)
-      settings.conflict(
-        name,
-        `takes ${prefix} to 32, to cut network.podCidr ${spec.network.podCidr} into the nodes' ranges`,
-      );
+    const rest = `takes ${prefix} to 32, to cut network.podCidr ${spec.network.podCidr} into the nodes' ranges`;
+    if (settings.number(name) < prefix) settings.conflict(name, rest);
+    if (settings.number(name) > 32) settings.report('setting-doubtful', name, rest);
   }
   if (settings.isSet('node-cidr-mask-size-ipv6'))
     settings.conflict('node-cidr-mask-size-ipv6', 'needs an IPv6 range of pods, and the cluster has none. Remove it');

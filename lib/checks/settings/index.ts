@@ -5,7 +5,8 @@ import { minorOf } from '../../spec/values';
 import type { Consumer, NodeView } from '../node-view';
 import { etcdRelease, kubernetesRelease, type Release } from '../releases';
 import { apiServer } from './api-server';
-import { component, gatePrefixes, leaderElection } from './common';
+import { component, gatePrefixes } from './common';
+import { controller } from './controller';
 import { controllerManager } from './controller-manager';
 import { etcd } from './etcd';
 import { judge } from './judge';
@@ -13,15 +14,16 @@ import { kubeProxy } from './kube-proxy';
 import { kubelet } from './kubelet';
 import { kubeletResources } from './kubelet-resources';
 import type { Rules } from './rule';
+import { runtimeConfig } from './runtime-config';
 import { scheduler } from './scheduler';
 import type { Setting } from './settings';
 import { fromFiles, fromFlags, fromVariables } from './sources';
 
 const RULES: Partial<Record<string, Rules[]>> = {
   etcd: [etcd],
-  'kube-apiserver': [component, gatePrefixes(true), apiServer],
-  'kube-controller-manager': [component, gatePrefixes(true), leaderElection, controllerManager],
-  'kube-scheduler': [component, gatePrefixes(true), leaderElection, scheduler],
+  'kube-apiserver': [component, gatePrefixes(true), apiServer, runtimeConfig],
+  'kube-controller-manager': [component, gatePrefixes(true), controller, controllerManager],
+  'kube-scheduler': [component, gatePrefixes(true), controller, scheduler],
   kubelet: [component, gatePrefixes(false), kubelet, kubeletResources],
 };
 
@@ -63,9 +65,8 @@ function checkKubeProxy(node: NodeView, spec: ClusterSpec, release: Release): vo
 function settingsOf(node: NodeView, consumer: Consumer, release: Release, spec: ClusterSpec): Setting[] {
   const { name, container } = consumer;
   // The log wrapper's own flags come before the executable, with one dash.
-  const flags = consumer.flags.filter(
-    (flag) => container?.words.some((word) => word.startsWith(`--${flag.name}=`)) ?? true,
-  );
+  const own = container && new Set(container.words.map((word) => /^--([^=]*)=/.exec(word)?.[1]));
+  const flags = consumer.flags.filter((flag) => own?.has(flag.name) ?? true);
   const others = name === 'etcd' ? fromVariables(spec.etcd?.env, ['etcd', 'env']) : fromFiles(node, consumer, release);
   return [...others, ...fromFlags(flags, container?.definition)];
 }

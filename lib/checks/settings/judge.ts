@@ -28,11 +28,22 @@ export function judge({ name, release, rules, given, key }: Program, node: NodeV
   const settings = view(
     given.map((one) => (isSound(asGiven, one, own.get(identityOf(one.name))) ? one : { ...one, value: undefined })),
   );
+  reportOverridden(settings);
   for (const [setting, gate] of rules.flatMap(({ gates = {} }) => Object.entries(gates))) {
     if (settings.isSet(setting) && settings.gate(gate) === false)
       settings.conflict([setting, 'feature-gates'], `needs the feature gate ${gate}. Turn it on in --feature-gates`);
   }
   for (const relation of rules.flatMap(({ relations = [] }) => relations)) relation(settings, { node, spec });
+}
+
+function reportOverridden(settings: Settings): void {
+  for (const field of settings.all.filter(({ source, key }) => source === 'field' && key)) {
+    const winner = settings.given(field.name);
+    const addsUp = identityOf(field.name) === identityOf('feature-gates');
+    if (winner?.source !== 'flag' || winner.key || winner.value === field.value || addsUp) continue;
+    const message = `${settings.subject(field)} has no effect where we pass ${winner.spelling}, which overrides it.`;
+    settings.say('input-ignored', field.key, `${message} Remove it, or give it as that flag.`);
+  }
 }
 
 /** Reports what is wrong with a setting by itself, or why that cannot be known. */

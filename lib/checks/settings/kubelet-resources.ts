@@ -1,7 +1,7 @@
 /** What kubelet keeps from pods, when it evicts them, and how it pins them to CPUs and memory. */
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import type { NodeView } from '../node-view';
-import { parseAmount, parseSeconds } from '../notations';
+import { parseAmount, parseBoolean, parseSeconds } from '../notations';
 import { allOf, each, noneTwice, oneOf, type Relation, type Rules, takes, type ValueRule } from './rule';
 import { type Settings, splitPair } from './settings';
 
@@ -9,6 +9,11 @@ const RESERVATIONS = ['kube-reserved', 'system-reserved'];
 const SIGNALS = [
   ...['memory.available', 'allocatableMemory.available', 'pid.available'],
   ...['nodefs', 'imagefs', 'containerfs'].flatMap((disk) => [`${disk}.available`, `${disk}.inodesFree`]),
+];
+
+const CPU_OPTIONS = [
+  ...['align-by-socket', 'distribute-cpus-across-cores', 'distribute-cpus-across-numa'],
+  ...['full-pcpus-only', 'prefer-align-cpus-by-uncorecache', 'strict-cpu-reservation'],
 ];
 
 /** A list of `name=value`, in which `sign` may be another than `=`. */
@@ -134,6 +139,11 @@ function mostCapacity(type: string): { cpus: number; gibibytes: number } {
 export const kubeletResources: Rules = {
   values: {
     'cpu-manager-policy': oneOf('none', 'static'),
+    'cpu-manager-policy-options': pairs(
+      'full-pcpus-only=true',
+      CPU_OPTIONS,
+      (text) => parseBoolean(text) !== undefined,
+    ),
     'enforce-node-allocatable': allOf(
       each(oneOf('pods', 'none', ...RESERVATIONS.flatMap((name) => [name, `${name}-compressible`]))),
       noneTwice,

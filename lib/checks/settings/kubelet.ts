@@ -14,7 +14,7 @@ const OWN_LABEL =
 
 const label: ValueRule = (item) => {
   const [name, value] = splitPair(item);
-  if (!item.includes('=') || !isQualifiedName(name) || !isLabelValue(value))
+  if (!isQualifiedName(name) || !isLabelValue(value))
     return `has ${item}, which is not a label such as team=blue. Correct it`;
   const isReserved = /(^|\.)(kubernetes|k8s)\.io\//.test(name) && !OWN_LABEL.test(name);
   return isReserved && `may not set ${item}. Use a label outside kubernetes.io, or under node.kubernetes.io`;
@@ -22,7 +22,7 @@ const label: ValueRule = (item) => {
 
 function isTaint(item: string): boolean {
   const [, name = '', value = ''] =
-    /^([^=:]*)(?:(?:=([^=:]*))?:(?:NoSchedule|PreferNoSchedule|NoExecute|))?$/.exec(item) ?? [];
+    /^([^=:]*)(?:=([^=:]*))?:(?:NoSchedule|PreferNoSchedule|NoExecute)$/.exec(item) ?? [];
   return isQualifiedName(name) && isLabelValue(value);
 }
 
@@ -132,12 +132,17 @@ export const kubelet: Rules = {
     ),
     iptablesDropBit: between(0, 31),
     iptablesMasqueradeBit: between(0, 31),
+    // Each pod may need 65,536 of the machine's user IDs.
+    'max-pods': between(0, 65_535),
     'memorySwap.swapBehavior': oneOf('NoSwap', 'LimitedSwap'),
     memoryThrottlingFactor: between(0, 1),
     'node-labels': each(label),
     'node-status-max-images': between(-1),
     'oom-score-adj': between(-1000, 1000),
-    podLogsDir: takes('an absolute path with no final slash', (path) => path === posix.resolve('/', path)),
+    podLogsDir: takes(
+      'a plain path with no final slash',
+      (path) => !path.startsWith('/') || path === posix.resolve(path),
+    ),
     'read-only-port': port,
     'register-with-taints': each(takes('taints such as gpu=true:NoSchedule', isTaint)),
     shutdownGracePeriod: zeroOr(between('1s')),

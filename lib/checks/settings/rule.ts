@@ -45,6 +45,11 @@ export function zeroOr(rule: ValueRule): ValueRule {
   return (value, settings) => numberIn(value) !== 0 && rule(value, settings);
 }
 
+/** For a setting that the program reads only once another is set. */
+export function usedWith(other: string, rule: ValueRule): ValueRule {
+  return (value, settings) => settings.given(other) && rule(value, settings);
+}
+
 /** A comma-separated list. */
 export function each(rule: ValueRule): ValueRule {
   return (value, settings) =>

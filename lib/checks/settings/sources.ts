@@ -81,7 +81,7 @@ const ITEMS: Partial<Record<string, (item: Mapping) => string>> = {
 
 function asFlagValue(name: string, value: unknown): string {
   if (Array.isArray(value)) {
-    const items = value.map((item) => (isMapping(item) ? (ITEMS[name] ?? JSON.stringify)(item) : String(item)));
+    const items = value.map((item) => (isMapping(item) ? (ITEMS[name] ?? JSON.stringify)(item) : String(item) || '""'));
     return items.join(name === 'reservedMemory' ? ';' : ',');
   }
   if (!isMapping(value)) return String(value);

@@ -1,13 +1,9 @@
-/**
- * Flags and documents, each with the finding that refuses it, if one does. The unit tests hold the checks to these,
- * and a long boot test holds the real kube-apiserver to them too.
- */
+/** The files that kube-apiserver reads. */
 import { stringify } from 'yaml';
 
 const API = 'apiserver.config.k8s.io/v1';
 const KEY = Buffer.alloc(32, 7).toString('base64');
 
-const flags = (name, given, refusal) => [name, { apiServer: { flags: given } }, {}, refusal];
 const named = (flag, content, more = {}) => [
   {
     apiServer: { flags: { [flag]: '/opt/a', ...more } },
@@ -84,48 +80,44 @@ const kubeconfig = (name, fields, refusal) => [
 ];
 const cluster = (fields) => ({ clusters: [{ name: 'a', cluster: { server: 'https://127.0.0.1:1', ...fields } }] });
 
-export const CASES = [
-  flags('no flags at all', {}),
-  flags('flags of every type', {
-    'event-ttl': '1h30m',
-    'max-requests-inflight': '0x20',
-    'goaway-chance': '.001',
-    profiling: 'T',
-    'service-node-port-range': '30000+100',
-    'audit-log-mode': 'batch',
-    'tls-cipher-suites': 'TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256',
+const authorizers = (name, more, refusal) => [
+  `authorizers ${name}`,
+  ...named('authorization-config', {
+    apiVersion: API,
+    kind: 'AuthorizationConfiguration',
+    authorizers: [{ type: 'Node', name: 'node' }, { type: 'RBAC', name: 'rbac' }, ...more],
   }),
-  flags('flags that help hides', { 'enable-logs-handler': 'false', 'default-watch-cache-size': '100' }),
-  flags('plugins and gates', {
-    'admission-control': 'AlwaysPullImages',
-    'disable-admission-plugins': 'DefaultStorageClass',
-    'feature-gates': 'APIServerIdentity=false,SidecarContainers=true',
+  refusal,
+];
+const webhook = (name, fields, refusal) => {
+  const connectionInfo = { type: 'KubeConfigFile', kubeConfigFile: '/etc/kubernetes/authn.config' };
+  const usual = { timeout: '3s', subjectAccessReviewVersion: 'v1', failurePolicy: 'NoOpinion', connectionInfo };
+  return authorizers(
+    `with a webhook ${name}`,
+    [{ type: 'Webhook', name: 'a', webhook: { ...usual, ...fields } }],
+    refusal,
+  );
+};
+
+const egress = (name, egressSelections, refusal) => [
+  `an egress selector ${name}`,
+  ...named('egress-selector-config-file', {
+    apiVersion: 'apiserver.k8s.io/v1beta1',
+    kind: 'EgressSelectorConfiguration',
+    egressSelections,
   }),
-  flags('a misspelled flag', { 'max-request-inflight': '800' }, /flag-unknown: .*Closest: --max-requests-inflight/),
-  flags('a removed flag', { 'insecure-port': '0' }, /flag-removed: .*1\.34/),
-  flags("another program's flag", { 'leader-elect': 'true' }, /flag-unknown/),
-  flags('a duration in days', { 'event-ttl': '2d' }, /takes a duration/),
-  flags('a duration without a unit', { 'event-ttl': '60' }, /takes a duration/),
-  flags('a yes for a boolean', { profiling: 'yes' }, /takes true or false/),
-  flags('a fraction for a count', { 'max-requests-inflight': '1.5' }, /takes a whole number/),
-  flags('a negative count', { 'max-requests-inflight': '-1' }, /takes 0 or more/),
-  flags('a chance out of range', { 'goaway-chance': '0.5' }, /takes 0 to 0.02/),
-  flags('a backward port range', { 'service-node-port-range': '32767-30000' }, /range of ports/),
-  flags('an unknown mode', { 'audit-log-mode': 'async' }, /does not take async/),
-  flags('an unknown cipher', { 'tls-cipher-suites': 'AES128-SHA' }, /does not take AES128-SHA/),
-  flags('a removed plugin', { 'enable-admission-plugins': 'PodSecurityPolicy' }, /flag-removed: .*PodSecurityPolicy/),
-  flags('a misspelled plugin', { 'disable-admission-plugins': 'DefaultStorageclass' }, /Closest: DefaultStorageClass/),
-  flags('a plugin both on and off', { 'disable-admission-plugins': 'NodeRestriction' }, /flags-conflict/),
-  flags('an unknown gate', { 'feature-gates': 'APIServerIdentiy=true' }, /Closest: APIServerIdentity/),
-  flags('a removed gate', { 'feature-gates': 'TTLAfterFinished=true' }, /flag-removed/),
-  flags('a locked gate', { 'feature-gates': 'SidecarContainers=false' }, /locked to true/),
-  flags('gates with and without a component', { 'feature-gates': 'kube:AllBeta=true,AllAlpha=false' }, /Leave it out/),
-  flags('a gate without a value', { 'feature-gates': 'APIServerIdentity' }, /Name=true/),
-  flags(
-    'a webhook mode without its file',
-    { 'authorization-mode': 'Webhook' },
-    /needs --authorization-webhook-config-file/,
-  ),
+  refusal,
+];
+const DIRECT = { name: 'cluster', connection: { proxyProtocol: 'Direct' } };
+const via = (proxyProtocol, transport) => [{ name: 'cluster', connection: { proxyProtocol, transport } }];
+
+const tracing = (name, fields, refusal) => [
+  `tracing ${name}`,
+  ...named('tracing-config-file', { apiVersion: API, kind: 'TracingConfiguration', ...fields }),
+  refusal,
+];
+
+export const API_SERVER_FILES = [
   ["a webhook's file without its mode", ...named('authorization-webhook-config-file', CONFIG), /needs Webhook in/],
 
   rule('with every field', {
@@ -138,6 +130,7 @@ export const CASES = [
   rule('with a field that is ignored', { user: ['a'] }),
   audit('in a removed version', { apiVersion: 'audit.k8s.io/v1beta1', rules: [{ level: 'None' }] }, /v1beta1/),
   audit('of another kind', { kind: 'AuditPolicy', rules: [{ level: 'None' }] }, /has the kind AuditPolicy/),
+  audit('without a kind', { kind: undefined, rules: [{ level: 'None' }] }),
   audit('without rules', {}, /needs rules/),
   rule('with an unknown level', { level: 'metadata' }, /needs a level/),
   rule('with an unknown stage', { omitStages: ['Received'] }, /omitStages takes only/),
@@ -249,4 +242,69 @@ export const CASES = [
     /names \/opt\/ca.crt/,
   ),
   ['a token file with too few columns', ...named('token-auth-file', 'token,user\n'), /too few columns/],
+
+  encryption('of a resource twice', { resources: ['secrets', 'secrets'] }, /beside a wildcard|stands twice/),
+  authentication(
+    'with a rule that stands twice',
+    { userValidationRules: [{ expression: 'true' }, { expression: 'true' }] },
+    /stands twice/,
+  ),
+  authentication(
+    'with a required value beside an expression',
+    { claimValidationRules: [{ expression: 'true', requiredValue: 'a' }] },
+    /takes no requiredValue/,
+  ),
+  authentication(
+    'with an extra key that has no domain',
+    {
+      claimMappings: {
+        username: { claim: 'sub', prefix: '' },
+        extra: [{ key: 'team', valueExpression: 'claims.team' }],
+      },
+    },
+    /under a domain/,
+  ),
+  admission('with a wildcard for a namespace', podSecurity({ exemptions: { namespaces: ['kube-*'] } }), /no wildcard/),
+  admission('without the settings of a plugin that is on', [], /no settings for ImagePolicyWebhook/, {
+    'enable-admission-plugins': 'ImagePolicyWebhook',
+  }),
+  admission('with broken settings of a plugin that is off', [{ name: 'EventRateLimit', configuration: { limits: 1 } }]),
+  admission(
+    'with a quota on no resource',
+    [
+      {
+        name: 'ResourceQuota',
+        configuration: { apiVersion: API, kind: 'ResourceQuotaConfiguration', limitedResources: [{}] },
+      },
+    ],
+    /needs resource/,
+  ),
+
+  authorizers('with a name in capitals', [{ type: 'AlwaysDeny', name: 'Deny' }], /lower-case/),
+  authorizers('with a type twice', [{ type: 'RBAC', name: 'again' }], /repeats a type/),
+  authorizers('with a name twice', [{ type: 'AlwaysDeny', name: 'rbac' }], /stands twice/),
+  webhook('that is complete', {}),
+  webhook('that may take a minute', { timeout: '1m' }, /30s at most/),
+  webhook('with no failure policy', { failurePolicy: undefined }, /needs failurePolicy/),
+  webhook(
+    'in the cluster',
+    { connectionInfo: { type: 'InClusterConfig', kubeConfigFile: '/etc/kubernetes/authn.config' } },
+    /takes only KubeConfigFile/,
+  ),
+  webhook(
+    'whose conditions have no version',
+    { matchConditions: [{ expression: 'true' }] },
+    /needs matchConditionSubject/,
+  ),
+
+  egress('that is direct', [DIRECT]),
+  egress('by the old name', [{ ...DIRECT, name: 'master' }]),
+  egress('with a name twice', [DIRECT, DIRECT], /stands twice/),
+  egress('with gRPC over TCP', via('GRPC', {}), /uds alone/),
+  egress('without a transport', via('HTTPConnect', {}), /either tcp or uds/),
+  egress('without TLS', via('HTTPConnect', { tcp: { url: 'http://127.0.0.1:1' } }), /needs a url/),
+
+  tracing('to a collector', { endpoint: 'localhost:4317', samplingRatePerMillion: 100 }),
+  tracing('to a URL', { endpoint: 'http://localhost:4317' }, /no http/),
+  tracing('of more than all requests', { samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
 ];

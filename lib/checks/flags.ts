@@ -1,1 +1,0 @@
-export { checkSettings as checkFlags } from './settings';
