@@ -1,4 +1,5 @@
 /** Values as Go and Kubernetes parse them from text. Each parser gives undefined for what they would reject. */
+import { parseQuantity } from '../spec/values';
 
 const NUMBER = String.raw`(?:\d+\.?\d*|\.\d+)`;
 const UNITS = { ns: 1e-9, us: 1e-6, µs: 1e-6, μs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
@@ -27,15 +28,5 @@ export function parseFloating(text: string): number | undefined {
   return new RegExp(`^[-+]?${NUMBER}([eE][-+]?\\d+)?$`).test(text) ? Number(text) : undefined;
 }
 
-const POWERS = { n: -3, u: -2, m: -1, '': 0, k: 1, K: 1, M: 2, G: 3, T: 4, P: 5, E: 6 };
-const QUANTITY = new RegExp(`^([-+]?${NUMBER})(?:([KMGTPE])i|([numkMGTPE])|[eE]([-+]?\\d+))?$`);
-
-export function parseAmount(text: string): number | undefined {
-  const [, digits, binary, decimal = '', exponent = '0'] = QUANTITY.exec(text) ?? [];
-  if (!digits) return undefined;
-  const scale = (binary ? 1024 : 1000) ** POWERS[(binary ?? decimal) as keyof typeof POWERS];
-  return Number(digits) * scale * 10 ** Number(exponent);
-}
-
 export const isDuration = (text: string) => parseSeconds(text) !== undefined;
-export const isQuantity = (text: string) => parseAmount(text) !== undefined;
+export const isQuantity = (text: string) => parseQuantity(text) !== undefined;

@@ -86,7 +86,7 @@ const FORMATS: [string[], Format][] = [
   ],
   [
     under(under(PODS, 'resources.requests', 'resources.limits'), 'cpu', 'memory'),
-    format('a quantity, such as 500m, 2 or 4Gi', (text) => parseQuantity(text) !== undefined),
+    format('a quantity, such as 500m, 2 or 4Gi', (text) => (parseQuantity(text) ?? -1) >= 0),
   ],
   [['files.*.mode'], literal('permissions in octal, such as "0644"', parseMode)],
   [

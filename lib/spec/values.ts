@@ -59,11 +59,13 @@ export function withoutRolePath(arn: string): string {
   return arn.replace(/^(arn:.*:role)\/.*\/([^/]+)$/, '$1/$2');
 }
 
-const SUFFIXES = ['k', 'M', 'G', 'T', 'P', 'E'];
+const POWERS = { n: -3, u: -2, m: -1, '': 0, k: 1, K: 1, M: 2, G: 3, T: 4, P: 5, E: 6 };
+const QUANTITY = /^([-+]?(?:\d+\.?\d*|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([-+]?\d+))?$/;
 
 /** A Kubernetes quantity, such as `500m` or `4Gi`. */
 export function parseQuantity(text: string): number | undefined {
-  const [, digits, suffix = ''] = /^((?:\d+\.?\d*|\.\d+)(?:[eE]\d+)?)([KMGTPE]i|[mkMGTPE])?$/.exec(text) ?? [];
-  const power = SUFFIXES.indexOf(suffix.replace(/^K/, 'k').charAt(0)) + 1;
-  return digits ? Number(digits) * (suffix === 'm' ? 0.001 : (suffix.endsWith('i') ? 1024 : 1000) ** power) : undefined;
+  const [, digits, binary, decimal = '', exponent = '0'] = QUANTITY.exec(text) ?? [];
+  if (!digits) return undefined;
+  const scale = (binary ? 1024 : 1000) ** POWERS[(binary ?? decimal) as keyof typeof POWERS];
+  return Number(digits) * scale * 10 ** Number(exponent);
 }

@@ -1,7 +1,7 @@
 /** One container, after `validateContainerCommon()` in Kubernetes's pkg/apis/core/validation. */
 import { isMapping, select, selectStrings } from '../../spec/data';
 import { isQualifiedName } from '../../spec/kubernetes-names';
-import { parseAmount } from '../notations';
+import { parseQuantity } from '../../spec/values';
 import { DNS_LABEL, DNS_SUBDOMAIN } from './metadata';
 import { portsAndProbes } from './ports';
 import {
@@ -52,7 +52,7 @@ const RESOURCE_NAME: Form = [
 
 function amounts(value: unknown): Fault[] {
   const { requests, limits } = isMapping(value) ? value : {};
-  const amountOf = (list: unknown, name: string) => parseAmount(String(isMapping(list) && list[name]).trim());
+  const amountOf = (list: unknown, name: string) => parseQuantity(String(isMapping(list) && list[name]).trim());
   const names = [requests, limits].flatMap((list) => (isMapping(list) ? Object.keys(list) : []));
   return [...new Set(names)].flatMap((name) => {
     const [request, limit] = [amountOf(requests, name), amountOf(limits, name)];

@@ -1,7 +1,8 @@
 /** What kubelet keeps from pods, when it evicts them, and how it pins them to CPUs and memory. */
 import type { ClusterSpec } from '../../spec/cluster-spec';
+import { parseQuantity } from '../../spec/values';
 import type { NodeView } from '../node-view';
-import { parseAmount, parseBoolean, parseSeconds } from '../notations';
+import { parseBoolean, parseSeconds } from '../notations';
 import { allOf, each, noneTwice, oneOf, type Relation, type Rules, takes, type ValueRule } from './rule';
 import { type Settings, splitPair } from './settings';
 
@@ -26,9 +27,9 @@ function pairs(example: string, names: string[], isValue: (value: string) => boo
   );
 }
 
-const isAmount = (text: string) => (parseAmount(text) ?? -1) >= 0;
+const isAmount = (text: string) => (parseQuantity(text) ?? -1) >= 0;
 const isShare = (text: string) => /^[\d.]+%$/.test(text) && parseFloat(text) <= 100;
-const isThreshold = (text: string) => isShare(text) || (parseAmount(text) ?? 0) > 0;
+const isThreshold = (text: string) => isShare(text) || (parseQuantity(text) ?? 0) > 0;
 
 const reservation = pairs('cpu=500m,memory=1Gi', ['cpu', 'memory', 'ephemeral-storage', 'pid'], isAmount);
 const thresholds = pairs('memory.available<500Mi,nodefs.available<10%', SIGNALS, isThreshold, '<');
@@ -69,7 +70,7 @@ const enforcement: Relation = (settings) => {
 
 function reserved(settings: Settings, resource: string): number {
   const amounts = RESERVATIONS.map((name) =>
-    settings.text(name) === undefined ? NaN : (parseAmount(settings.pairs(name).get(resource) ?? '0') ?? NaN),
+    settings.text(name) === undefined ? NaN : (parseQuantity(settings.pairs(name).get(resource) ?? '0') ?? NaN),
   );
   return amounts.reduce((sum, amount) => sum + amount);
 }
@@ -77,7 +78,7 @@ function reserved(settings: Settings, resource: string): number {
 /** The hard threshold of memory counts as reserved. It is NaN where it is a share of the machine. */
 function evictedMemory(settings: Settings): number {
   const usual = settings.given('eviction-hard') && !settings.isOn('mergeDefaultEvictionSettings') ? '0' : '100Mi';
-  return parseAmount(settings.pairs('eviction-hard', '<').get('memory.available') ?? usual) ?? NaN;
+  return parseQuantity(settings.pairs('eviction-hard', '<').get('memory.available') ?? usual) ?? NaN;
 }
 
 const pinning: Relation = (settings) => {
@@ -94,7 +95,7 @@ const pinning: Relation = (settings) => {
 
   if (settings.text('memory-manager-policy') !== 'Static') return;
   const amounts = [...(settings.text('reserved-memory') ?? 'memory=?').matchAll(/\bmemory=([^,;]*)/g)];
-  const pinned = amounts.reduce((sum, [, amount = '']) => sum + (parseAmount(amount) ?? NaN), 0);
+  const pinned = amounts.reduce((sum, [, amount = '']) => sum + (parseQuantity(amount) ?? NaN), 0);
   const wanted = reserved(settings, 'memory') + evictedMemory(settings);
   if (pinned < wanted || pinned > wanted) {
     const rest = `is Static, so reserved-memory must add up to both reservations and the hard threshold, ${wanted / 2 ** 20}Mi`;
