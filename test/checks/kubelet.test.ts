@@ -30,8 +30,8 @@ describe('a file may not change what the boot depends on:', () => {
   expectFindings([
     [
       'a nested field',
-      ...file({ authentication: { anonymous: { enabled: true } } }),
-      /changes authentication.anonymous.enabled/,
+      ...file({ authentication: { x509: { clientCAFile: '/etc/ca.crt' } } }),
+      /changes authentication.x509.clientCAFile/,
     ],
     ['a whole block', ...file({ authorization: 'Webhook' }), /keys-conflict: .*changes authorization,/],
     ['the renewal of its certificate', ...file({ rotateCertificates: false }), /keys-conflict/],
@@ -57,6 +57,12 @@ describe('what kubelet would pass over is said:', () => {
 
 describe('what boots, but is unsafe or doubtful, is a warning:', () => {
   expectFindings([
+    [
+      'anonymous access in the file',
+      ...file({ authentication: { anonymous: { enabled: true } } }),
+      /warning access-wide-open/,
+    ],
+    ['the same as a flag', ...flags({ 'anonymous-auth': 'true' }), /warning access-wide-open/],
     ['an open port', ...file({ readOnlyPort: 10255 }), /warning access-wide-open: kubelet's readOnlyPort/],
     ['another domain', ...flags({ 'cluster-domain': 'example.com' }), /warning setting-doubtful/],
     ['but not a DNS cache on the node', ...file({ clusterDNS: ['169.254.20.10'] })],

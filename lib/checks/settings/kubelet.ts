@@ -75,13 +75,14 @@ const joining: Relation = (settings) => {
   if (settings.isOn('runonce')) settings.report('flag-value-invalid', 'runonce', 'is no longer supported. Remove it');
 };
 
+/** The flags' defaults are open, but with a file, as there always is, they are closed. */
 const access: Relation = (settings) => {
   const open = (name: string, cause: string) =>
     settings.report('access-wide-open', name, `${cause} kubelet's API, which can run commands in any pod. Remove it`);
-  if (settings.isOn('anonymous-auth')) open('anonymous-auth', 'admits requests without credentials to');
-  if (settings.text('authorization-mode') === 'AlwaysAllow')
+  if (settings.isSet('anonymous-auth')) open('anonymous-auth', 'admits requests without credentials to');
+  if (settings.given('authorization-mode')?.value === 'AlwaysAllow')
     open('authorization-mode', 'lets whoever gets in use all of');
-  if (settings.number('read-only-port') > 0)
+  if (settings.isSet('read-only-port'))
     settings.report('access-wide-open', 'read-only-port', "shows every pod's definition without a login. Remove it");
 };
 
@@ -117,6 +118,7 @@ export const kubelet: Rules = {
       takes('kernel settings that each pod has to itself, such as net.*', NAMESPACED_SYSCTL),
     ),
     'authorization-mode': oneOf('Webhook', 'AlwaysAllow'),
+    'cloud-provider': oneOf('', 'external'),
     configMapAndSecretChangeDetectionStrategy: oneOf('Get', 'Cache', 'Watch'),
     'container-log-max-files': between(2),
     'container-log-max-size': takes('a quantity, such as 10Mi', isQuantity),

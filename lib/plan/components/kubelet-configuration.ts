@@ -10,22 +10,21 @@ export const CONFIG_KEY = ['kubelet', 'configFile'];
 /** Ours, with the user's file on top, field by field. */
 export function kubeletConfiguration(node: NodeBuilder): Mapping {
   const { network } = node.spec;
-  const fixed = {
+  const x509 = { clientCAFile: node.authority('cluster') };
+  const ours = {
     apiVersion: 'kubelet.config.k8s.io/v1beta1',
     kind: 'KubeletConfiguration',
     staticPodPath: PATHS.manifests,
     cgroupDriver: 'systemd',
     port: PORTS.kubelet,
-    authentication: {
-      anonymous: { enabled: false },
-      webhook: { enabled: true },
-      x509: { clientCAFile: node.authority('cluster') },
-    },
+    authentication: { anonymous: { enabled: false }, webhook: { enabled: true }, x509 },
     authorization: { mode: 'Webhook' },
     // Only then does kubelet get its certificate in the background, instead of waiting for its own static pod.
     rotateCertificates: node.kind !== 'workers' || node.spec.authentication.workerJoin === WorkerJoin.TOKEN,
     ...servingCertificate(node),
   };
+  // Who else may call kubelet is the user's choice, which the checks warn of.
+  const fixed = { ...ours, authentication: { x509 }, authorization: {} };
   const defaults = {
     clusterDNS: [addressAt(network.serviceCidr, 10)],
     clusterDomain: network.clusterDomain,
@@ -37,7 +36,7 @@ export function kubeletConfiguration(node: NodeBuilder): Mapping {
   reportChanges(node, fixed, given);
   const flags = node.kubelet.flags.given.map(({ name, value }): [string, string] => [name, value]);
   const reserved = reservations(node.machine.instanceType, node.isMaster, [...Object.entries(given), ...flags]);
-  return merged(merged({ ...fixed, ...defaults, ...reserved }, given), fixed);
+  return merged(merged({ ...ours, ...defaults, ...reserved }, given), fixed);
 }
 
 /** A master's address is known at deploy, so `kubectl logs` works on it before any controller does. */
@@ -90,8 +89,8 @@ function changedFields(fixed: Mapping, given: Mapping): string[] {
 
 function merged(base: Mapping, top: Mapping): Mapping {
   const entries = Object.entries(top).map(([field, value]): [string, unknown] => {
-    const below = base[field];
-    return [field, isMapping(below) && isMapping(value) ? merged(below, value) : value];
+    const [below, above] = [base[field], value ?? {}];
+    return [field, isMapping(below) && isMapping(above) ? merged(below, above) : value];
   });
   return { ...base, ...Object.fromEntries(entries) };
 }

@@ -143,6 +143,12 @@ export const KUBELET = [
   flags('a lock without a file', { 'exit-on-lock-contention': 'true' }, /needs --lock-file/),
   fields('a folder for logs with a final slash', { podLogsDir: '/var/log/pods/' }, /no final slash/),
   fields('a collector at a URL', { tracing: { endpoint: 'http://localhost:4317' } }, /no http/),
+  [
+    'a cloud provider of its own',
+    { cloudController: { enabled: false }, kubelet: { flags: { 'cloud-provider': 'aws' } } },
+    {},
+    /does not take aws/,
+  ],
   fields('one run', { runOnce: true }, /no longer supported/),
 
   fields('evictions of every kind', {
