@@ -10,6 +10,7 @@ describe('each program has its own table:', () => {
   expectFindings([
     ['the controller manager', ...on('1.34.3', 'controllerManager', { 'pod-eviction-timeout': '5m' }), /flag-removed/],
     ['the scheduler', ...on('1.34.3', 'scheduler', { 'kube-api-qps': 'fast' }), /takes a number/],
+    ['a name that every object has', ...on('1.34.3', 'kubelet', { constructor: '1' }), /flag-unknown/],
     ['kubelet', ...on('1.34.3', 'kubelet', { 'max-pod': '50' }), /Closest: --max-pods/],
     [
       "kubelet's labels",

@@ -96,8 +96,9 @@ const releases = new Map<string, Release>();
 
 function releaseOf(product: Product, given: number): Release {
   const minor = Math.min(Math.max(given, OLDEST[product]), NEWEST);
-  const release = releases.get(product + minor) ?? new Release(product, minor, () => releaseOf(product, minor - 1));
-  releases.set(product + minor, release);
+  const id = `${product} ${minor}`;
+  const release = releases.get(id) ?? new Release(product, minor, () => releaseOf(product, minor - 1));
+  releases.set(id, release);
   return release;
 }
 

@@ -32,5 +32,6 @@ const FLAG_OF_FIELD: Partial<Record<string, string>> = {
 
 /** The same text for a flag and for the field that it overrides, such as `max-pods` and `maxPods`. */
 export function identityOf(name: string): string {
-  return (FLAG_OF_FIELD[name] ?? name).replace(/[-.]/g, '').toLowerCase();
+  const flag = Object.hasOwn(FLAG_OF_FIELD, name) ? FLAG_OF_FIELD[name] : undefined;
+  return (flag ?? name).replace(/[-.]/g, '').toLowerCase();
 }

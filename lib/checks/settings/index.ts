@@ -35,11 +35,8 @@ export function checkSettings(node: NodeView, spec: ClusterSpec): void {
     const release = name === 'etcd' ? etcdRelease(minorOf(etcdVersion(spec.etcd?.version))) : kubernetes;
     const rules = RULES[name];
     if (rules) {
-      judge(
-        { name, release, rules, given: settingsOf(node, consumer, release, spec), key: file.origin.key },
-        node,
-        spec,
-      );
+      const given = settingsOf(node, consumer, release, spec);
+      judge({ name, release, rules, given, key: file.origin.key }, node, spec);
       continue;
     }
     // An option that stands for a flag is ours to get right.
