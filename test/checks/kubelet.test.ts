@@ -50,6 +50,7 @@ describe('what kubelet would pass over is said:', () => {
       ...file({ registerWithTaints: [{ key: 'a', effect: 'NoSchedule' }] }),
       /input-ignored: .*--register-with-taints/,
     ],
+    ['an empty file', { kubelet: { configFile: 'a' } }, { a: '' }, /input-ignored: a is empty/],
     ['a field of a later release', ...file({ memoryReservationPolicy: 'None' }), /document-field-ignored/],
     ['but not in that release', ...file({ memoryReservationPolicy: 'None' }, { kubernetesVersion: '1.36.3' })],
   ]);

@@ -54,7 +54,10 @@ function servingCertificate(node: NodeBuilder): object {
 
 function usersConfiguration({ spec, local, findings }: NodeBuilder): Mapping {
   const name = spec.kubelet?.configFile;
-  const [given = {}, second] = (name && local.yaml(name, CONFIG_KEY)?.values) || [];
+  const documents = name ? local.yaml(name, CONFIG_KEY)?.values : undefined;
+  const [given = {}, second] = documents ?? [];
+  if (documents?.length === 0)
+    findings.report('input-ignored', CONFIG_KEY, `${name} is empty. Fill it, or drop the key.`);
   if (second !== undefined) {
     const message = `${name} has a second document, but kubelet has one configuration. Remove the --- line.`;
     findings.report('yaml-invalid', CONFIG_KEY, message);
