@@ -25,7 +25,7 @@ const FLAG_USES: [RegExp, Use][] = [
   [/^(service-account-signing|container-runtime|image-service)-endpoint$/, 'socket'],
   [/-dir$/, 'folder'],
   [/(^|-)((ca|cert|key)?file|(kube)?config|certificate(-authority)?)$/, 'file'],
-  [/^(kubelet-client-key|tls-sni-cert-key|resolv-conf)$/, 'file'],
+  [/^(kubelet-client-key|tls-sni-cert-key|resolv-conf|pv-recycler-pod-template-filepath-\w+)$/, 'file'],
 ];
 
 /** Flags whose names look like a file's, but which take something else. */

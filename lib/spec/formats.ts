@@ -38,6 +38,8 @@ const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugi
   .flatMap((name) => [`artifacts.${name}`, `artifacts.${name}.arm64`])
   .concat('workers.*.kubelet');
 
+export const ISSUER = format('a URL, or a name without a colon', (text) => (text.includes(':') ? isGoUrl(text) : text));
+
 const FORMATS: [string[], Format][] = [
   [['name'], literal('up to 63 lower-case letters, digits, dots and hyphens', /^[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?$/)],
   [
@@ -49,10 +51,7 @@ const FORMATS: [string[], Format][] = [
     literal('up to 40 lower-case letters, digits and hyphens', /^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$/),
   ],
   [['workers.*.taints.*'], literal('a taint, such as gpu=true:NoSchedule or example.com/gpu:NoExecute', isTaint)],
-  [
-    ['serviceAccounts.issuer', 'serviceAccounts.extraIssuers.*'],
-    format('a URL, or a name without a colon', (text) => (text.includes(':') ? isGoUrl(text) : text)),
-  ],
+  [['serviceAccounts.issuer', 'serviceAccounts.extraIssuers.*'], ISSUER],
   ...Object.entries(DURATIONS).map(([name, range]): [string[], Format] => [[name], duration(range)]),
   [['endpoint.drainTime'], duration(DRAIN_TIME)],
   [['alarmTopicArn'], format("an SNS topic's ARN", /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/)],

@@ -132,6 +132,13 @@ describe('a flag that would break the boot is refused:', () => {
 describe('a setting that its program starts with, and the cluster does not, is refused:', () => {
   const variable = (env) => [{ etcd: { env } }, {}];
   expectFindings([
+    ['an address that the probes miss', ...on('1.34.3', 'scheduler', { 'bind-address': '10.0.0.4' }), /breaks-boot/],
+    ["the API server's port", ...on('1.34.3', 'kubelet', { 'healthz-port': '6443' }), /port-conflict/],
+    [
+      'a gate that our own file needs',
+      ...on('1.33.4', 'apiServer', { 'feature-gates': 'AnonymousAuthConfigurableEndpoints=false' }),
+      /the probes need/,
+    ],
     [
       'a gate without its API',
       ...on('1.34.3', 'apiServer', { 'feature-gates': 'MutatingAdmissionPolicy=true' }),

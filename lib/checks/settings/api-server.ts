@@ -1,3 +1,4 @@
+import { ISSUER } from '../../spec/formats';
 import { parseInteger } from '../notations';
 import { electionTimes } from './controller';
 import { between, each, excludes, oneOf, port, type Relation, type Rules, takes, usedWith, zeroOr } from './rule';
@@ -73,6 +74,16 @@ const forwardCompatibility: Relation = (settings) => {
   }
 };
 
+const gates: Relation = (settings) => {
+  if (settings.gate('StorageVersionAPI') && settings.gate('APIServerIdentity') === false)
+    settings.conflict('feature-gates', 'turns on StorageVersionAPI, which needs APIServerIdentity. Leave that on');
+  if (settings.gate('AnonymousAuthConfigurableEndpoints') === false)
+    settings.conflict(
+      'feature-gates',
+      'turns off AnonymousAuthConfigurableEndpoints, which the probes need. Leave it on',
+    );
+};
+
 const isOriginPattern = (pattern: string) => /\^|\/\//.test(pattern) && /[$:]/.test(pattern) && compiles(pattern);
 
 function compiles(pattern: string): boolean {
@@ -106,6 +117,9 @@ export const apiServer: Rules = {
     'goaway-chance': between(0, 0.02),
     'kubernetes-service-node-port': port,
     'request-timeout': between('1ms'),
+    // Those that come from options are judged as options.
+    'service-account-issuer': (value, settings) =>
+      settings.given('service-account-issuer')?.key && takes(ISSUER.expected, ISSUER.test)(value, settings),
     'service-account-jwks-uri': takes('a URL that starts with https://', /^$|^https:\/\/[^\s]/i),
     'service-account-max-token-expiration': zeroOr(between('1h', '1193046h')),
     'storage-backend': oneOf('', 'etcd3'),
@@ -134,5 +148,6 @@ export const apiServer: Rules = {
     auditBackend('log', 'audit-log-path'),
     auditBackend('webhook', 'audit-webhook-config-file'),
     forwardCompatibility,
+    gates,
   ],
 };

@@ -2,7 +2,7 @@
 import { splitList } from '../../plan/flags';
 import { OLDEST_MINOR } from '../../spec/cluster-spec';
 import { kubernetesRelease } from '../releases';
-import { between, each, oneOf, type Relation, type Rules, takes, type ValueRule } from './rule';
+import { between, each, oneOf, oneOff, type Relation, type Rules, takes, type ValueRule } from './rule';
 
 /** The names are Go's, so etcd, whose help does not list them, takes the same. */
 export const cipherSuites: ValueRule = (value, settings) => {
@@ -43,6 +43,11 @@ const contentType: Relation = (settings) => {
   settings.report('setting-breaks-boot', 'kube-api-content-type', rest);
 };
 
+/** Any other value sets the version that it reports. */
+const version: Relation = (settings, context) => {
+  if (!settings.text('version')?.startsWith('v')) oneOff('version')(settings, context);
+};
+
 const emulatedVersion: ValueRule = (value, settings) => {
   const { minor } = settings.release;
   const choices = [3, 2, 1, 0].map((back) => minor - back).filter((one) => one >= 31);
@@ -70,7 +75,7 @@ export const component: Rules = {
     'log-text-split-stream': 'LoggingAlphaOptions',
     'requestheader-uid-headers': 'RemoteRequestHeaderUID',
   },
-  relations: [http2, logging, contentType],
+  relations: [oneOff('help', 'write-config-to'), version, http2, logging, contentType],
 };
 
 /** Only the programs that can be told of several components take a component's name before a gate. */

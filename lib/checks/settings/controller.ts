@@ -40,11 +40,16 @@ const coordination: Relation = (settings, { node }) => {
     );
 };
 
+const loopback: Relation = (settings) => {
+  if (!/^(127\.0\.0\.1|0\.0\.0\.0|::|)$/.test(settings.text('bind-address') ?? ''))
+    settings.report('setting-breaks-boot', 'bind-address', 'leaves out 127.0.0.1, where it is probed. Give 0.0.0.0');
+};
+
 export const controller: Rules = {
   values: {
     'leader-elect-resource-lock': oneOf('leases'),
     'leader-elect-resource-name': takes("a Lease's name, in lower case", isDnsSubdomain),
     'leader-elect-resource-namespace': takes("a namespace's name", isDnsLabel),
   },
-  relations: [electionTimes('leader-elect'), burst, coordination],
+  relations: [electionTimes('leader-elect'), burst, coordination, loopback],
 };

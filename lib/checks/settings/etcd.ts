@@ -1,14 +1,34 @@
 import { posix } from 'node:path';
+import { PORTS } from '../../protocol/conventions';
 import { isDuration } from '../notations';
 import { cipherSuites, hasHttp2Cipher, HTTP2_CIPHER } from './common';
-import { between, each, oneOf, type Relation, type Rules, takes } from './rule';
+import { between, each, listens, oneOf, type Relation, type Rules, takes, usedWith } from './rule';
 
 const TLS_VERSIONS = ['', 'TLS1.2', 'TLS1.3'];
 const STREAMS = ['default', 'stdout', 'stderr', 'systemd/journal'];
 
 const urls = each(
-  takes('URLs such as http://127.0.0.1:2381, with a port and no path', /^(https?:\/\/[^/\s]+:\d+|unixs?:\/\/\S+)$/),
+  takes(
+    'URLs such as http://127.0.0.1:2381, with an IP address, a port and no path',
+    /^(https?:\/\/(localhost|[\d.]*|\[[\da-f:]+\]):\d+|unixs?:\/\/\S+)$/i,
+  ),
 );
+
+/** A pattern that a peer's or a client's certificate must match. Ours are issued for each master and each client. */
+const certificateNames: Relation = (settings) => {
+  for (const name of ['peer-cert-allowed-cn', 'peer-cert-allowed-hostname', 'client-cert-allowed-hostname']) {
+    if (settings.isSet(name))
+      settings.report('setting-doubtful', name, 'may shut out the other masters or the API server. Remove it');
+  }
+};
+
+function isJson(text: string): boolean {
+  try {
+    return Boolean(JSON.parse(text));
+  } catch {
+    return false;
+  }
+}
 
 const heartbeat: Relation = (settings) => {
   const [beat, timeout] = ['heartbeat-interval', 'election-timeout'];
@@ -56,13 +76,12 @@ const variables: Relation = (settings) => {
 
 /** As flags, the plan refuses all of these. */
 const dangers: Relation = (settings) => {
-  for (const name of ['config-file', 'force-new-cluster', 'discovery', 'discovery-srv'].filter((one) =>
-    settings.isSet(one),
-  ))
+  const given = (...names: string[]) => names.filter((name) => settings.isSet(name));
+  for (const name of given('config-file', 'force-new-cluster', 'discovery', 'discovery-srv'))
     settings.report('setting-breaks-boot', name, 'would keep the masters from forming one cluster. Remove it');
-  for (const name of ['wal-dir', 'unsafe-no-fsync'].filter((one) => settings.isSet(one)))
+  for (const name of given('wal-dir', 'unsafe-no-fsync'))
     settings.report('setting-doubtful', name, 'can lose data when a master is replaced. Remove it');
-  for (const name of ['initial-cluster', 'initial-cluster-state'].filter((one) => settings.isSet(one)))
+  for (const name of given('initial-cluster', 'initial-cluster-state'))
     settings.report('input-ignored', name, 'is overridden on the node, which knows the members. Remove it');
 };
 
@@ -83,7 +102,7 @@ const leaseCheckpoints: Relation = (settings) => {
 
 export const etcd: Rules = {
   values: {
-    'auth-token': takes('simple, or jwt with its options', /^(simple|jwt|)(,[^=,]+=[^=,]*)*$/),
+    'auth-token': takes('simple, or jwt with its options', /^(simple(,.*)?|jwt,(.*,)?sign-method=.*|)$/),
     'auto-compaction-mode': oneOf('periodic', 'revision'),
     'auto-compaction-retention': takes(
       'a whole number or a duration',
@@ -97,10 +116,22 @@ export const etcd: Rules = {
     'log-format': oneOf('json', 'console'),
     'log-level': (value, settings) =>
       oneOf('', 'debug', 'info', 'warn', 'error', 'dpanic', 'panic', 'fatal')(value.toLowerCase(), settings),
+    'log-rotation-config-json': usedWith('enable-log-rotation', takes('JSON', isJson)),
     logger: oneOf('zap'),
     'tls-max-version': oneOf(...TLS_VERSIONS),
     'tls-min-version': oneOf(...TLS_VERSIONS),
     'v2-deprecation': oneOf('not-yet', 'write-only', 'write-only-drop-data', 'write-only-skip-check', 'gone'),
   },
-  relations: [variables, heartbeat, tls, logOutputs, leaseCheckpoints, dangers, gateway],
+  relations: [
+    variables,
+    heartbeat,
+    tls,
+    logOutputs,
+    leaseCheckpoints,
+    dangers,
+    gateway,
+    certificateNames,
+    listens('listen-metrics-urls', PORTS.etcdMetrics),
+    listens('listen-client-http-urls'),
+  ],
 };

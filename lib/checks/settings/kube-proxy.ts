@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { isIP } from 'node:net';
-import { between, each, oneOf, type Relation, type Rules, takes } from './rule';
+import { between, each, listens, oneOf, oneOff, type Relation, type Rules, takes } from './rule';
 
 const isRange = (text: string) => ipaddr.isValidCIDR(text);
 const address = takes('an IP address, with or without a port', (value) => {
@@ -23,10 +23,9 @@ const localTraffic: Relation = (settings) => {
   }
 };
 
-/** With each of these it does one job and exits. */
-const oneOff: Relation = (settings) => {
-  for (const name of ['cleanup', 'init-only', 'write-config-to'].filter((one) => settings.isSet(one)))
-    settings.report('flag-value-invalid', name, 'makes it exit instead of serving. Remove it');
+const files: Relation = (settings) => {
+  for (const name of ['config', 'kubeconfig'].filter((one) => settings.isSet(one)))
+    settings.report('file-not-mounted', name, 'names a file, but its pod mounts none of yours. Give flags instead');
 };
 
 export const kubeProxy: Rules = {
@@ -53,5 +52,12 @@ export const kubeProxy: Rules = {
       ].map((name) => [`conntrack-${name}`, between(0)]),
     ),
   },
-  relations: [syncPeriods, localTraffic, oneOff],
+  relations: [
+    syncPeriods,
+    localTraffic,
+    files,
+    oneOff('cleanup', 'init-only'),
+    listens('healthz-bind-address'),
+    listens('metrics-bind-address'),
+  ],
 };

@@ -5,7 +5,19 @@ import { addressAt, contains } from '../../spec/cidr';
 import { isLabelValue, isQualifiedName } from '../../spec/kubernetes-names';
 import { isQuantity } from '../notations';
 import { isTraceEndpoint, TRACE_ENDPOINT } from './common';
-import { between, each, needs, oneOf, port, type Relation, type Rules, takes, type ValueRule, zeroOr } from './rule';
+import {
+  between,
+  each,
+  listens,
+  needs,
+  oneOf,
+  port,
+  type Relation,
+  type Rules,
+  takes,
+  type ValueRule,
+  zeroOr,
+} from './rule';
 import { splitPair } from './settings';
 
 /** kubelet exits if it is asked to give itself any other label of Kubernetes's. */
@@ -86,11 +98,6 @@ const access: Relation = (settings) => {
     settings.report('access-wide-open', 'read-only-port', "shows every pod's definition without a login. Remove it");
 };
 
-const ports: Relation = (settings) => {
-  if (settings.number('healthz-port') === PORTS.kubelet)
-    settings.report('port-conflict', 'healthz-port', "is the port of kubelet's API. Choose another");
-};
-
 const nameServers: Relation = (settings, { spec: { network, addons } }) => {
   const ours = addressAt(network.serviceCidr, 10);
   // A cache on each node listens on a link-local address.
@@ -134,6 +141,8 @@ export const kubelet: Rules = {
     ),
     iptablesDropBit: between(0, 31),
     iptablesMasqueradeBit: between(0, 31),
+    // A header may hold a secret, so the value is not quoted.
+    'manifest-url-header': each((header) => !header.includes(':') && 'takes a list such as name:value'),
     // Each pod may need 65,536 of the machine's user IDs.
     'max-pods': between(0, 65_535),
     'memorySwap.swapBehavior': oneOf('NoSwap', 'LimitedSwap'),
@@ -151,6 +160,7 @@ export const kubelet: Rules = {
     shutdownGracePeriodCriticalPods: zeroOr(between('1s')),
     'tracing.endpoint': takes(TRACE_ENDPOINT, isTraceEndpoint),
     'tracing.samplingRatePerMillion': between(0, 1_000_000),
+    'userNamespaces.idsPerPod': takes('a multiple of 65536', (count) => Number(count) % 65_536 === 0),
   },
   gates: {
     'crashLoopBackOff.maxContainerRestartPeriod': 'KubeletCrashLoopBackOffMax',
@@ -173,7 +183,8 @@ export const kubelet: Rules = {
     logQuery,
     joining,
     access,
-    ports,
+    listens('healthz-port', PORTS.kubeletHealth),
+    listens('read-only-port'),
     nameServers,
   ],
 };

@@ -1,5 +1,6 @@
 /** The forms that a program's rules take, and the small rules that many settings share. */
 import { splitList } from '../../plan/flags';
+import { PORTS } from '../../protocol/conventions';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { closestTo } from '../../spec/findings';
 import type { NodeView } from '../node-view';
@@ -74,6 +75,23 @@ export function needs(name: string, other: string): Relation {
   return (settings) => {
     if (settings.isSet(name) && settings.text(other) === '')
       settings.conflict(name, `needs ${settings.describe(other)}. Set both`);
+  };
+}
+
+/** A setting that gives a port, or addresses with ports, to listen on. `own` is the one that we would give it. */
+export function listens(name: string, own?: number): Relation {
+  return (settings) => {
+    const ports = settings.list(name).map((address) => Number(/\d+$/.exec(address)?.[0]));
+    const taken = ports.find((one) => one !== own && one !== PORTS.vxlan && Object.values(PORTS).includes(one));
+    if (taken) settings.report('port-conflict', name, `takes the port ${taken}, which a master needs. Choose another`);
+  };
+}
+
+/** With each of these the program does one job and exits. */
+export function oneOff(...names: string[]): Relation {
+  return (settings) => {
+    for (const name of names.filter((one) => settings.isSet(one)))
+      settings.report('flag-value-invalid', name, 'makes it exit instead of serving. Remove it');
   };
 }
 

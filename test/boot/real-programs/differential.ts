@@ -6,7 +6,13 @@ import { mutations } from './mutations';
 import { PROGRAMS } from './programs';
 
 /** These refuse what a program would start with, because the cluster as a whole would not boot. */
-const BEYOND_ONE_PROGRAM = ['flag-refused', 'keys-conflict', 'setting-breaks-boot', 'needs-cluster-network'];
+const BEYOND_ONE_PROGRAM = [
+  'flag-refused',
+  'keys-conflict',
+  'setting-breaks-boot',
+  'needs-cluster-network',
+  'port-conflict',
+];
 
 export async function compare({ version, seed, count, seconds }, report = () => undefined) {
   const node = await BareNode.start(version);

@@ -12,6 +12,11 @@ export const CONTROLLER_MANAGER = [
   }),
   manager('no burst', { 'kube-api-burst': '0' }, /more than 0 under/),
   manager('no burst and no limit', { 'kube-api-burst': '0', 'kube-api-qps': '-1' }),
+  manager(
+    'a template that nothing writes',
+    { 'pv-recycler-pod-template-filepath-nfs': '/opt/a.yaml' },
+    /nothing writes/,
+  ),
   manager('a misspelled controller', { controllers: '-ttl-controler' }, /Closest: ttl-controller/),
   manager('retries nearly as slow as the deadline', { 'leader-elect-retry-period': '9s' }, /over 1.2 times/),
   manager('a mask wider than the range', { 'node-cidr-mask-size-ipv4': '10' }, /takes 11 to 32/),
@@ -80,5 +85,6 @@ export const KUBE_PROXY = [
   proxy('an address for a range', { 'nodeport-addresses': '10.0.0.4' }, /or ranges/),
   proxy('a least period above the usual one', { 'iptables-min-sync-period': '1m' }, /cannot be longer/),
   proxy('a bridge without its name', { 'detect-local-mode': 'BridgeInterface' }, /--pod-bridge-interface/),
+  proxy('a file', { config: '/var/lib/kube-proxy/config.conf' }, /mounts none/),
   proxy('a clean-up', { cleanup: 'true' }, /exit instead/),
 ];

@@ -22,6 +22,15 @@ export const ETCD = [
   flags('suites for TLS 1.3', { 'tls-min-version': 'TLS1.3', 'cipher-suites': 'TLS_AES_128_GCM_SHA256' }, /TLS 1.3/),
   flags('a highest version below the lowest', { 'tls-min-version': 'TLS1.3', 'tls-max-version': 'TLS1.2' }, /is below/),
   flags('only long keys', { 'cipher-suites': 'TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384' }, /HTTP\/2/),
+  flags('metrics at a name', { 'listen-metrics-urls': 'http://etcd.example.com:2381' }, /an IP address/),
+  flags("metrics on the clients' port", { 'listen-metrics-urls': 'http://127.0.0.1:2379' }, /port-conflict/),
+  flags('metrics on every address', { 'listen-metrics-urls': 'http://[::]:2381,http://localhost:2382' }),
+  flags(
+    'rotation that is not JSON',
+    { 'enable-log-rotation': 'true', 'log-outputs': '/var/log/a', 'log-rotation-config-json': '{' },
+    /takes JSON/,
+  ),
+  flags('signed tokens without a method', { 'auth-token': 'jwt' }, /jwt with its options/),
   flags('metrics at a path', { 'listen-metrics-urls': 'http://127.0.0.1:2381/metrics' }, /no path/),
   flags('kept checkpoints of none', { 'experimental-enable-lease-checkpoint-persist': 'true' }, /Set both/),
   variables(

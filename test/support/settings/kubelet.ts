@@ -149,6 +149,14 @@ export const KUBELET = [
     {},
     /does not take aws/,
   ],
+  flags('a header without a value', { 'manifest-url-header': 'a' }, /name:value/),
+  fields('too few user IDs for a pod', { userNamespaces: { idsPerPod: 1000 } }, /multiple of 65536/),
+  flags('more disk than there is', { 'kube-reserved': 'ephemeral-storage=900Ti' }, /40 GiB of the root volume/),
+  flags(
+    'an unknown option of topology',
+    { 'topology-manager-policy': 'restricted', 'topology-manager-policy-options': 'a=true' },
+    /does not take a/,
+  ),
   fields('one run', { runOnce: true }, /no longer supported/),
 
   fields('evictions of every kind', {
