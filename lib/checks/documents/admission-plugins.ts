@@ -1,5 +1,5 @@
 /** The settings of the admission plugins that have any. */
-import { type Mapping, selectWithKeys } from '../../spec/data';
+import { type Mapping, select, selectWithKeys } from '../../spec/data';
 import type { Key } from '../../spec/findings';
 import { isDnsLabel, isDnsSubdomain } from '../../spec/kubernetes-names';
 import { textAt } from '../pod-view';
@@ -65,10 +65,19 @@ const webhookAdmission: DocumentKind = {
   rules: (configuration, judge, at) => judge.require(configuration, at, 'kubeConfigFile'),
 };
 
+/** In seconds, but for the backoff's milliseconds. -1 turns each off. */
+const LONGEST_TIMES = { allowTTL: 1800, denyTTL: 1800, retryBackoff: 300_000 };
+
 const imagePolicy: Rules = (configuration, judge, at) => {
   // Go's own decoder reads this one, and it ignores case.
   if (!/"imagePolicy":\{.*"kubeConfigFile":"[^"]/i.test(JSON.stringify(configuration)))
     judge.invalid('needs imagePolicy.kubeConfigFile. Add it', at);
+  const times = Object.fromEntries(Object.keys(LONGEST_TIMES).map((field) => [field, 'int64'] as const));
+  judge.shape(configuration.imagePolicy, { ...times, defaultAllow: 'boolean', '*': 'any' }, [...at, 'imagePolicy']);
+  for (const [field, most] of Object.entries(LONGEST_TIMES)) {
+    const given = Number(select(configuration, `imagePolicy.${field}`)[0]);
+    if (given < -1 || given > most) judge.invalid(`takes -1 to ${most}`, [...at, 'imagePolicy', field]);
+  }
 };
 
 const asKind =

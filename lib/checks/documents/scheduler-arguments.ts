@@ -24,7 +24,6 @@ const RANGES: Partial<Record<string, Record<string, [number, number]>>> = {
 export function judgePluginArguments(entry: Mapping, base: Key, judge: Judge): void {
   const [name, { args }, at] = [textAt(entry, 'name'), entry, [...base, 'args']];
   const shape = judge.release.configuration('kubescheduler.config.k8s.io/v1', `${name}Args`);
-  judge.require(entry, base, 'name');
   if (!shape) return;
   judge.shape(args, shape, at);
   if (!isMapping(args)) return;

@@ -42,19 +42,21 @@ export const schedulerConfiguration: DocumentKind = {
 
 function reportStranger(name: string, at: Key, judge: Judge): void {
   const known = Object.keys(judge.release.names.schedulerPlugins ?? {});
-  if (!name || known.includes(name)) return;
+  if (known.includes(name)) return;
   const wayOut = closestTo(name, known).slice(0, -1) || ' Remove it';
-  judge.report('input-ignored', `is for ${name}, a plugin that ${judge.release.run.name} does not have.${wayOut}`, at);
+  judge.report('input-ignored', `names no plugin that ${judge.release.run.name} has.${wayOut}`, at);
 }
 
 function judgePlugins(plugins: Mapping, at: Key, judge: Judge): void {
   const { release } = judge;
   const known = new Map(Object.entries(release.names.schedulerPlugins ?? {}));
   for (const point of Object.keys(plugins)) {
+    judge.each(plugins, `${point}.enabled.*`, (plugin, where) => judge.require(plugin, where, 'name'), at);
     judge.unique(plugins, `${point}.enabled.*.name`, at);
     for (const [given, where] of selectWithKeys(plugins, `${point}.enabled.*.name`)) {
       const name = String(given);
       const points = known.get(name);
+      if (!name) continue;
       if (!points) {
         const wayOut = closestTo(name, [...known.keys()]) || ' Remove it.';
         const message = `is ${name}, a plugin that the scheduler of ${release.run.name} does not have.${wayOut}`;

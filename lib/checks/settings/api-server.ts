@@ -74,9 +74,7 @@ const forwardCompatibility: Relation = (settings) => {
   }
 };
 
-const gates: Relation = (settings) => {
-  if (settings.gate('StorageVersionAPI') && settings.gate('APIServerIdentity') === false)
-    settings.conflict('feature-gates', 'turns on StorageVersionAPI, which needs APIServerIdentity. Leave that on');
+const anonymousProbes: Relation = (settings) => {
   if (settings.gate('AnonymousAuthConfigurableEndpoints') === false)
     settings.conflict(
       'feature-gates',
@@ -148,6 +146,6 @@ export const apiServer: Rules = {
     auditBackend('log', 'audit-log-path'),
     auditBackend('webhook', 'audit-webhook-config-file'),
     forwardCompatibility,
-    gates,
+    anonymousProbes,
   ],
 };

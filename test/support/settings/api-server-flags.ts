@@ -71,14 +71,6 @@ export const API_SERVER_FLAGS = [
   ),
   flags('a request for its version', { version: 'true' }, /exit instead/),
   flags('an issuer that is no URL', { 'service-account-issuer': 'https://a:b' }, /takes a URL/),
-  flags(
-    'a gate without the one that it builds on',
-    {
-      'feature-gates': 'APIServerIdentity=false,StorageVersionAPI=true',
-      'runtime-config': 'internal.apiserver.k8s.io/v1alpha1=true',
-    },
-    /needs APIServerIdentity/,
-  ),
   flags('a release too old to emulate', { 'emulated-version': '1.30' }, /does not take 1.30/),
   flags('an API without a version', { 'runtime-config': 'batch=true' }, /such as batch\/v1=true/),
   flags('an API that is yes', { 'runtime-config': 'batch/v1=yes' }, /true or false for each/),

@@ -1,0 +1,69 @@
+/** The files that say whom kube-apiserver calls: its authorizers, its egress proxies and the collector of its traces. */
+import { API, named } from './api-server-files';
+
+const authorizers = (name, more, refusal) => [
+  `authorizers ${name}`,
+  ...named('authorization-config', {
+    apiVersion: API,
+    kind: 'AuthorizationConfiguration',
+    authorizers: [{ type: 'Node', name: 'node' }, { type: 'RBAC', name: 'rbac' }, ...more],
+  }),
+  refusal,
+];
+const webhook = (name, fields, refusal) => {
+  const connectionInfo = { type: 'KubeConfigFile', kubeConfigFile: '/etc/kubernetes/authn.config' };
+  const usual = { timeout: '3s', subjectAccessReviewVersion: 'v1', failurePolicy: 'NoOpinion', connectionInfo };
+  return authorizers(
+    `with a webhook ${name}`,
+    [{ type: 'Webhook', name: 'a', webhook: { ...usual, ...fields } }],
+    refusal,
+  );
+};
+
+const egress = (name, egressSelections, refusal) => [
+  `an egress selector ${name}`,
+  ...named('egress-selector-config-file', {
+    apiVersion: 'apiserver.k8s.io/v1beta1',
+    kind: 'EgressSelectorConfiguration',
+    egressSelections,
+  }),
+  refusal,
+];
+const DIRECT = { name: 'cluster', connection: { proxyProtocol: 'Direct' } };
+const via = (proxyProtocol, transport) => [{ name: 'cluster', connection: { proxyProtocol, transport } }];
+
+const tracing = (name, fields, refusal) => [
+  `tracing ${name}`,
+  ...named('tracing-config-file', { apiVersion: API, kind: 'TracingConfiguration', ...fields }),
+  refusal,
+];
+
+export const API_SERVER_CONNECTIONS = [
+  authorizers('with a name in capitals', [{ type: 'AlwaysDeny', name: 'Deny' }], /lower-case/),
+  authorizers('with a type twice', [{ type: 'RBAC', name: 'again' }], /repeats a type/),
+  authorizers('with a name twice', [{ type: 'AlwaysDeny', name: 'rbac' }], /stands twice/),
+  webhook('that is complete', {}),
+  webhook('that may take a minute', { timeout: '1m' }, /30s at most/),
+  webhook('with no failure policy', { failurePolicy: undefined }, /needs failurePolicy/),
+  webhook(
+    'in the cluster',
+    { connectionInfo: { type: 'InClusterConfig', kubeConfigFile: '/etc/kubernetes/authn.config' } },
+    /takes only KubeConfigFile/,
+  ),
+  webhook(
+    'whose conditions have no version',
+    { matchConditions: [{ expression: 'true' }] },
+    /needs matchConditionSubject/,
+  ),
+
+  egress('that is direct', [DIRECT]),
+  egress('by the old name', [{ ...DIRECT, name: 'master' }]),
+  egress('with a name twice', [DIRECT, DIRECT], /stands twice/),
+  egress('with gRPC over TCP', via('GRPC', {}), /uds alone/),
+  egress('without a transport', via('HTTPConnect', {}), /either tcp or uds/),
+  egress('without TLS', via('HTTPConnect', { tcp: { url: 'http://127.0.0.1:1' } }), /needs a url/),
+
+  tracing('to a collector', { endpoint: 'localhost:4317', samplingRatePerMillion: 100 }),
+  tracing('to a URL', { endpoint: 'http://localhost:4317' }, /no http/),
+  tracing('of more than all requests', { samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
+];
