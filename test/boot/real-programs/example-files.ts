@@ -1,53 +1,6 @@
-/** Valid settings of the sort that people write, for the mutations to start from. */
+/** Valid files of the sort that people write, for the mutations to start from. */
 import { withFields, withFile } from '../../support/settings/inputs';
-
-const CIPHERS = 'TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256';
-
-/** For flags that take text and have no default. */
-export const FLAG_VALUES = {
-  'allow-metric-labels': 'rest_client_requests_total,code=200',
-  'allowed-unsafe-sysctls': 'net.core.somaxconn,kernel.msg*',
-  'api-audiences': 'sts.amazonaws.com',
-  'authorization-mode': 'Node,RBAC',
-  'cipher-suites': CIPHERS,
-  'cloud-provider': 'external',
-  'cluster-dns': '100.64.0.10',
-  controllers: '*,-ttl,bootstrap-signer-controller',
-  'cors-allowed-origins': '//console\\.example\\.com(:|$)',
-  'cpu-manager-policy-options': 'full-pcpus-only=true',
-  'detect-local-mode': 'NodeCIDR',
-  'disable-admission-plugins': 'DefaultStorageClass',
-  'disabled-metrics': 'rest_client_requests_total',
-  'enable-admission-plugins': 'AlwaysPullImages,PodNodeSelector',
-  'etcd-servers-overrides': '/events#https://127.0.0.1:2379',
-  'eviction-hard': 'memory.available<200Mi,nodefs.available<5%',
-  'eviction-minimum-reclaim': 'nodefs.available=500Mi',
-  'eviction-soft': 'memory.available<250Mi',
-  'eviction-soft-grace-period': 'memory.available=1m30s',
-  'external-hostname': 'api.example.com',
-  'kube-reserved': 'cpu=100m,memory=256Mi,pid=1000',
-  'listen-metrics-urls': 'http://0.0.0.0:2381',
-  'node-labels': 'example.com/team=blue,tier=web',
-  'nodeport-addresses': '10.0.0.0/16',
-  'proxy-mode': 'iptables',
-  'qos-reserved': 'memory=50%',
-  'register-with-taints': 'example.com/gpu=true:NoSchedule',
-  'requestheader-uid-headers': 'X-Remote-Uid',
-  'reserved-cpus': '0',
-  'runtime-config': 'batch/v1=true,storage.k8s.io/v1beta1=true',
-  'service-account-jwks-uri': 'https://oidc.example.com/keys.json',
-  'show-hidden-metrics-for-version': '1.33',
-  'emulated-version': '1.33',
-  'storage-backend': 'etcd3',
-  'strict-transport-security-directives': 'max-age=31536000,includeSubDomains',
-  'system-reserved': 'cpu=50m,memory=128Mi',
-  'tls-cipher-suites': CIPHERS,
-  'tls-max-version': 'TLS1.3',
-  'tls-min-version': 'VersionTLS12',
-  'topology-manager-policy-options': 'prefer-closest-numa-nodes=true',
-  vmodule: 'httplog=3',
-  'watch-cache-sizes': 'secrets#0,deployments.apps#0',
-};
+import { CIPHERS } from './example-flags';
 
 const API = 'apiserver.config.k8s.io/v1';
 const KEY = { name: 'one', secret: Buffer.alloc(32, 7).toString('base64') };

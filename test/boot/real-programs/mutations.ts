@@ -1,6 +1,7 @@
 /** Seeded mistakes, and harmless changes, of the kinds that people make in flags and files. They know nothing of our rules. */
 import fc from 'fast-check';
-import { DOCUMENTS, FLAG_VALUES } from './examples';
+import { DOCUMENTS } from './example-files';
+import { FLAG_VALUES } from './example-flags';
 import {
   fieldsOf,
   HEADERS,
