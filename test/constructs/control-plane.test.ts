@@ -252,10 +252,10 @@ test('bad props are refused all at once, by construct path, with no stack trace'
 });
 
 test('a warning becomes an annotation with a stable ID', () => {
-  const cluster = controlPlane({ apiServer: { flags: { 'brand-new': 'true' } } });
+  const cluster = controlPlane({ kubelet: { flags: { 'anonymous-auth': 'true' } } });
   Annotations.fromStack(Stack.of(cluster)).hasWarning(
     '/Test/Cluster',
-    Match.stringLikeRegexp('brand-new.*cdk-kubeseed:flag-unverified'),
+    Match.stringLikeRegexp('anonymous.*cdk-kubeseed:access-wide-open'),
   );
 });
 

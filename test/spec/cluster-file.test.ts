@@ -23,7 +23,7 @@ endpoint:
 apiServer:
   flags:
     event-ttl: 2h
-    feature-gates: APIServerIdentity=true,AllBeta=true
+    feature-gates: APIServerIdentity=true,WatchList=false
 files:
   - path: /opt/note
     mode: "0640"
@@ -54,11 +54,11 @@ describe('the same plan comes from a file', () => {
     ['with underscores in a flag', CLEAN.replace('event-ttl', 'event_ttl')],
     [
       "with a flag's list as a list",
-      CLEAN.replace('APIServerIdentity=true,AllBeta=true', '[APIServerIdentity=true, AllBeta=true]'),
+      CLEAN.replace('APIServerIdentity=true,WatchList=false', '[APIServerIdentity=true, WatchList=false]'),
     ],
     [
       "with a flag's settings as a mapping",
-      CLEAN.replace('APIServerIdentity=true,AllBeta=true', '{ APIServerIdentity: true, AllBeta: true }'),
+      CLEAN.replace('APIServerIdentity=true,WatchList=false', '{ APIServerIdentity: true, WatchList: false }'),
     ],
     ['with a quoted number and a no', CLEAN.replace('count: 1', 'count: "1"').replace('false', 'No')],
     ['with one name in place of a list', CLEAN.replace('[k8s.example.com]', 'k8s.example.com')],
