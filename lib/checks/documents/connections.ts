@@ -10,15 +10,20 @@ export const egressSelector: DocumentKind = {
   apiVersions: ['apiserver.k8s.io/v1beta1', 'apiserver.k8s.io/v1alpha1'],
 
   rules(configuration, judge) {
-    judge.unique(configuration, 'egressSelections.*.name');
+    const taken = new Set<string>();
     judge.each(configuration, 'egressSelections.*', (selection, at) => {
       judge.require(selection, at, 'name', 'connection');
-      // The defaults give the name master its successor's meaning.
-      judge.choose(selection, at, 'name', ['cluster', 'controlplane', 'etcd', 'master']);
+      const name = egressName(textAt(selection, 'name'));
+      judge.choose({ name }, at, 'name', ['cluster', 'controlplane', 'etcd']);
+      if (name && taken.has(name)) judge.invalid('stands twice. Keep one', [...at, 'name']);
+      taken.add(name);
       judge.each(selection, 'connection', (connection, where) => judgeConnection(connection, where, judge), at);
     });
   },
 };
+
+/** The API server takes a name in any case, and master as the former name of controlplane. */
+const egressName = (given: string) => given.toLowerCase().replace(/^master$/, 'controlplane');
 
 function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
   const protocol = textAt(connection, 'proxyProtocol');

@@ -29,7 +29,7 @@ const egress = (name, egressSelections, refusal) => [
   }),
   refusal,
 ];
-const DIRECT = { name: 'cluster', connection: { proxyProtocol: 'Direct' } };
+const direct = (...names) => names.map((name) => ({ name, connection: { proxyProtocol: 'Direct' } }));
 const via = (proxyProtocol, transport) => [{ name: 'cluster', connection: { proxyProtocol, transport } }];
 
 const tracing = (name, fields, refusal) => [
@@ -56,9 +56,12 @@ export const API_SERVER_CONNECTIONS = [
     /needs matchConditionSubject/,
   ),
 
-  egress('that is direct', [DIRECT]),
-  egress('by the old name', [{ ...DIRECT, name: 'master' }]),
-  egress('with a name twice', [DIRECT, DIRECT], /stands twice/),
+  egress('that is direct', direct('cluster')),
+  egress('by the old name', direct('master')),
+  egress('with capitals in its names', direct('Cluster', 'ETCD', 'Master')),
+  egress('with a name in two cases', direct('cluster', 'Cluster'), /stands twice/),
+  egress('by the old name and the new', direct('master', 'controlplane'), /stands twice/),
+  egress('with a name twice', direct('cluster', 'cluster'), /stands twice/),
   egress('with gRPC over TCP', via('GRPC', {}), /uds alone/),
   egress('without a transport', via('HTTPConnect', {}), /either tcp or uds/),
   egress('without TLS', via('HTTPConnect', { tcp: { url: 'http://127.0.0.1:1' } }), /needs a url/),
