@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { keys } from '../../lib/store/keys';
 import { getJson } from '../../lib/store/store';
-import { until } from './lab';
+import { journal, until } from './lab';
 
 export const API_MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml';
 const PROGRAMS = /^\S*\/(kube-apiserver|kube-controller-manager|kube-scheduler|etcd|kubelet|containerd|authenticator)$/;
@@ -41,6 +41,15 @@ export function restartedBetween(before, after) {
       .filter((name) => servers[name].pid !== after[index][name]?.pid)
       .sort(),
   );
+}
+
+/** Waits until each master's kubelet has heard from its API server. Before that, a switch has to restart it. */
+export function kubeletsCaughtUp(rehearsal) {
+  const hasCaughtUp = async (master) => {
+    const { kubelet } = await serversOn(master);
+    return (await journal(master.guest, `_PID=${kubelet.pid}`)).includes('Watching apiserver');
+  };
+  return Promise.all(mastersOf(rehearsal).map((master) => until('kubelet to catch up', () => hasCaughtUp(master))));
 }
 
 /** Whether each master's API server really runs with an argument. */

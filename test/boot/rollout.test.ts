@@ -1,6 +1,14 @@
 /** Three masters take a change in place. The tests run in order, on one cluster. */
 import { deploy, deployed, startRehearsal, synthesize } from './lab';
-import { allServers, liveSetsOf, mastersOf, raftTerm, restartedBetween, runningWith } from './masters';
+import {
+  allServers,
+  kubeletsCaughtUp,
+  liveSetsOf,
+  mastersOf,
+  raftTerm,
+  restartedBetween,
+  runningWith,
+} from './masters';
 import { operator } from './operator';
 import { allHealthy, masterIds, underTraffic } from './traffic';
 
@@ -14,6 +22,7 @@ beforeAll(async () => {
   rehearsal = await startRehearsal();
   stack = await deploy(rehearsal, OPTIONS);
   await allHealthy(rehearsal);
+  await kubeletsCaughtUp(rehearsal);
 });
 
 afterAll(() => rehearsal?.stop());

@@ -13,6 +13,7 @@ import { updateRegistration } from './registration';
 
 /** It runs the switch, and so exits by itself afterwards. */
 const FOLLOWER = 'kubeseed-follower.service';
+const KUBELET = 'kubelet.service';
 const CLEAN_UP_MS = 8000;
 const AUTHENTICATOR = 'aws-iam-authenticator';
 /** As in a boot, nothing waits for the user's units. */
@@ -23,16 +24,19 @@ const CHECKPOINTS = ['/var/lib/kubelet/cpu_manager_state', '/var/lib/kubelet/mem
 /** Throws the failing component's own error unless the node is healthy within `seconds`. It needs no S3. */
 export async function apply(changes: Changes, seconds: number): Promise<void> {
   // The authenticator comes last, or a stopping API server would answer 401.
-  await Promise.all(changes.pods.filter(({ name }) => name !== AUTHENTICATOR).map(stopPod));
-  await Promise.all(changes.pods.filter(({ name }) => name === AUTHENTICATOR).map(stopPod));
+  const cleanedUp = [
+    ...(await Promise.all(changes.pods.filter(({ name }) => name !== AUTHENTICATOR).map(stopPod))),
+    ...(await Promise.all(changes.pods.filter(({ name }) => name === AUTHENTICATOR).map(stopPod))),
+  ];
   await systemctl(['stop'], changes.stop).catch(log);
 
   await seeder('switch', changes.digest);
   const restart = changes.restart.filter((unit) => unit !== FOLLOWER);
-  if (restart.includes('kubelet.service')) for (const file of CHECKPOINTS) rmSync(file, { force: true });
+  if (restart.includes(KUBELET)) for (const file of CHECKPOINTS) rmSync(file, { force: true });
   await run('systemctl', 'daemon-reload');
   await systemctl(['--no-block', 'restart'], restart);
   await systemctl(['--no-block', 'try-restart'], changes.restartIfRunning);
+  if (cleanedUp.includes(false) && !restart.includes(KUBELET)) await makeKubeletForget();
 
   const awaited = restart.filter((unit) => OURS.test(unit));
   await run(PATHS.agentRuntime, PATHS.agentScript, 'verify', String(seconds), ...awaited).catch((error: unknown) => {
@@ -45,22 +49,36 @@ export async function apply(changes: Changes, seconds: number): Promise<void> {
   );
 }
 
-/** Without its manifest, kubelet does not start the pod again before all of the new files are in place. */
-async function stopPod({ name, namespace, manifest }: PodReader): Promise<void> {
+/**
+ * Without its manifest, kubelet does not start the pod again before all of the new files are in place. Tells whether
+ * kubelet has cleaned up after it.
+ */
+async function stopPod({ name, namespace, manifest }: PodReader): Promise<boolean> {
   rmSync(manifest, { force: true });
   // The authenticator may ignore a signal. On the way back, it may be containerd that is broken.
   await (name === AUTHENTICATOR ? removeContainersOf : stopContainersOf)(name, namespace).catch(log);
-  await untilCleanedUp(podUids(name, namespace));
+  return untilCleanedUp(podUids(name, namespace));
 }
 
 /**
  * kubelet starts a static pod only once it has cleaned up after the last of that name, and looks again only after ten
  * seconds. The pod's cgroup is the last thing that it removes.
  */
-async function untilCleanedUp(uids: string[]): Promise<void> {
+async function untilCleanedUp(uids: string[]): Promise<boolean> {
+  if (uids.length === 0) return true;
   const slices = uids.map((uid) => `kubepods*pod${uid}.slice`);
-  for (const end = Date.now() + CLEAN_UP_MS; slices.length > 0 && Date.now() < end; await sleep(100))
-    if (!(await run('systemctl', 'list-units', '--no-legend', '--state=active', ...slices))) return;
+  for (const end = Date.now() + CLEAN_UP_MS; Date.now() < end; await sleep(100))
+    if (!(await run('systemctl', 'list-units', '--no-legend', '--state=active', ...slices))) return true;
+  return false;
+}
+
+/**
+ * Until kubelet has heard from its API server, it lets go of no pod, and so would never start that server's successor.
+ * A new kubelet knows nothing of the old pod. See https://github.com/kubernetes/kubernetes/issues/116880.
+ */
+async function makeKubeletForget(): Promise<void> {
+  console.log('kubeseed: kubelet is restarted, since it holds on to a pod that has stopped');
+  await systemctl(['--no-block', 'try-restart'], [KUBELET]);
 }
 
 async function systemctl(words: string[], units: readonly string[]): Promise<void> {

@@ -3,6 +3,7 @@ import { deploy, failingAtTheEnd, journal, startRehearsal, synthesize, until } f
 import {
   allServers,
   breakSecondLaunch,
+  kubeletsCaughtUp,
   liveSetsOf,
   mastersOf,
   restartedBetween,
@@ -26,7 +27,7 @@ beforeAll(async () => {
   live = await liveSetsOf(stack);
 });
 
-beforeEach(() => allHealthy(rehearsal));
+beforeEach(() => allHealthy(rehearsal).then(() => kubeletsCaughtUp(rehearsal)));
 
 afterAll(() => rehearsal?.stop());
 

@@ -2,7 +2,7 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { createAuthority } from '../../../lib/pki/certificates';
 import { admin, deploy, deployed, journal, startRehearsal, synthesize, until } from '../lab';
-import { allServers, mastersOf, raftTerm, restartedBetween, runningWith } from '../masters';
+import { allServers, kubeletsCaughtUp, mastersOf, raftTerm, restartedBetween, runningWith } from '../masters';
 import { operator } from '../operator';
 import { allHealthy, masterIds, underTraffic } from '../traffic';
 
@@ -17,7 +17,7 @@ beforeAll(async () => {
   stack = await deploy(rehearsal, options);
 });
 
-beforeEach(() => allHealthy(rehearsal));
+beforeEach(() => allHealthy(rehearsal).then(() => kubeletsCaughtUp(rehearsal)));
 
 afterAll(() => rehearsal?.stop());
 
