@@ -103,7 +103,7 @@ function namedInFile(file: PlannedFile): Pick<Need, 'path' | 'use' | 'field'>[] 
 }
 
 function toNeed(named: string, use: Use): Pick<Need, 'path' | 'use'>[] {
-  const path = use === 'socket' ? named.replace(/^unix:\/\//, '') : named;
+  const path = use === 'socket' ? named.replace(/^unix:\/\//i, '') : named;
   // An abstract socket lives in the network namespace, not on disk.
   return path === '' || (use === 'socket' && /^\/?@/.test(path)) ? [] : [{ path, use }];
 }

@@ -62,7 +62,7 @@ function judgeIssuer(issuer: Mapping, taken: string[], at: Key, judge: Judge): v
   judge.require(issuer, at, 'url', 'audiences');
   for (const field of ['url', 'discoveryURL']) {
     const url = textAt(issuer, field);
-    if (url && !isDeployTime(url) && !/^https:\/\/[^/?#@\s]+(\/[^?#]*)?$/.test(url)) {
+    if (url && !isDeployTime(url) && !/^https:\/\/[^/?#@\s]+(\/[^?#]*)?$/i.test(url)) {
       judge.invalid('must start with https://, and have no user, query or fragment', [...at, field]);
     }
   }

@@ -22,8 +22,8 @@ export const egressSelector: DocumentKind = {
   },
 };
 
-/** The API server takes a name in any case, and master as the former name of controlplane. */
-const egressName = (given: string) => given.toLowerCase().replace(/^master$/, 'controlplane');
+/** The API server takes a name in any case, but controlplane's former name only in lower case. */
+const egressName = (given: string) => (given === 'master' ? 'controlplane' : given.toLowerCase());
 
 function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
   const protocol = textAt(connection, 'proxyProtocol');

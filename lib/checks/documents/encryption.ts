@@ -73,7 +73,7 @@ function judgeKms(kms: Mapping, names: Set<unknown>, at: Key, judge: Judge): voi
     !isV2 &&
       !(allowsV1 && (kms.apiVersion ?? 'v1') === 'v1') &&
       'needs apiVersion: v2; v1 is off unless the KMSv1 feature gate is set',
-    !/^(unix:|$)/.test(textAt(kms, 'endpoint')) && 'needs an endpoint that starts with unix://',
+    !/^(unix:|$)/i.test(textAt(kms, 'endpoint')) && 'needs an endpoint that starts with unix://',
     timeout && !(isDuration(timeout) && /^[^-]*[1-9]/.test(timeout)) && 'needs a timeout such as 3s',
     isV2 && kms.cachesize != null && 'has cachesize, which v2 does not take. Remove it',
     isV2 && (names.has(kms.name) || textAt(kms, 'name').includes(':')) && 'needs a name of its own, without a colon',

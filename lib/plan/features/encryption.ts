@@ -18,7 +18,7 @@ export const encryption: Feature = (node) => {
 };
 
 export function kmsSockets({ encryption }: ClusterSpec): string[] {
-  return (encryption?.kmsSockets ?? []).map((socket) => socket.replace(/^unix:\/\//, ''));
+  return (encryption?.kmsSockets ?? []).map((socket) => socket.replace(/^unix:\/\//i, ''));
 }
 
 function addConfiguration(node: NodeBuilder): string {

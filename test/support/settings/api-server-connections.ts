@@ -58,7 +58,8 @@ export const API_SERVER_CONNECTIONS = [
 
   egress('that is direct', direct('cluster')),
   egress('by the old name', direct('master')),
-  egress('with capitals in its names', direct('Cluster', 'ETCD', 'Master')),
+  egress('with capitals in its names', direct('Cluster', 'ETCD', 'ControlPlane')),
+  egress('by the old name with a capital', direct('Master'), /controlplane/),
   egress('with a name in two cases', direct('cluster', 'Cluster'), /stands twice/),
   egress('by the old name and the new', direct('master', 'controlplane'), /stands twice/),
   egress('with a name twice', direct('cluster', 'cluster'), /stands twice/),
@@ -67,6 +68,7 @@ export const API_SERVER_CONNECTIONS = [
   egress('without TLS', via('HTTPConnect', { tcp: { url: 'http://127.0.0.1:1' } }), /needs a url/),
 
   tracing('to a collector', { endpoint: 'localhost:4317', samplingRatePerMillion: 100 }),
+  tracing('with capitals in its scheme', { endpoint: 'DNS:///localhost:4317' }),
   tracing('to a URL', { endpoint: 'http://localhost:4317' }, /no http/),
   tracing('of more than all requests', { samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
 ];

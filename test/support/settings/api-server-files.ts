@@ -167,6 +167,7 @@ export const API_SERVER_FILES = [
       groups: { expression: "claims.sub == 'root' ? ['system:masters'] : []" },
     },
   }),
+  authentication('with capitals in its scheme', { issuer: { ...ISSUER, url: 'HTTPS://127.0.0.1:1' } }),
   authentication('over HTTP', { issuer: { ...ISSUER, url: 'http://127.0.0.1:1' } }, /must start with https/),
   authentication('without audiences', { issuer: { url: ISSUER.url } }, /needs audiences/),
   authentication('with two audiences and no policy', { issuer: { ...ISSUER, audiences: ['a', 'b'] } }, /MatchAny/),

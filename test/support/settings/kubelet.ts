@@ -142,6 +142,9 @@ export const KUBELET = [
   flags('a cgroup for the system without a root', { 'system-cgroups': '/system' }, /needs --cgroup-root/),
   flags('a lock without a file', { 'exit-on-lock-contention': 'true' }, /needs --lock-file/),
   fields('a folder for logs with a final slash', { podLogsDir: '/var/log/pods/' }, /no final slash/),
+  flags('capitals in the scheme of a socket', {
+    'container-runtime-endpoint': 'UNIX:///run/containerd/containerd.sock',
+  }),
   fields('a collector at a URL', { tracing: { endpoint: 'http://localhost:4317' } }, /no http/),
   [
     'a cloud provider of its own',
