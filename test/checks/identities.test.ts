@@ -146,6 +146,11 @@ describe('an OIDC provider', () => {
     ['has a notice for a rule of its own', ...providers({ userValidationRules: [{ expression: 'true' }] }), /CEL/],
     ['with rules that are no list is refused', ...providers({ userValidationRules: 'none' }), /must be a list/],
     [
+      'with a prefix for groups but no claim gets a warning',
+      ...providers({ claimMappings: { username: { claim: 'sub', prefix: '' }, groups: { prefix: 'oidc:' } } }),
+      /document-field-ignored: .*groups has a prefix but no claim/,
+    ],
+    [
       'whose prefix would have all its logins refused is refused',
       { authentication: { oidc: { ...OIDC, usernamePrefix: 'system:oidc:' } } },
       {},

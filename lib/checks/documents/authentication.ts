@@ -101,7 +101,9 @@ function judgeClaims(provider: Mapping, at: Key, judge: Judge): void {
 
   for (const name of ['username', 'groups', 'uid']) {
     const visit = (mapping: Mapping, where: Key) => {
-      if (name === 'username' || !Object.values(mapping).every(isEmpty)) oneWay(mapping, where);
+      if (name === 'username' || !isEmpty(mapping.claim)) oneWay(mapping, where);
+      else if (isEmpty(mapping.expression) && !isEmpty(mapping.prefix))
+        judge.report('document-field-ignored', 'has a prefix but no claim, so logins get no groups. Add claim', where);
       const hasPrefix = select(mapping, 'prefix').length > 0;
       if (name !== 'uid' && !isEmpty(mapping.claim) && !hasPrefix)
         judge.invalid('needs a prefix beside its claim; "" is none', where);

@@ -167,6 +167,14 @@ export const API_SERVER_FILES = [
       groups: { expression: "claims.sub == 'root' ? ['system:masters'] : []" },
     },
   }),
+  authentication('with a prefix for groups that it does not read', {
+    claimMappings: { username: { claim: 'sub', prefix: '' }, groups: { prefix: 'oidc:' } },
+  }),
+  authentication(
+    'with two sources of a uid',
+    { claimMappings: { username: { claim: 'sub', prefix: '' }, uid: { claim: 'sub', expression: 'claims.sub' } } },
+    /either claim or expression/,
+  ),
   authentication('with capitals in its scheme', { issuer: { ...ISSUER, url: 'HTTPS://127.0.0.1:1' } }),
   authentication('over HTTP', { issuer: { ...ISSUER, url: 'http://127.0.0.1:1' } }, /must start with https/),
   authentication('without audiences', { issuer: { url: ISSUER.url } }, /needs audiences/),
