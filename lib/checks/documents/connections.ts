@@ -46,7 +46,7 @@ function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
 
 export const tracing: DocumentKind = {
   kind: 'TracingConfiguration',
-  mayOmit: ['kind'],
+  mayOmit: ['apiVersion', 'kind'],
   apiVersions: ['v1', 'v1beta1', 'v1alpha1'].map((version) => `apiserver.config.k8s.io/${version}`),
 
   rules(configuration, judge) {

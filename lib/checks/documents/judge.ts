@@ -110,7 +110,7 @@ export class Judge {
     for (const [field, allowed] of Object.entries({ kind: [kind], apiVersion: apiVersions })) {
       const given = document[field];
       if (allowed.includes(textAt(document, field)) || (mayOmit?.includes(field) && !given)) continue;
-      const found = typeof given === 'string' ? `has the ${field} ${given}` : `has no ${field}`;
+      const found = typeof given === 'string' && given ? `has the ${field} ${given}` : `has no ${field}`;
       this.invalid(`${found}, which is not accepted here. Write ${field}: ${allowed[0]}`, at);
       if (field === 'kind') return;
     }

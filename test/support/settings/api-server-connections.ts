@@ -68,7 +68,9 @@ export const API_SERVER_CONNECTIONS = [
   egress('without TLS', via('HTTPConnect', { tcp: { url: 'http://127.0.0.1:1' } }), /needs a url/),
 
   tracing('to a collector', { endpoint: 'localhost:4317', samplingRatePerMillion: 100 }),
+  tracing('without a version', { apiVersion: undefined, samplingRatePerMillion: 100 }),
   tracing('with capitals in its scheme', { endpoint: 'DNS:///localhost:4317' }),
   tracing('to a URL', { endpoint: 'http://localhost:4317' }, /no http/),
   tracing('of more than all requests', { samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
+  tracing('of too many, without a version', { apiVersion: '', samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
 ];
