@@ -15,6 +15,7 @@ const CPU_OPTIONS = [
   ...['full-pcpus-only', 'prefer-align-cpus-by-uncorecache', 'strict-cpu-reservation'],
 ];
 const TOPOLOGY_OPTIONS = ['max-allowable-numa-nodes', 'prefer-closest-numa-nodes'];
+const TOPOLOGY_EXAMPLE = 'prefer-closest-numa-nodes=true';
 
 /** A list of `name=value`, in which `sign` may be another than `=`. */
 function pairs(example: string, names: string[], isValue: (value: string) => boolean, sign = '='): ValueRule {
@@ -112,9 +113,10 @@ export const kubeletResources: Rules = {
     'reserved-memory': takes('a list such as 0:memory=1Gi', /^(\d+:(,?\s*(memory|hugepages-\w+)=[^,;]+)+;?)*$/),
     'system-reserved': reservation,
     'topology-manager-policy': oneOf('none', 'best-effort', 'restricted', 'single-numa-node'),
-    'topology-manager-policy-options': usedWith(
-      'topology-manager-policy',
-      pairs('prefer-closest-numa-nodes=true', TOPOLOGY_OPTIONS, Boolean),
+    'topology-manager-policy-options': allOf(
+      // The list is parsed even where no policy reads it.
+      each(takes(`a list such as ${TOPOLOGY_EXAMPLE}`, /=/)),
+      usedWith('topology-manager-policy', pairs(TOPOLOGY_EXAMPLE, TOPOLOGY_OPTIONS, Boolean)),
     ),
     'topology-manager-scope': oneOf('container', 'pod'),
   },

@@ -160,6 +160,8 @@ export const KUBELET = [
     { 'topology-manager-policy': 'restricted', 'topology-manager-policy-options': 'a=true' },
     /does not take a/,
   ),
+  flags('an option of topology that no policy reads', { 'topology-manager-policy-options': 'a=true' }),
+  flags('an option of topology that is no pair', { 'topology-manager-policy-options': 'a:true' }, /a list such as/),
   fields('one run', { runOnce: true }, /no longer supported/),
 
   fields('evictions of every kind', {
