@@ -20,12 +20,14 @@ export const authorization: DocumentKind = {
       const [type, name] = [textAt(authorizer, 'type'), textAt(authorizer, 'name')];
       judge.require(authorizer, at, 'type', 'name', ...(type === 'Webhook' ? ['webhook'] : []));
       judge.choose(authorizer, at, 'type', TYPES);
-      if (name && !isDnsSubdomain(name))
-        judge.invalid('must be in lower-case letters, digits and hyphens', [...at, 'name']);
-      if (type === 'Webhook')
+      if (type === 'Webhook') {
+        if (name && !isDnsSubdomain(name))
+          judge.invalid('must be in lower-case letters, digits and hyphens', [...at, 'name']);
         judge.each(authorizer, 'webhook', (webhook, where) => judgeWebhook(webhook, where, judge), at);
-      else if (types.has(type)) judge.invalid('repeats a type, which only Webhook may. Keep one', at);
+      } else if (types.has(type)) judge.invalid('repeats a type, which only Webhook may. Keep one', at);
       else if (authorizer.webhook != null) judge.invalid('has a webhook, but another type. Remove it', at);
+      else if (name && TYPES.includes(type) && name !== type.toLowerCase())
+        judge.invalid(`must be ${type.toLowerCase()}. Only a Webhook has a name of its own`, [...at, 'name']);
       types.add(type);
     });
     judgeRights(types, judge);

@@ -10,15 +10,12 @@ const authorizers = (name, more, refusal) => [
   }),
   refusal,
 ];
-const webhook = (name, fields, refusal) => {
+const hook = (name, fields) => {
   const connectionInfo = { type: 'KubeConfigFile', kubeConfigFile: '/etc/kubernetes/authn.config' };
   const usual = { timeout: '3s', subjectAccessReviewVersion: 'v1', failurePolicy: 'NoOpinion', connectionInfo };
-  return authorizers(
-    `with a webhook ${name}`,
-    [{ type: 'Webhook', name: 'a', webhook: { ...usual, ...fields } }],
-    refusal,
-  );
+  return { type: 'Webhook', name, webhook: { ...usual, ...fields } };
 };
+const webhook = (name, fields, refusal) => authorizers(`with a webhook ${name}`, [hook('a', fields)], refusal);
 
 const egress = (name, egressSelections, refusal) => [
   `an egress selector ${name}`,
@@ -39,9 +36,11 @@ const tracing = (name, fields, refusal) => [
 ];
 
 export const API_SERVER_CONNECTIONS = [
-  authorizers('with a name in capitals', [{ type: 'AlwaysDeny', name: 'Deny' }], /lower-case/),
+  authorizers('with a name in capitals', [hook('Team')], /lower-case/),
+  authorizers('with a built-in one named after its type', [{ type: 'AlwaysDeny', name: 'alwaysdeny' }]),
+  authorizers('with a built-in one named otherwise', [{ type: 'AlwaysDeny', name: 'deny' }], /must be alwaysdeny/),
   authorizers('with a type twice', [{ type: 'RBAC', name: 'again' }], /repeats a type/),
-  authorizers('with a name twice', [{ type: 'AlwaysDeny', name: 'rbac' }], /stands twice/),
+  authorizers('with a name twice', [hook('rbac')], /stands twice/),
   webhook('that is complete', {}),
   webhook('that may take a minute', { timeout: '1m' }, /30s at most/),
   webhook('with no failure policy', { failurePolicy: undefined }, /needs failurePolicy/),
