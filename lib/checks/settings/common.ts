@@ -17,7 +17,11 @@ export const HTTP2_CIPHER =
   'lacks the suite that HTTP/2 demands. Add TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, and its ECDSA twin';
 
 export const TRACE_ENDPOINT = 'a host and a port such as localhost:4317, with no http://';
-export const isTraceEndpoint = (text: string) => !text.includes('//') || /^(dns|unix|unix-abstract):\/\//i.test(text);
+export function isTraceEndpoint(text: string): boolean {
+  if (text.includes('//')) return /^(dns|unix|unix-abstract):\/\//i.test(text);
+  const [host = ''] = text.split('/');
+  return !host.includes(':') || /(:\d*|\])$/.test(host);
+}
 
 const http2: Relation = (settings) => {
   const isExempt = settings.text('tls-min-version') === 'VersionTLS13' || settings.isSet('disable-http2-serving');

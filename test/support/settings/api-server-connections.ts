@@ -69,6 +69,8 @@ export const API_SERVER_CONNECTIONS = [
   tracing('to a collector', { endpoint: 'localhost:4317', samplingRatePerMillion: 100 }),
   tracing('without a version', { apiVersion: undefined, samplingRatePerMillion: 100 }),
   tracing('with capitals in its scheme', { endpoint: 'DNS:///localhost:4317' }),
+  tracing('to an IPv6 address', { endpoint: '[::1]:4317' }),
+  tracing('to a port by its name', { endpoint: 'localhost:otlp' }, /a host and a port/),
   tracing('to a URL', { endpoint: 'http://localhost:4317' }, /no http/),
   tracing('of more than all requests', { samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
   tracing('of too many, without a version', { apiVersion: '', samplingRatePerMillion: 2_000_000 }, /0 to 1000000/),
