@@ -29,4 +29,7 @@ export function parseFloating(text: string): number | undefined {
 }
 
 export const isDuration = (text: string) => parseSeconds(text) !== undefined;
-export const isQuantity = (text: string) => parseQuantity(text) !== undefined;
+
+/** A quantity as Kubernetes reads it, for which a unit without digits is 0. */
+export const parseAmount = (text: string) => parseQuantity(text.replace(/^(?=[a-z]+$)/i, '0'));
+export const isQuantity = (text: string) => parseAmount(text) !== undefined;

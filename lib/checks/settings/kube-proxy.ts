@@ -2,7 +2,8 @@ import ipaddr from 'ipaddr.js';
 import { isIP } from 'node:net';
 import { between, each, listens, oneOf, oneOff, type Relation, type Rules, takes } from './rule';
 
-const isRange = (text: string) => ipaddr.isValidCIDR(text);
+/** ipaddr.js also takes short and hexadecimal addresses, which Go does not. */
+const isRange = (text: string) => /^\d+(\.\d+){3}\/|:/.test(text) && ipaddr.isValidCIDR(text);
 const address = takes('an IP address, with or without a port', (value) => {
   const [, host = value, port = '1'] = /^(?:\[(.*)\]|([\d.]+)):(\d+)$/.exec(value)?.filter(Boolean) ?? [];
   return value === '' || (isIP(host) && Number(port) <= 65_535);

@@ -1,6 +1,5 @@
 /** What kubelet keeps from pods, when it evicts them, and how it pins them to CPUs and memory. */
-import { parseQuantity } from '../../spec/values';
-import { parseBoolean, parseSeconds } from '../notations';
+import { parseAmount, parseBoolean, parseSeconds } from '../notations';
 import { capacity, evictedMemory, reserved, RESERVATIONS } from './kubelet-capacity';
 import { allOf, each, noneTwice, oneOf, type Relation, type Rules, takes, usedWith, type ValueRule } from './rule';
 import { splitPair } from './settings';
@@ -27,9 +26,9 @@ function pairs(example: string, names: string[], isValue: (value: string) => boo
   );
 }
 
-const isAmount = (text: string) => (parseQuantity(text) ?? -1) >= 0;
+const isAmount = (text: string) => (parseAmount(text) ?? -1) >= 0;
 const isShare = (text: string) => /^[\d.]+%$/.test(text) && parseFloat(text) <= 100;
-const isThreshold = (text: string) => isShare(text) || (parseQuantity(text) ?? 0) > 0;
+const isThreshold = (text: string) => isShare(text) || (parseAmount(text) ?? 0) > 0;
 
 const reservation = pairs('cpu=500m,memory=1Gi', ['cpu', 'memory', 'ephemeral-storage', 'pid'], isAmount);
 const thresholds = pairs('memory.available<500Mi,nodefs.available<10%', SIGNALS, isThreshold, '<');
@@ -82,7 +81,7 @@ const pinning: Relation = (settings) => {
 
   if (settings.text('memory-manager-policy') !== 'Static') return;
   const amounts = [...(settings.text('reserved-memory') ?? 'memory=?').matchAll(/\bmemory=([^,;]*)/g)];
-  const pinned = amounts.reduce((sum, [, amount = '']) => sum + (parseQuantity(amount) ?? NaN), 0);
+  const pinned = amounts.reduce((sum, [, amount = '']) => sum + (parseAmount(amount) ?? NaN), 0);
   const wanted = reserved(settings, 'memory') + evictedMemory(settings);
   if (pinned < wanted || pinned > wanted) {
     const rest = `is Static, so reserved-memory must add up to both reservations and the hard threshold, ${wanted / 2 ** 20}Mi`;

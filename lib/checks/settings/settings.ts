@@ -2,8 +2,7 @@
 import { splitList } from '../../plan/flags';
 import type { Code } from '../../spec/codes';
 import type { Findings, Key } from '../../spec/findings';
-import { parseQuantity } from '../../spec/values';
-import { parseBoolean, parseFloating, parseInteger, parseSeconds } from '../notations';
+import { parseAmount, parseBoolean, parseFloating, parseInteger, parseSeconds } from '../notations';
 import type { Release } from '../releases';
 import { identityOf } from './identities';
 
@@ -60,7 +59,8 @@ export class Settings {
   /** Whether it has a value that is not empty, off or zero. */
   isSet(name: string): boolean {
     const text = this.given(name)?.value ?? '';
-    return text !== '' && parseBoolean(text) !== false && numberIn(text) !== 0 && parseQuantity(text) !== 0;
+    const isAmount = this.release.names.programs[this.program]?.flags[name] === 'quantity';
+    return text !== '' && parseBoolean(text) !== false && (isAmount ? parseAmount(text) : numberIn(text)) !== 0;
   }
 
   list(name: string): string[] {

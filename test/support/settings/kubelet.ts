@@ -162,6 +162,9 @@ export const KUBELET = [
   ),
   flags('an option of topology that no policy reads', { 'topology-manager-policy-options': 'a=true' }),
   flags('an option of topology that is no pair', { 'topology-manager-policy-options': 'a:true' }, /a list such as/),
+  flags('a reservation without digits', { 'kube-reserved': 'memory=Mi' }),
+  flags('a size of logs without digits', { 'container-log-max-size': 'Mi' }),
+  flags('a reservation in words', { 'kube-reserved': 'memory=much' }, /a list such as/),
   fields('one run', { runOnce: true }, /no longer supported/),
 
   fields('evictions of every kind', {
