@@ -67,7 +67,16 @@ describe('a pinned release that could not be run has a table that was read:', ()
     ['an API that may have come', ...on('1.36.3', 'apiServer', { 'runtime-config': 'batch/v9=true' }), /^warning/],
     ["etcd 3.6's new flag", ...on('1.34.3', 'etcd', { 'max-learners': '2' })],
     ['its type', ...on('1.34.3', 'etcd', { 'max-learners': 'two' }), /takes a whole number/],
-    ['its old one', ...on('1.34.3', 'etcd', { 'enable-v2': 'true' }), `flag-removed: .*etcd 3.6.*${READ}`],
+    ['its empty mode of compaction', ...on('1.34.3', 'etcd', { 'auto-compaction-mode': '' }), /an empty value/],
+    [
+      'which etcd 3.5 takes',
+      {
+        etcd: { version: '3.5.26', flags: { 'auto-compaction-mode': '' } },
+        artifacts: { etcd: { url: 'https://example.com/etcd.tar.gz', sha256: '0'.repeat(64) } },
+      },
+      {},
+    ],
+    ['its old flag', ...on('1.34.3', 'etcd', { 'enable-v2': 'true' }), `flag-removed: .*etcd 3.6.*${READ}`],
     ['an acknowledged name', { ...on('1.36.3', 'apiServer', { novel: '1' })[0], acknowledge: ['flag-unknown'] }, {}],
   ]);
 

@@ -103,7 +103,8 @@ const leaseCheckpoints: Relation = (settings) => {
 export const etcd: Rules = {
   values: {
     'auth-token': takes('simple, or jwt with its options', /^(simple(,.*)?|jwt,(.*,)?sign-method=.*|)$/),
-    'auto-compaction-mode': oneOf('periodic', 'revision'),
+    'auto-compaction-mode': (value, settings) =>
+      oneOf('periodic', 'revision', ...(settings.release.minor < 6 ? [''] : []))(value, settings),
     'auto-compaction-retention': takes(
       'a whole number or a duration',
       (value) => /^\d*$/.test(value) || isDuration(value),

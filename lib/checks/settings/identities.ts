@@ -17,10 +17,9 @@ const FLAG_OF_FIELD: Partial<Record<string, string>> = {
   'leaderElection.resourceLock': 'leader-elect-resource-lock',
   'leaderElection.retryPeriod': 'leader-elect-retry-period',
   'logging.flushFrequency': 'log-flush-frequency',
+  // Not splitStream: kubelet resets that field to its flag's default, so no rule of the flag applies to it.
   'logging.options.json.infoBufferSize': 'log-json-info-buffer-size',
-  'logging.options.json.splitStream': 'log-json-split-stream',
   'logging.options.text.infoBufferSize': 'log-text-info-buffer-size',
-  'logging.options.text.splitStream': 'log-text-split-stream',
   'logging.verbosity': 'v',
   'logging.vmodule': 'vmodule',
   podPidsLimit: 'pod-max-pids',

@@ -120,7 +120,7 @@ const nameServers: Relation = (settings, { spec: { network, addons } }) => {
 
 export const kubelet: Rules = {
   values: {
-    address: takes('an IP address', isIP),
+    address: takes('an IP address', (value) => value === '' || isIP(value)),
     'allowed-unsafe-sysctls': each(
       takes('kernel settings that each pod has to itself, such as net.*', NAMESPACED_SYSCTL),
     ),

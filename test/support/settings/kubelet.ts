@@ -165,6 +165,9 @@ export const KUBELET = [
   flags('a reservation without digits', { 'kube-reserved': 'memory=Mi' }),
   flags('a size of logs without digits', { 'container-log-max-size': 'Mi' }),
   flags('a reservation in words', { 'kube-reserved': 'memory=much' }, /a list such as/),
+  flags('an empty address', { address: '' }),
+  fields('split logs, which it ignores', { logging: { options: { text: { splitStream: true } } } }),
+  flags('split logs without their gate', { 'log-text-split-stream': 'true' }, /LoggingAlphaOptions/),
   fields('one run', { runOnce: true }, /no longer supported/),
 
   fields('evictions of every kind', {
