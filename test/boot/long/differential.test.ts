@@ -1,6 +1,6 @@
 import { compare } from '../real-programs/differential';
 
-const { SEED = '3', COUNT = '600', VERSION = '1.34.3' } = process.env;
+const { SEED = '6', COUNT = '600', VERSION = '1.34.3' } = process.env;
 
 test('the checks refuse 95% of the mutations that a real program does not start with, and none that it does', async () => {
   const { fatal, missed, wronglyRefused } = await compare(
