@@ -16,7 +16,7 @@ test('a boot fails at once with an agent that cannot run', async () => {
 
 test('a boot fails at once with a service that keeps exiting', async () => {
   const etcd = { ...rehearsal.tools.optionsFor().etcd, env: { ETCD_HEARTBEAT_INTERVAL: '900' } };
-  expect(await failureOf(rehearsal, { bootTimeout: NEVER, etcd })).toMatch(
+  expect(await failureOf(rehearsal, { bootTimeout: NEVER, etcd, acknowledge: ['flags-conflict'] })).toMatch(
     /^etcd: etcd: .*election-timeout.*heartbeat/,
   );
 });
