@@ -31,12 +31,14 @@ export type {
   IamAuthenticatorOptions,
   KubeletOptions,
   KubeProxyOptions,
+  LoggingOptions,
   MachineOptions,
   MappedIdentity,
   MasterOptions,
   MountOptions,
   NetworkOptions,
   OidcOptions,
+  OptionalAddon,
   PodOptions,
   ProgramOptions,
   ProxyOptions,
@@ -55,4 +57,4 @@ export type {
   WebhookOptions,
   WorkerOptions,
 } from './spec/options';
-export { PodNetwork, WorkerJoin } from './spec/options';
+export { LogType, PodNetwork, WorkerJoin } from './spec/options';

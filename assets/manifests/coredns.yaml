@@ -26,7 +26,7 @@ data:
         lameduck 5s
       }
       ready
-      kubernetes @CLUSTER_DOMAIN@ in-addr.arpa ip6.arpa {
+      kubernetes <<clusterDomain>> in-addr.arpa ip6.arpa {
         pods insecure
         fallthrough in-addr.arpa ip6.arpa
       }
@@ -42,7 +42,7 @@ apiVersion: v1
 kind: Service
 metadata: { name: kube-dns, namespace: kube-system, labels: { k8s-app: kube-dns } }
 spec:
-  clusterIP: '@DNS_ADDRESS@'
+  clusterIP: <<address>>
   selector: { k8s-app: kube-dns }
   ports:
     - { name: dns, port: 53, protocol: UDP }
@@ -53,6 +53,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: { name: coredns, namespace: kube-system }
 spec:
+  replicas: <<replicas>>
   selector: { matchLabels: { k8s-app: kube-dns } }
   # On a cluster of one node a replica is always pending, which must not hold an update up.
   strategy: { rollingUpdate: { maxUnavailable: 1 } }
@@ -74,10 +75,10 @@ spec:
           labelSelector: { matchLabels: { k8s-app: kube-dns } }
       containers:
         - name: coredns
-          image: '@IMAGE@'
+          image: <<image>>
           args: [-conf, /etc/coredns/Corefile]
           env:
-            - { name: KUBERNETES_SERVICE_HOST, value: '@ENDPOINT@' }
+            - { name: KUBERNETES_SERVICE_HOST, value: <<endpoint>> }
             - { name: KUBERNETES_SERVICE_PORT, value: '6443' }
           resources: { requests: { cpu: 100m, memory: 70Mi }, limits: { memory: 256Mi } }
           livenessProbe: { httpGet: { path: /health, port: 8080 }, initialDelaySeconds: 30, timeoutSeconds: 5 }

@@ -21,7 +21,7 @@ kind: ConfigMap
 metadata: { name: flannel, namespace: kube-system }
 data:
   net-conf.json: |
-    { "Network": "@POD_CIDR@", "Backend": { "Type": "vxlan" } }
+    { "Network": "<<podCidr>>", "Backend": { "Type": "vxlan" } }
   cni-conf.json: |
     {
       "name": "cbr0",
@@ -46,21 +46,21 @@ spec:
       tolerations: [{ operator: Exists }]
       initContainers:
         - name: plugin
-          image: '@PLUGIN_IMAGE@'
+          image: <<pluginImage>>
           command: [cp, -f, /flannel, /opt/cni/bin/flannel]
           volumeMounts: [{ name: cni-bin, mountPath: /opt/cni/bin }]
         - name: network
-          image: '@IMAGE@'
+          image: <<image>>
           command: [cp, -f, /etc/kube-flannel/cni-conf.json, /etc/cni/net.d/10-flannel.conflist]
           volumeMounts:
             - { name: cni-conf, mountPath: /etc/cni/net.d }
             - { name: config, mountPath: /etc/kube-flannel }
       containers:
         - name: flannel
-          image: '@IMAGE@'
+          image: <<image>>
           command: [/opt/bin/flanneld, --ip-masq, --kube-subnet-mgr]
           env:
-            - { name: KUBERNETES_SERVICE_HOST, value: '@ENDPOINT@' }
+            - { name: KUBERNETES_SERVICE_HOST, value: <<endpoint>> }
             - { name: KUBERNETES_SERVICE_PORT, value: '6443' }
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
             - { name: POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }

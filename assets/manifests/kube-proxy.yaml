@@ -22,11 +22,12 @@ spec:
       tolerations: [{ operator: Exists }]
       containers:
         - name: kube-proxy
-          image: '@IMAGE@'
+          image: <<image>>
           command: [/usr/local/bin/kube-proxy]
+          args: <<args>>
           env:
             # It is what makes the API's ClusterIP work, so it goes to the load balancer.
-            - { name: KUBERNETES_SERVICE_HOST, value: '@ENDPOINT@' }
+            - { name: KUBERNETES_SERVICE_HOST, value: <<endpoint>> }
             - { name: KUBERNETES_SERVICE_PORT, value: '6443' }
             - { name: NODE_NAME, valueFrom: { fieldRef: { fieldPath: spec.nodeName } } }
           resources: { requests: { cpu: 100m } }

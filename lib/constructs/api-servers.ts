@@ -5,7 +5,7 @@ import type { GroupSpec } from '../spec/cluster-spec';
 import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { scalingGroup } from './scaling-group';
-import type { Values } from './seed-asset';
+import type { Values } from './values';
 import { addServerDrain } from './server-drain';
 
 export interface ApiServersProps {

@@ -20,6 +20,7 @@ import { API_PORT, Endpoint } from './endpoint';
 import { acceptedPlan } from './findings';
 import { HandlerRights } from './handler-rights';
 import { checkLimitsAtSynth } from './limits';
+import { addLogGroups } from './log-groups';
 import type { Cluster } from './machines';
 import { Masters } from './masters';
 import { Monitoring } from './monitoring';
@@ -31,7 +32,7 @@ import { addOutputs } from './outputs';
 import { controlPlaneWords } from './prop-names';
 import { withRoleArns } from './role-objects';
 import { securityGroups } from './security-groups';
-import type { Values } from './seed-asset';
+import type { Values } from './values';
 import { SeedStore } from './seed-store';
 import { grantFiles } from './source-grants';
 import { Upkeep } from './upkeep';
@@ -147,8 +148,10 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     const network = given ?? networkOfSpec(this, spec);
     const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
     addOrigin(this, store, spec);
-    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name);
-    const cluster: Cluster = { spec, tokens, store, network, securityGroup };
+    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name, plan.masters.aws.openings);
+    const logGroups = addLogGroups(this, { spec, store, removalPolicy });
+    const early = { vpc: network.vpc.vpcId, key: store.key.keyArn, ...logGroups };
+    const cluster: Cluster = { spec, tokens, store, network, securityGroup, values: early };
     const masters = new Masters(this, 'Masters', cluster, plan.masters, removalPolicy);
 
     const endpoint = (name: string, internetFacing: boolean, ...cidrs: string[]) =>

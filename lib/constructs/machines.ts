@@ -4,17 +4,19 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct, type IDependable } from 'constructs';
 import { DRAIN_HOOK } from '../protocol/conventions';
 import { type GroupTag, groupTags } from '../plan/group-tags';
-import type { NodePlan } from '../plan/model';
 import { placementOf } from '../plan/placement';
+import type { GroupPlan } from '../plan/plan-cluster';
 import { boothook } from '../plan/user-data';
 import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
 import { keys } from '../store/keys';
 import type { Network } from './network';
 import type { NodeRole } from './node-role';
+import { allow } from './policy';
 import { Rights } from './rights';
-import { type PublishedSeed, SeedAsset, type Values } from './seed-asset';
+import { type PublishedSeed, SeedAsset } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
+import { KnownValues, type Values } from './values';
 import { acknowledge } from './acknowledgements';
 
 /** What every part of a control plane builds on. */
@@ -25,6 +27,8 @@ export interface Cluster {
   readonly store: SeedStore;
   readonly network: Network;
   readonly securityGroup: ec2.ISecurityGroup;
+  /** Those that are known before any node's resources are. */
+  readonly values: Values;
 }
 
 export interface Launch {
@@ -43,7 +47,7 @@ const LAUNCH_ALLOWANCE = Duration.minutes(10);
 export interface MachinesProps {
   readonly cluster: Cluster;
   readonly machine: MachineSpec;
-  readonly plan: NodePlan;
+  readonly plan: GroupPlan;
   readonly identity: NodeRole;
 }
 
@@ -76,6 +80,7 @@ export class Machines extends Construct {
     this.nodeRights = Rights.inStackOf(this, 'NodePolicy', identity.role);
     const { stackId } = Stack.of(this);
     this.nodeRights.allowByValue(['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'], stackId);
+    this.grantNeeds();
 
     const zones = cluster.network.subnets.map((subnet) => subnet.availabilityZone);
     const image = store.resource(this, 'Image', 'machineImage', {
@@ -108,7 +113,7 @@ export class Machines extends Construct {
   ): Launched {
     const { cluster, machine, identity } = this.props;
     const { spec, network, store } = cluster;
-    const seed = this.seed.publish(scope, slot, values);
+    const seed = this.seed.publish(scope, slot, { ...cluster.values, ...values });
     // The first revision does the mirroring, and the later ones find it done.
     if (this.previousRevision) seed.revision.node.addDependency(this.previousRevision);
     this.previousRevision = seed.revision;
@@ -164,6 +169,15 @@ export class Machines extends Construct {
     group.node.addDependency(...prerequisites, ...seed.liveFiles, ...assignments);
     const launched = { templateId: template.ref, machine: `${template.ref}:${version}`, revision: seed.revision.ref };
     return { ...launched, prerequisites };
+  }
+
+  private grantNeeds(): void {
+    const { cluster, plan, identity } = this.props;
+    const statements = new KnownValues(this, cluster.values, cluster.tokens).filledIn(plan.aws.statements);
+    // The workers' role may be in another stack, which a new group leaves as it is.
+    const grant =
+      plan.kind === 'workers' ? this.nodeRights.allow.bind(this.nodeRights) : allow.bind(null, identity.role);
+    for (const { actions, resources, conditions } of statements) grant([...actions], [...resources], conditions);
   }
 
   /** Settles what the user data says to boot. Whatever it names there cannot change without a new instance. */

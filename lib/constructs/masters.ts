@@ -4,19 +4,18 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { admittedJoins } from '../plan/features/worker-join';
-import type { NodePlan } from '../plan/model';
+import type { GroupPlan } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
 import { clusterTag, slotName } from '../protocol/conventions';
 import type { ClusterRecord } from '../store/records';
-import { grantCloudController } from './cloud-controller-policy';
 import { addCreationWait, addWaitCloser } from './creation-wait';
 import { Healer } from './healer';
 import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { allow } from './policy';
 import { Rollout } from './rollout';
-import type { Values } from './seed-asset';
 import { addServerDrain } from './server-drain';
+import type { Values } from './values';
 
 /** A master's lasting identity: one zone, one address, one etcd volume, and a group that keeps one instance on them. */
 class Slot extends Construct {
@@ -61,7 +60,7 @@ export class Masters extends Construct {
     scope: Construct,
     id: string,
     private readonly cluster: Cluster,
-    plan: NodePlan,
+    plan: GroupPlan,
     removalPolicy?: RemovalPolicy,
   ) {
     super(scope, id);
@@ -88,7 +87,6 @@ export class Masters extends Construct {
     this.grantVolumes(cluster);
     // To check which addresses a kubelet may have a certificate for.
     allow(this.role, ['ec2:DescribeInstances'], ['*']);
-    if (spec.cloudController.enabled) grantCloudController(this.role, spec.name);
   }
 
   get addresses(): string[] {

@@ -2,7 +2,7 @@ import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import type { Construct, IDependable } from 'constructs';
 import type { GroupSpec } from '../spec/cluster-spec';
 import type { Cluster, Machines } from './machines';
-import type { Values } from './seed-asset';
+import type { Values } from './values';
 
 export interface Scaling {
   readonly cluster: Cluster;

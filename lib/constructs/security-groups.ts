@@ -1,11 +1,12 @@
 import { Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type { Construct } from 'constructs';
+import type { Opening } from '../plan/aws-needs';
 import { clusterTag, PORTS } from '../protocol/conventions';
 import { API_PORT } from './endpoint';
 
 /** One group for the nodes that run an API server, and one for all workers. */
-export function securityGroups(scope: Construct, vpc: ec2.IVpc, clusterName: string) {
+export function securityGroups(scope: Construct, vpc: ec2.IVpc, clusterName: string, openings: readonly Opening[]) {
   const [servers, workers] = [
     new ec2.SecurityGroup(scope, 'NodeSecurityGroup', { vpc }),
     new ec2.SecurityGroup(scope, 'WorkerSecurityGroup', { vpc }),
@@ -15,10 +16,16 @@ export function securityGroups(scope: Construct, vpc: ec2.IVpc, clusterName: str
     // The API's ClusterIP leads straight to the API servers.
     servers.addIngressRule(group, API_PORT, 'Kubernetes API');
     servers.addIngressRule(group, ec2.Port.tcp(PORTS.kubelet), 'kubelet');
-    servers.addIngressRule(group, ec2.Port.udp(PORTS.vxlan), 'Pod network');
+    for (const opening of openings) servers.addIngressRule(group, portOf(opening), opening.purpose);
     workers.addIngressRule(group, ec2.Port.allTraffic(), 'The cluster');
     // The cloud controller wants exactly one such group on each instance.
     Tags.of(group).add(clusterTag(clusterName), 'owned');
   }
   return { servers, workers };
+}
+
+function portOf({ protocol, port }: Opening): ec2.Port {
+  if (port !== undefined) return protocol === 'tcp' ? ec2.Port.tcp(port) : ec2.Port.udp(port);
+  // The enum's values are the protocols' numbers.
+  return new ec2.Port({ protocol: protocol as ec2.Protocol, stringRepresentation: `IP ${protocol}` });
 }

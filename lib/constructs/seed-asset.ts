@@ -3,11 +3,9 @@ import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
 import type { NodePlan } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
-import type { ValueName } from '../protocol/conventions';
 import type { Seed } from '../protocol/seed';
 import { writeSeed } from '../protocol/written-seed';
 import { builtPath } from '../spec/assets';
-import { placeholdersIn } from '../spec/placeholders';
 import { keys } from '../store/keys';
 import { ConfigurationError } from './findings';
 import { HandlerRights } from './handler-rights';
@@ -15,8 +13,7 @@ import { jsonAsset } from './json-asset';
 import type { SeedStore } from './seed-store';
 import { grantSources } from './source-grants';
 import type { UserTokens } from './user-tokens';
-
-export type Values = Partial<Record<ValueName, string>>;
+import { KnownValues, type Values } from './values';
 
 export interface SeedAssetProps {
   readonly store: SeedStore;
@@ -67,24 +64,20 @@ export class SeedAsset extends Construct {
   /** Adds the resources that publish a revision and its live files for one slot. */
   publish(scope: Construct, slot: string, values: Values): PublishedSeed {
     const { store, tokens } = this.props;
-    const { region, partition, urlSuffix } = Stack.of(this);
-    const known: Record<string, string | undefined> = {
-      region,
-      partition,
-      'url-suffix': urlSuffix,
-      ...values,
-      ...tokens.values,
-    };
+    const { region, urlSuffix } = Stack.of(this);
+    const known = new KnownValues(this, values, tokens);
 
     // Each gets only the values that it uses. A master's revision also writes the live sets that are new with it.
     const properties = (live: boolean) => {
       const writesLive = live || this.seed.kind === 'masters';
       const files = this.seed.files.filter((file) => (file.live ? writesLive : !live) && file.content.kind !== 'bytes');
-      const used = placeholdersIn(JSON.stringify([files, writesLive && this.seed.leaves]))
-        .filter(({ kind }) => kind === 'value' || kind === 'iam-arn')
-        .map(({ name }) => [name, known[name] ?? missing(name)] as const);
       const Agent = live ? undefined : this.agent?.s3ObjectUrl;
-      return { Seed: this.asset.s3ObjectUrl, Slot: slot, Values: Object.fromEntries(used), Agent };
+      return {
+        Seed: this.asset.s3ObjectUrl,
+        Slot: slot,
+        Values: known.usedBy([files, writesLive && this.seed.leaves]),
+        Agent,
+      };
     };
 
     const resource = (id: string, type: 'revision' | 'liveFiles') => {
@@ -102,8 +95,4 @@ export class SeedAsset extends Construct {
     };
     return { settings, revision, liveFiles: live };
   }
-}
-
-function missing(name: string): never {
-  throw new Error(`The plan uses the value ${name}, which nothing supplies`);
 }

@@ -1,5 +1,6 @@
 /** The plan: plain data that says all that a kind of node gets. Its strings may hold placeholders. */
-import type { Seed, SeedFile } from '../protocol/seed';
+import type { Leaf, Seed, SeedFile } from '../protocol/seed';
+import type { Mapping } from '../spec/data';
 import type { Key } from '../spec/findings';
 import type { IamMapping } from './iam-mappings';
 
@@ -35,4 +36,14 @@ export interface NodePlan extends Seed {
   readonly programs: readonly PlannedProgram[];
   /** The user's IAM mappings. */
   readonly mappings: readonly IamMapping[];
+}
+
+/** Objects that the masters apply together, and remove together. */
+export interface Addon {
+  readonly name: string;
+  readonly objects: readonly Mapping[];
+  /** The certificates that its objects hold placeholders for, by name. */
+  readonly leaves?: Readonly<Record<string, Leaf>>;
+  /** The option that it comes from, if it is the user's. */
+  readonly key?: Key;
 }

@@ -49,7 +49,8 @@ export function planFrom(name: string, seed: Seed, { origins, programs }: NodeOu
 }
 
 /** What a spec computes from its options. */
-const DERIVED = /^(given|version|seconds|endpoint\.drainSeconds|(masters|apiServers|workers)\.(architecture|version))$/;
+const DERIVED =
+  /^(given|version|seconds|iamRoles|endpoint\.drainSeconds|(masters|apiServers|workers)\.(architecture|version))$/;
 
 /** The options that are in force: each that was given, and the defaults of the others. */
 export function optionsInForce(spec: ClusterSpec): Mapping & { readonly workers: Mapping[] } {

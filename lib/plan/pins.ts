@@ -5,10 +5,19 @@ import type { Architecture } from '../spec/values';
 export type DownloadName =
   'kubelet' | 'kubectl' | 'etcd' | 'containerd' | 'runc' | 'cniPlugins' | 'ecrCredentialProvider' | 'node';
 
+type ImageName =
+  | ('authenticator' | 'pause' | 'coreDns' | 'flannel' | 'flannelPlugin' | 'loadBalancerController')
+  | ('ebsCsi' | 'csiProvisioner' | 'csiAttacher' | 'csiResizer' | 'csiRegistrar' | 'csiLivenessProbe')
+  | ('cilium' | 'ciliumOperator' | 'calicoNode' | 'calicoCni' | 'calicoControllers');
+
+type FollowsKubernetes = 'cloudController' | 'clusterAutoscaler' | 'metricsServer';
+
 /** Each download has its hashes by version, the oldest version first. */
-interface Pins extends Record<DownloadName, Partial<Record<string, Record<Architecture, string>>>> {
-  readonly images: Record<'authenticator' | 'coreDns' | 'flannel' | 'flannelPlugin' | 'pause', string>;
-  readonly cloudControllerByMinor: Record<string, string>;
+interface Pins
+  extends
+    Record<DownloadName, Partial<Record<string, Record<Architecture, string>>>>,
+    Record<`${FollowsKubernetes}ByMinor`, Record<string, string>> {
+  readonly images: Record<ImageName, string>;
 }
 
 const pins = JSON.parse(readAsset('pins.json')) as Pins;
@@ -30,9 +39,9 @@ export function pinnedHash(name: DownloadName, version: string, architecture: Ar
   return pins[name][version]?.[architecture];
 }
 
-/** The newest cloud controller that is no newer than this Kubernetes minor. */
-export function cloudControllerImage(minor: number): string {
-  const [, image] = Object.entries(pins.cloudControllerByMinor).findLast(([from]) => Number(from) <= minor) ?? [];
-  if (!image) throw new Error(`No cloud controller is pinned for Kubernetes 1.${minor}`);
+/** The newest image of a program that follows Kubernetes's releases, and is no newer than this minor. */
+export function imageForMinor(name: FollowsKubernetes, minor: number): string {
+  const [, image] = Object.entries(pins[`${name}ByMinor`]).findLast(([from]) => Number(from) <= minor) ?? [];
+  if (!image) throw new Error(`No ${name} is pinned for Kubernetes 1.${minor}`);
   return image;
 }

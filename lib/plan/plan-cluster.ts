@@ -3,6 +3,8 @@ import { type NodeKind, PATHS } from '../protocol/conventions';
 import type { ClusterSpec, MachineSpec, WorkerSpec } from '../spec/cluster-spec';
 import type { Findings } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
+import { addons } from './addons';
+import type { AwsNeeds } from './aws-needs';
 import { agent } from './components/agent';
 import { apiServer } from './components/api-server';
 import { cloudController } from './components/cloud-controller';
@@ -12,7 +14,6 @@ import { etcd } from './components/etcd';
 import { host } from './components/host';
 import { kubelet } from './components/kubelet';
 import { scheduler } from './components/scheduler';
-import { addons } from './features/addons';
 import { admission } from './features/admission';
 import { aggregation } from './features/aggregation';
 import { audit } from './features/audit';
@@ -26,6 +27,7 @@ import { iamLogin } from './features/iam-login';
 import { images } from './features/images';
 import { kubeletClient } from './features/kubelet-client';
 import { loadBalancing } from './features/load-balancing';
+import { logShipping } from './features/log-shipping';
 import { logs } from './features/logs';
 import { proxy } from './features/proxy';
 import { restarts } from './features/restarts';
@@ -38,7 +40,7 @@ import { units } from './features/units';
 import { workerGroup } from './features/worker-group';
 import { admitWorkers, joinAsWorker } from './features/worker-join';
 import { reservedIdentities, type ReservedIdentity } from './identities';
-import type { NodePlan } from './model';
+import type { Addon, NodePlan } from './model';
 import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
 import { addUserFiles } from './user-files';
 
@@ -47,6 +49,9 @@ export interface GroupPlan extends NodePlan {
   readonly spec: ClusterSpec;
   readonly machine: MachineSpec;
   readonly reserved: readonly ReservedIdentity[];
+  readonly aws: AwsNeeds;
+  /** Only the masters have any. */
+  readonly addons: readonly Addon[];
 }
 
 export interface ClusterPlan {
@@ -95,6 +100,7 @@ const LAST: Steps = {
 
   // These reach into every program above.
   logs,
+  'log shipping': logShipping,
   trust,
   proxy,
 
@@ -137,6 +143,8 @@ export function planCluster(
       spec: identity.spec,
       machine: identity.machine,
       reserved: reservedIdentities(node.objects),
+      aws: node.aws,
+      addons: node.addons,
     };
   };
   const controlPlane = (kind: NodeKind, machine: MachineSpec) =>

@@ -70,7 +70,13 @@ export const WORKER_TAG = 'kubeseed/worker-group';
 export type ValueName =
   | 'region'
   | 'partition'
+  | 'account'
   | 'url-suffix'
+  | 'vpc'
+  /** The ARN of the cluster's KMS key. */
+  | 'key'
+  | `log-group:${string}`
+  | `pod-role:${string}`
   | 'endpoint'
   | 'public-endpoint'
   | 'target-groups'
@@ -85,6 +91,11 @@ export type ValueName =
 
 export function value(name: ValueName): string {
   return placeholder('value', name);
+}
+
+/** The value that holds the ARN of a service account's IAM role. */
+export function podRoleValue({ namespace, name }: { namespace: string; name: string }): ValueName {
+  return `pod-role:${namespace}/${name}`;
 }
 
 /** The tag by which Kubernetes knows a cluster's AWS resources. */

@@ -11,6 +11,7 @@ import { Ec2 } from './aws/ec2';
 import { Iam } from './aws/iam';
 import { LaunchTemplates } from './aws/launch-templates';
 import { LoadBalancers } from './aws/load-balancers';
+import { Logs } from './aws/logs';
 import { metadataService } from './aws/metadata';
 import { AwsError, type Exchange, type Operations } from './aws/protocol';
 import { S3 } from './aws/s3';
@@ -43,6 +44,7 @@ export class Rehearsal {
   readonly autoScaling = new AutoScaling(this.iam, this.launchTemplates);
   readonly stacks = new Map<string, Stack>();
   readonly signals = new Signals(this.iam);
+  readonly logs = new Logs(this.iam);
   readonly functions: Functions;
   readonly parameters = new Map<string, string>();
   readonly secrets = new Map<string, string | Buffer>();
@@ -80,6 +82,7 @@ export class Rehearsal {
       autoscaling: this.autoScaling.operations,
       cloudformation: { ...this.signals.operations, ...stackOperations(this.iam, this.stacks) },
       elasticloadbalancing: this.loadBalancers.operations,
+      logs: this.logs.operations,
       ssm: ssm(this.iam, this.parameters),
       secretsmanager: secretsManager(this.iam, this.secrets),
     };

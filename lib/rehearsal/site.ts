@@ -27,6 +27,8 @@ const AWS_SERVICES = [
   'ssm',
   'secretsmanager',
   'elasticloadbalancing',
+  'logs',
+  'sts',
 ];
 export const SERVICE_NAMES = [
   ...AWS_SERVICES.map((service) => `${service}.${REGION}.amazonaws.com`),

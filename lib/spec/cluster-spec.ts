@@ -64,12 +64,17 @@ function withDefaults(options: ClusterFile, version: Version) {
       version: parseVersion(one.kubernetesVersion ?? '') ?? version,
     })),
     addons: { podNetwork: PodNetwork.FLANNEL, ...options.addons },
+    iamRoles: options.serviceAccounts?.iamRoles ?? needsIamRoles(options),
     authentication: { workerJoin: authentication?.webhook ? WorkerJoin.TOKEN : WorkerJoin.IAM, ...authentication },
     cloudController: { enabled: true, ...options.cloudController },
     artifacts: { mirrorImages: true, ...options.artifacts },
     /** The options as given, for rules that depend on whether something was set. */
     given: options,
   };
+}
+
+function needsIamRoles({ addons = {} }: ClusterFile): boolean {
+  return [addons.ebsCsi, addons.clusterAutoscaler, addons.loadBalancerController].some((one) => one?.enabled);
 }
 
 function group(options: GroupOptions) {

@@ -38,6 +38,7 @@ export const CODES = {
   'socket-unserved': 'error',
   'webhook-doubtful': 'warning',
   'port-conflict': 'error',
+  'ports-assumed': 'notice',
   'image-pulled-at-boot': 'warning',
 
   // Flags

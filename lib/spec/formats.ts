@@ -78,6 +78,7 @@ const FORMATS: [string[], Format][] = [
   [['authentication.oidc.issuerUrl'], url('https')],
   [['authentication.webhook.url', 'audit.webhook.url', 'proxy.url', ...under(ARTIFACTS, 'url')], url('https', 'http')],
   [under(ARTIFACTS, 'sha256'), literal('a SHA-256 of 64 hex digits', /^[0-9a-f]{64}$/i)],
+  [['addons.podNetworkPorts.*'], literal('a port or an IP protocol, such as udp/4789, tcp/179 or ip/4', isOpening)],
   [['artifacts.imageRegistry'], format('a registry host, with or without a path', isRegistry)],
   [
     under([...PODS, 'addons.kubeProxy', 'addons.coreDns'], 'image'),
@@ -159,6 +160,11 @@ function isPlainMode(text: string): boolean {
 export function isTaint(text: string): boolean {
   const [, key = '', value = ''] = /^([^=:]*)(?:=(.*))?:(?:NoSchedule|PreferNoSchedule|NoExecute)$/.exec(text) ?? [];
   return isQualifiedName(key) && isLabelValue(value);
+}
+
+function isOpening(text: string): boolean {
+  const [, protocol, number] = /^(tcp|udp|ip)\/([1-9]\d*)$/.exec(text) ?? [];
+  return Number(number) <= (protocol === 'ip' ? 254 : 65_535);
 }
 
 function isRegistry(text: string): boolean {

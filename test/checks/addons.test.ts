@@ -65,7 +65,7 @@ describe('another pod network', () => {
   expectFindings([
     ['is warned of beside Flannel', ...adding(plugin('net')), /warning .*addons.podNetwork: none/],
     ['may come by an operator', ...adding([workload('Deployment', {}, { name: 'tigera-operator' })]), /podNetwork/],
-    ['is welcome without Flannel', ...adding(plugin('net'), { addons: { podNetwork: 'none' } })],
+    ['is welcome without Flannel', ...adding(plugin('net'), { addons: { podNetwork: 'none', podNetworkPorts: [] } })],
     ['is not a plugin that adds to ours', ...adding(plugin('kube-multus-ds'))],
   ]);
 });

@@ -86,12 +86,23 @@ describe('a range', () => {
     ['of pods should hold a grown group', ...small(group({ max: 6 })), /warning .*4 of the 9 nodes .* grow/],
     ['of pods holds more with a longer mask', ...small(mask('node-cidr-mask-size', '27'), '172.30.0.0/25')],
     ['of pods holds fewer with a shorter one', ...small(mask('node-cidr-mask-size-ipv4', '23')), /error .*podCidr/],
-    ['of pods holds at least one', ...small({ addons: { podNetwork: 'none' } }, '172.30.0.0/25'), /error .*0 of/],
-    ['of pods may not matter', ...small({ addons: { podNetwork: 'none' } }, '172.30.0.0/24'), /warning/],
+    [
+      'of pods holds at least one',
+      ...small({ addons: { podNetwork: 'none', podNetworkPorts: [] } }, '172.30.0.0/25'),
+      /error .*0 of/,
+    ],
+    [
+      'of pods may not matter',
+      ...small({ addons: { podNetwork: 'none', podNetworkPorts: [] } }, '172.30.0.0/24'),
+      /warning/,
+    ],
     ['of pods is handed out for Flannel', ...small(mask('allocate-node-cidrs', 'false')), /warning .*Flannel/],
     [
       'of pods needs no room if it is not handed out',
-      ...small({ addons: { podNetwork: 'none' }, ...mask('allocate-node-cidrs', 'false') }, '172.30.0.0/24'),
+      ...small(
+        { addons: { podNetwork: 'none', podNetworkPorts: [] }, ...mask('allocate-node-cidrs', 'false') },
+        '172.30.0.0/24',
+      ),
     ],
   ]);
 });

@@ -1,7 +1,8 @@
 import { PORTS, value } from '../../protocol/conventions';
 import { readDocuments } from '../../spec/assets';
 import type { Feature } from '../node-builder';
-import { cloudControllerImage } from '../pins';
+import { imageForMinor } from '../pins';
+import { cloudControllerPolicy } from './cloud-controller-policy';
 import { addController } from './controller';
 
 export const cloudController: Feature = (node) => {
@@ -13,7 +14,7 @@ export const cloudController: Feature = (node) => {
     { kubeconfig: 'cloud-controller-manager', user: 'system:cloud-controller-manager' },
     {
       name: 'cloud-controller-manager',
-      image: node.image(cloudControllerImage(spec.version.minor)),
+      image: node.image(imageForMinor('cloudController', spec.version.minor)),
       options: spec.cloudController,
       key: ['cloudController'],
       cpu: '100m',
@@ -26,4 +27,5 @@ export const cloudController: Feature = (node) => {
     .fix({ 'configure-cloud-routes': false }, 'The masters may not change route tables, so remove the flag.');
 
   node.objects.push(...readDocuments('cloud-controller'));
+  node.aws.statements.push(...cloudControllerPolicy(spec.name));
 };

@@ -4,7 +4,7 @@ type OneOrMany = string | string[];
 
 export interface Statement {
   readonly Effect: 'Allow' | 'Deny';
-  readonly Principal?: '*' | { readonly AWS?: OneOrMany };
+  readonly Principal?: '*' | Readonly<Partial<Record<'AWS' | 'Service' | 'Federated', OneOrMany>>>;
   readonly Action?: OneOrMany;
   readonly NotAction?: OneOrMany;
   readonly Resource?: OneOrMany;
@@ -20,7 +20,7 @@ export interface Access {
   readonly principal: string;
   readonly action: string;
   readonly resource: string;
-  readonly context?: Readonly<Record<string, string | undefined>>;
+  readonly context?: Readonly<Record<string, OneOrMany | undefined>>;
 }
 
 const OPERATORS: Partial<Record<string, (wanted: string, actual: string | undefined) => boolean>> = {
@@ -48,15 +48,24 @@ function applies({ Principal = '*', Condition = {}, ...statement }: Statement, a
     [listed ?? excluded ?? []].flat().some((pattern) => matches(pattern, value)) === (listed !== undefined);
 
   return (
-    (Principal === '*' || covers(access.principal, Principal.AWS ?? [])) &&
+    (Principal === '*' || covers(access.principal, Object.values(Principal).flat())) &&
     covers(access.action, statement.Action, statement.NotAction) &&
     covers(access.resource, statement.Resource, statement.NotResource) &&
-    Object.entries(Condition).every(([name, keys]) => {
-      const operator = OPERATORS[name];
-      if (!operator) throw new Error(`The rehearsal does not know the condition operator ${name}`);
-      return Object.entries(keys).every(([key, wanted]) => [wanted].flat().some((one) => operator(one, context[key])));
-    })
+    Object.entries(Condition).every(([operator, keys]) =>
+      Object.entries(keys).every(([key, wanted]) => holds(operator, [wanted].flat(), context[key])),
+    )
   );
+}
+
+/** Whether one key of a condition holds. The operator may be negated, or have a prefix for lists or `IfExists`. */
+function holds(name: string, wanted: string[], actual: OneOrMany | undefined): boolean {
+  const [, quantifier, base = '', ifExists] = /^(?:(ForAllValues|ForAnyValue):)?(.*?)(IfExists)?$/.exec(name) ?? [];
+  const operator = OPERATORS[base.replace('Not', '')];
+  if (!operator) throw new Error(`The rehearsal does not know the condition operator ${name}`);
+  const test = (one?: string) => wanted.some((value) => operator(value, one)) !== base.includes('Not');
+
+  if (actual === undefined) return Boolean(ifExists) || (quantifier ? quantifier === 'ForAllValues' : test());
+  return quantifier === 'ForAllValues' ? [actual].flat().every(test) : [actual].flat().some(test);
 }
 
 function matches(pattern: string, value: string): boolean {

@@ -188,4 +188,11 @@ export interface ServiceAccountOptions {
    * @default - none
    */
   readonly extraIssuers?: string[];
+
+  /**
+   * Lets pods assume IAM roles. It publishes the issuer's documents, creates the IAM provider, and has the API server
+   * give a token to each pod whose service account has the annotation `eks.amazonaws.com/role-arn`.
+   * @default - on if `roles` or one of our add-ons needs it
+   */
+  readonly iamRoles?: boolean;
 }

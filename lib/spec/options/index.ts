@@ -13,6 +13,7 @@ import type {
   ServiceAccountOptions,
 } from './components';
 import type { FileOptions, UnitOptions } from './files';
+import type { LoggingOptions } from './logging';
 import type { GroupOptions, MasterOptions, WorkerOptions } from './machines';
 import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
 
@@ -21,6 +22,7 @@ export * from './artifacts';
 export * from './authentication';
 export * from './components';
 export * from './files';
+export * from './logging';
 export * from './machines';
 export * from './network';
 export * from './seed';
@@ -50,6 +52,8 @@ export interface ClusterOptions {
   readonly authentication?: AuthenticationOptions;
   /** @default - a log on each node that runs an API server */
   readonly audit?: AuditOptions;
+  /** @default - logs stay on the nodes */
+  readonly logging?: LoggingOptions;
   /** @default - Secrets are encrypted with a generated key */
   readonly encryption?: EncryptionOptions;
   /** @default - the in-cluster issuer */

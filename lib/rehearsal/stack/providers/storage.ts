@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { selectStrings } from '../../../spec/data';
 import type { PolicyDocument } from '../../aws/policies';
+import { REGION } from '../../site';
 import { description, harmless, labels, only, used } from '../vocabulary';
 import { POLICY_DOCUMENT } from './iam';
 import { arn, generatedName } from './names';
@@ -38,7 +39,8 @@ export const storage: Providers = {
     async create(bucket: Bucket, context) {
       const ref = generatedName(context, 63).toLowerCase();
       await context.stack.rehearsal.s3.createBucket(ref);
-      return configure({ ref, attributes: { Arn: `arn:aws:s3:::${ref}` } }, bucket, context);
+      const attributes = { Arn: `arn:aws:s3:::${ref}`, RegionalDomainName: `${ref}.s3.${REGION}.amazonaws.com` };
+      return configure({ ref, attributes }, bucket, context);
     },
     update: (bucket: Bucket, context) => configure(context.previous, bucket, context),
     delete: (_, { stack, previous }) => stack.rehearsal.s3.deleteBucket(previous.ref),

@@ -41,6 +41,10 @@ spec:
           image: registry.k8s.io/kube-proxy:v1.36.3
           command:
             - /usr/local/bin/kube-proxy
+          args:
+            - --cluster-cidr=100.96.0.0/11
+            - --hostname-override=$(NODE_NAME)
+            - --proxy-mode=iptables
           env:
             - name: KUBERNETES_SERVICE_HOST
               value: <kubeseed:value:endpoint>
@@ -61,10 +65,6 @@ spec:
             - name: modules
               mountPath: /lib/modules
               readOnly: true
-          args:
-            - --cluster-cidr=100.96.0.0/11
-            - --hostname-override=$(NODE_NAME)
-            - --proxy-mode=iptables
       volumes:
         - name: xtables-lock
           hostPath:

@@ -1,0 +1,3 @@
+import type { Feature } from '../node-builder';
+
+export const metricsServer: Feature = () => undefined;
