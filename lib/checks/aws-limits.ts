@@ -22,7 +22,7 @@ export interface Usage {
 export function checkAwsLimits(spec: ClusterSpec, findings: Findings): void {
   const judge = (key: Key, ...usages: Usage[]) => usages.forEach((usage) => judgeUsage(usage, key, findings));
   for (const [group, key] of keyed(spec.workers, 'workers')) {
-    const tags = [...groupTags(spec.name, group.name), ...workerTags(spec.name, group)];
+    const tags = [...groupTags(spec.name, group.name), ...workerTags(spec, group)];
     const byKey = Object.fromEntries(tags.map(({ key, value }) => [key, value]));
     judge(
       key,

@@ -67,7 +67,7 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
       after: base.masters,
     });
     scaling.node.addDependency(...base.masters);
-    addTags(scaling, workerTags(shared.spec.name, group));
+    addTags(scaling, workerTags(shared.spec, group));
 
     addDrainHook(scaling, DRAIN_TIMEOUT);
     addOutline(this, {

@@ -1,6 +1,7 @@
 /** The tags of Auto Scaling groups. */
 import { clusterTag, WORKER_TAG } from '../protocol/conventions';
-import type { WorkerSpec } from '../spec/cluster-spec';
+import type { ClusterSpec, WorkerSpec } from '../spec/cluster-spec';
+import type { Conditions } from './aws-needs';
 import { labelsOf } from './features/worker-group';
 
 export interface GroupTag {
@@ -8,6 +9,9 @@ export interface GroupTag {
   readonly value: string;
   readonly onInstances: boolean;
 }
+
+/** What is left of a root volume for pods, after the boot partitions, the file system and kubelet's threshold. */
+const USABLE_SHARE = 0.8;
 
 /** What every group has. */
 export function groupTags(clusterName: string, slot: string): GroupTag[] {
@@ -18,13 +22,15 @@ export function groupTags(clusterName: string, slot: string): GroupTag[] {
 }
 
 /** With these, cluster-autoscaler finds a group of workers, and knows what its nodes will be like while it has none. */
-export function workerTags(clusterName: string, group: WorkerSpec): GroupTag[] {
+export function workerTags({ name: clusterName, addons }: ClusterSpec, group: WorkerSpec): GroupTag[] {
   const taints = (group.taints ?? []).map((taint) => /^([^=:]+)=?(.*)$/.exec(taint) ?? []);
+  const storage = ['node-template/resources/ephemeral-storage', `${Math.floor(group.rootVolumeGiB * USABLE_SHARE)}Gi`];
   const autoscaler = [
     ['enabled', 'true'],
     [clusterName, 'owned'],
     ...Object.entries(labelsOf(group)).map(([name, value]) => [`node-template/label/${name}`, value]),
     ...taints.map(([, name, rest]) => [`node-template/taint/${name}`, rest]),
+    ...(addons.clusterAutoscaler?.enabled ? [storage] : []),
   ];
   return [
     { key: WORKER_TAG, value: group.name, onInstances: true },
@@ -34,4 +40,12 @@ export function workerTags(clusterName: string, group: WorkerSpec): GroupTag[] {
       onInstances: false,
     })),
   ];
+}
+
+/** Limits a statement to this cluster's worker groups, or their instances. */
+export function onlyWorkers(clusterName: string): Conditions {
+  return {
+    StringEquals: { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' },
+    Null: { [`aws:ResourceTag/${WORKER_TAG}`]: 'false' },
+  };
 }
