@@ -98,6 +98,12 @@ const access: Relation = (settings) => {
     settings.report('access-wide-open', 'read-only-port', "shows every pod's definition without a login. Remove it");
 };
 
+const metrics: Relation = (settings, { spec }) => {
+  const name = 'authentication-token-webhook';
+  if (spec.addons.metricsServer?.enabled && settings.isOn(name) === false)
+    settings.report('setting-doubtful', name, 'is off, so kubelet refuses the token of metrics-server. Remove it');
+};
+
 const nameServers: Relation = (settings, { spec: { network, addons } }) => {
   const ours = addressAt(network.serviceCidr, 10);
   // A cache on each node listens on a link-local address.
@@ -183,6 +189,7 @@ export const kubelet: Rules = {
     logQuery,
     joining,
     access,
+    metrics,
     listens('healthz-port', PORTS.kubeletHealth),
     listens('read-only-port'),
     nameServers,

@@ -1,3 +1,40 @@
+import { PORTS } from '../../protocol/conventions';
+import { Flags, formatFlag } from '../flags';
 import type { Feature } from '../node-builder';
+import { imageForMinor } from '../pins';
+import { manifest } from './manifest';
+import { replicasFor } from './node-facts';
 
-export const metricsServer: Feature = () => undefined;
+const KEY = ['addons', 'metricsServer'];
+
+/** Every node admits kubelet's port, so the API servers reach the pod even on a pod network without a tunnel. */
+const PORT = PORTS.kubelet;
+
+export const metricsServer: Feature = (node) => {
+  const { addons, version } = node.spec;
+  if (!addons.metricsServer?.enabled) return;
+
+  const flags = new Flags('metrics-server', node)
+    .accept(addons.metricsServer.flags, [...KEY, 'flags'])
+    .fix({ 'secure-port': PORT, 'cert-dir': '/tmp' }, 'Its pod is built around it, so remove the flag.')
+    .fix(
+      {
+        'kubelet-certificate-authority': '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
+        // The only name in the certificate of a master's kubelet.
+        'kubelet-preferred-address-types': 'InternalIP',
+      },
+      "It is how each kubelet's certificate is verified, so remove the flag.",
+    )
+    .forbid(
+      ['kubelet-insecure-tls', 'deprecated-kubelet-completely-insecure'],
+      "Every kubelet has a certificate from the cluster's authority, so remove the flag.",
+    )
+    .suggest({ 'metric-resolution': '15s' });
+  const objects = manifest('metrics-server', {
+    image: node.image(imageForMinor('metricsServer', version.minor)),
+    args: flags.resolve().map(formatFlag),
+    port: PORT,
+    replicas: replicasFor(node),
+  });
+  node.addons.push({ name: 'metrics-server', objects });
+};
