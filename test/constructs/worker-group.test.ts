@@ -37,6 +37,7 @@ describe('a worker group', () => {
       CapacityRebalance: true,
       LifecycleHookSpecificationList: [{ LifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING' }],
     });
+    expect(group).not.toHaveProperty('DesiredCapacity');
     expect(
       Object.fromEntries(group.Tags.map(({ Key, Value }) => [Key.replace('k8s.io/cluster-autoscaler/', ''), Value])),
     ).toMatchObject({
