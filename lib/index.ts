@@ -2,7 +2,10 @@
  * The constructs, and the options that they share with `cluster.yaml`.
  * @module cdk-kubeseed
  */
-export { ControlPlane, type ControlPlaneProps } from './constructs/control-plane';
+export { ControlPlane } from './constructs/control-plane';
+export type { ControlPlaneProps } from './constructs/control-plane-props';
+export { HelmChart, type HelmChartProps } from './constructs/helm-chart';
+export { Manifest, type ManifestProps } from './constructs/manifest';
 export {
   type KubeadmArgument,
   type KubeadmSettings,
@@ -10,6 +13,7 @@ export {
   NodeSeed,
   type NodeSeedProps,
 } from './constructs/node-seed';
+export { ServiceAccount, type ServiceAccountProps } from './constructs/service-account';
 export { WorkerGroup, type WorkerGroupProps } from './constructs/worker-group';
 export type {
   AddonOptions,
@@ -18,6 +22,7 @@ export type {
   ArtifactOverride,
   AuditOptions,
   AuthenticationOptions,
+  ChartOptions,
   CloudControllerOptions,
   ClusterOptions,
   CoreDnsOptions,
@@ -40,6 +45,7 @@ export type {
   OidcOptions,
   OptionalAddon,
   PodOptions,
+  PodRoleOptions,
   ProgramOptions,
   ProxyOptions,
   Quantities,

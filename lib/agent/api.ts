@@ -8,6 +8,8 @@ import { fact } from './node';
 /** EC2 replaces an instance's credentials at least five minutes before they expire, and a token dies with them. */
 const TOKEN_LIFETIME_MS = 4 * 60_000;
 
+export const FIELD_MANAGER = 'kubeseed';
+
 /** One request to the Kubernetes API. A PATCH is a merge patch. */
 export async function kubernetes<Answer>(
   access: ApiAccess,
@@ -15,11 +17,26 @@ export async function kubernetes<Answer>(
   method = 'GET',
   body?: object,
 ): Promise<Answer> {
-  const headers: Record<string, string> = method === 'PATCH' ? { 'content-type': 'application/merge-patch+json' } : {};
+  const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+  const answer = await call(access.server + path, await settingsFor(access, method, type, body), body);
+  return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
+}
+
+/** A server-side apply of one YAML document. */
+export async function applyObject(access: ApiAccess, path: string, document: string): Promise<void> {
+  const settings = await settingsFor(access, 'PATCH', 'application/apply-patch+yaml', document);
+  const url = `${access.server}${path}?fieldManager=${FIELD_MANAGER}&force=true&fieldValidation=Ignore`;
+  // A webhook may take 30 seconds.
+  await call(url, { ...settings, signal: AbortSignal.timeout(40_000) }, document);
+}
+
+async function settingsFor(access: ApiAccess, method: string, type: string, body?: object | string) {
+  const headers: Record<string, string> = { 'content-type': type };
+  // Node.js sends the body of a DELETE only with this.
+  if (body && method === 'DELETE') headers['transfer-encoding'] = 'chunked';
   if ('clusterId' in access) headers.authorization = `Bearer ${await instanceToken(access.clusterId)}`;
   const tls = 'clusterId' in access ? { ca: readFileSync(access.authority) } : mutualTls(access);
-  const answer = await call(access.server + path, { ...tls, method, headers }, body);
-  return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
+  return { ...tls, method, headers };
 }
 
 export function ownNode(): string {

@@ -3,12 +3,14 @@ import { request, type RequestOptions } from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { ClientFiles } from '../protocol/agent-config';
 
-class HttpError extends Error {
+export class HttpError extends Error {
   constructor(
-    message: string,
+    url: string,
     readonly status: number,
+    /** In the server's own words, whole. */
+    readonly reason: string,
   ) {
-    super(message);
+    super(`${url} answered ${status}: ${reason.slice(0, 200)}`);
   }
 }
 
@@ -24,7 +26,7 @@ export function mutualTls({ authority, certificate, key }: ClientFiles): Request
 }
 
 /** One HTTPS request on a connection of its own, never through a proxy. Anything but success throws. */
-export function call(url: string, options: RequestOptions, body?: object): Promise<string> {
+export function call(url: string, options: RequestOptions, body?: object | string): Promise<string> {
   const headers = { 'content-type': 'application/json', ...(options.headers as object) };
   return new Promise((resolve, reject) => {
     const settings = { agent: false, signal: AbortSignal.timeout(10_000), ...options, headers };
@@ -32,16 +34,16 @@ export function call(url: string, options: RequestOptions, body?: object): Promi
       text(response).then((answer) => {
         const status = response.statusCode ?? 0;
         if (status < 300) resolve(answer);
-        else reject(new HttpError(`${url} answered ${status}: ${summary(answer)}`, status));
+        else reject(new HttpError(url, status, summary(answer)));
       }, reject);
     })
       .on('error', reject)
-      .end(body && JSON.stringify(body));
+      .end(typeof body === 'object' ? JSON.stringify(body) : body);
   });
 }
 
 /** The message of a Kubernetes Status, or the first check that a health endpoint marks as failed. */
 function summary(answer: string): string {
   const [, message, check] = /"message": ?"((?:[^"\\]|\\.)*)"|^\[-\](.*)$/m.exec(answer) ?? [];
-  return (message ?? check ?? answer.trim()).slice(0, 200);
+  return message === undefined ? (check ?? answer.trim()) : (JSON.parse(`"${message}"`) as string);
 }

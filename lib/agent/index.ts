@@ -17,6 +17,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   drain: async () => (await import('./drain.js')).drainAtShutdown,
   lifecycle: async () => (await import('./lifecycle.js')).lifecycle,
   trial: async () => (await import('./trial/inside.js')).runInside,
+  'keep-data': async () => (await import('./addons/keep-data.js')).markKeptObjects,
   token: async () => (await import('./api.js')).printCredential,
 };
 

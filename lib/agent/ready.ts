@@ -48,15 +48,13 @@ export function firstFailure(config: AgentConfig, work: Promise<void>, ms: numbe
 
 /** Waits until everything on this node works. */
 export async function settle(config: AgentConfig): Promise<void> {
-  const { api, etcd, objects, addons, login, controllers } = config;
+  const { api, etcd, objects, login, controllers } = config;
   // /readyz includes this node's own etcd member, which answers only with quorum.
   if (etcd)
     await step('api-server', () =>
       kubernetes(api, '/readyz').catch((error: unknown) => blame('kube-apiserver', error)),
     );
   if (objects) await step('objects', () => apply(objects));
-  // Not a step: an add-on that cannot be applied must not keep a master from coming back.
-  if (addons) await run('systemctl', '--no-block', 'start', 'kubeseed-sync.service');
   if (login)
     await step('login', () => logIn({ server: api.server, authority: api.authority, clusterId: login.clusterId }));
   if (controllers) await step('controllers', () => Promise.all(controllers.map(expectHealthy)));

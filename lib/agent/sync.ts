@@ -4,16 +4,14 @@ import type { AgentConfig } from '../protocol/agent-config';
 import { sha256OfFile } from '../store/digest';
 import { kubernetes, ownNode } from './api';
 import { seeder, run, RUN_FOLDER } from './node';
-import { applyAddons } from './objects';
 import { joinTargetGroups } from './targets';
 
 /** The node's recurring jobs. One that fails does not keep the others from running. */
 export async function sync(config: AgentConfig): Promise<void> {
   if (config.kind === 'workers') return (await import('./switch/worker.js')).followAssignment(config);
-  const { api, addons, targets } = config;
+  const { api, targets } = config;
   const jobs = [
-    // Only what is fresh from the store: after a reboot, the copy on disk could undo a later deploy.
-    () => syncLiveFiles(config).then(() => (addons ? applyAddons(addons) : undefined)),
+    () => syncLiveFiles(config),
     () => targets && kubernetes(api, '/readyz').then(() => joinTargetGroups(targets)),
   ];
   const results = await Promise.allSettled(jobs.map(async (job) => job()));

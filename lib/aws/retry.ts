@@ -24,7 +24,7 @@ export class Throttled extends Error {
 }
 
 const deadline = new AsyncLocalStorage<number>();
-const timeLeft = () => (deadline.getStore() ?? Infinity) - Date.now();
+export const timeLeft = () => (deadline.getStore() ?? Infinity) - Date.now();
 
 /** Ends every retry inside the work in time, so that a function fails with its cause and not with a timeout. */
 export function within<T>(ms: number, work: () => Promise<T>): Promise<T> {

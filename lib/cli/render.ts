@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
+import { withAddonListing } from '../plan/addons/listing';
 import { isSecret, preview } from '../protocol/content';
 import { selectStrings } from '../spec/data';
 import { Failure } from './failure';
@@ -12,7 +13,7 @@ export interface RenderOptions extends NodeChoice {
 const INDEX = 'seed.json';
 
 export async function render(file: string, { out, ...choice }: RenderOptions): Promise<void> {
-  const files = (await loadNodes(file, choice)).files.toSorted((a, b) => (a.path < b.path ? -1 : 1));
+  const files = withAddonListing(await loadNodes(file, choice)).toSorted((a, b) => (a.path < b.path ? -1 : 1));
   if (files.some(({ path }) => path === `/${INDEX}`))
     throw new Failure(`/${INDEX} cannot be rendered: the index has that name.`);
   clearEarlierRender(out);

@@ -8,6 +8,10 @@ const RULES = {
   S1: 'Access logs need a second bucket. CloudTrail data events record who reads the store.',
   ELB2: 'A network load balancer logs only TLS listeners, and this one is TCP. The API server keeps an audit log.',
   AS3: 'Nodes are replaced as a matter of course. alarmTopic tells of a master that is not.',
+  CFR1: 'It serves two public documents to STS, whose addresses are not published.',
+  CFR2: 'It serves two public documents, and takes no input.',
+  CFR3: 'Access logs need a second bucket, and the two documents are public.',
+  CFR4: "Only a domain and a certificate of your own can require a later TLS. Serve the issuer's documents there.",
   L1: 'The runtime is the major version of Node.js that the nodes run, and moves on with this library.',
 };
 
@@ -25,7 +29,7 @@ const WILDCARDS: [RegExp, string][] = [
   [/^ssm:GetParameter /, 'It is one parameter, and a public one belongs to no account.'],
   [/^iam:CreateServiceLinkedRole /, "A condition holds it to Elastic Load Balancing's own role."],
   [/^ecr:/, 'Which repositories will be pulled from is not known at synth.'],
-  [/^kms:Decrypt \*$/, "The source's key is not known at synth. The right holds only through the source's service."],
+  [/^kms:(Decrypt|GenerateDataKey) \*$/, 'Your key is not known at synth. The right holds only through its service.'],
   [/^autoscaling:SetInstanceHealth /, 'It is one group, whose ARN holds an ID that CloudFormation does not give.'],
   [
     /^(ec2|elasticloadbalancing|autoscaling):/,

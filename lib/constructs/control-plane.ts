@@ -1,10 +1,7 @@
-import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
-import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
-import type * as sns from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import { checkCluster } from '../checks';
 import { optionsInForce } from '../plan/outline';
@@ -13,15 +10,21 @@ import { restorableShapeOf } from '../plan/shape';
 import { vpcRanges } from '../plan/vpc-ranges';
 import { PORTS } from '../protocol/conventions';
 import { mapDurations } from '../spec/durations';
-import type { ClusterOptions } from '../spec/options';
+import type { ChartOptions, PodRoleOptions } from '../spec/options';
+import { Addons } from './addons';
 import { ApiServers } from './api-servers';
+import { bases, groupsNamedIn } from './base';
 import { BreakGlass } from './break-glass';
+import type { ControlPlaneProps } from './control-plane-props';
 import { API_PORT, Endpoint } from './endpoint';
 import { acceptedPlan } from './findings';
 import { HandlerRights } from './handler-rights';
+import { HelmChart } from './helm-chart';
+import { Issuer } from './issuer';
 import { checkLimitsAtSynth } from './limits';
 import { addLogGroups } from './log-groups';
 import type { Cluster } from './machines';
+import { Manifest } from './manifest';
 import { Masters } from './masters';
 import { Monitoring } from './monitoring';
 import { networkOfSpec, networkOfVpc } from './network';
@@ -32,75 +35,12 @@ import { addOutputs } from './outputs';
 import { controlPlaneWords } from './prop-names';
 import { withRoleArns } from './role-objects';
 import { securityGroups } from './security-groups';
-import type { Values } from './values';
 import { SeedStore } from './seed-store';
+import { ServiceAccount } from './service-account';
 import { grantFiles } from './source-grants';
 import { Upkeep } from './upkeep';
 import { UserTokens } from './user-tokens';
-import { groupsNamedIn, workerBases } from './worker-base';
-
-/** The keys of `cluster.yaml`, and the CDK objects that a file cannot hold. */
-export interface ControlPlaneProps extends ClusterOptions {
-  /**
-   * The VPC to run in, in place of `network.vpcId`.
-   * @default - the one that `network` describes
-   */
-  readonly vpc?: ec2.IVpc;
-
-  /**
-   * Which subnets of `vpc` to use. One is taken from each zone.
-   * @default - the private ones
-   */
-  readonly vpcSubnets?: ec2.SubnetSelection;
-
-  /**
-   * The key of the store and the etcd volumes. It cannot change later.
-   * @default - a new key
-   */
-  readonly encryptionKey?: kms.IKey;
-
-  /**
-   * How long a node has to become ready, and how long a master may be unhealthy before it is replaced.
-   * @default Duration.minutes(15)
-   */
-  readonly bootTimeout?: Duration;
-
-  /**
-   * How long a leaf certificate lasts. It is renewed after a quarter of that.
-   * @default Duration.days(365)
-   */
-  readonly certificateLifetime?: Duration;
-
-  /**
-   * How often etcd is backed up.
-   * @default Duration.hours(1)
-   */
-  readonly backupInterval?: Duration;
-
-  /**
-   * How long a backup is kept. The three newest always are.
-   * @default Duration.days(7)
-   */
-  readonly backupRetention?: Duration;
-
-  /**
-   * Creates an alarm on each of the metrics, and sends them all here.
-   * @default - no alarms
-   */
-  readonly alarmTopic?: sns.ITopic;
-
-  /**
-   * What becomes of the store, its key and the etcd volumes when they leave the stack.
-   * @default - they are retained
-   */
-  readonly removalPolicy?: RemovalPolicy;
-
-  /**
-   * The folder that local file names are relative to.
-   * @default - the working directory
-   */
-  readonly baseDirectory?: string;
-}
+import type { Values } from './values';
 
 /** A self-managed Kubernetes control plane on which every file is in place before kubelet starts. */
 export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGrantable {
@@ -122,6 +62,9 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   readonly connections: ec2.Connections;
   /** The masters' role. */
   readonly grantPrincipal: iam.IPrincipal;
+  /** With IAM roles for pods, what the trust policy of a role of your own has to name. */
+  readonly openIdConnectIssuerUrl?: string;
+  readonly openIdConnectProviderArn?: string;
 
   private readonly monitoring: Monitoring;
   private readonly breakGlass: BreakGlass;
@@ -150,7 +93,8 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     addOrigin(this, store, spec);
     const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name, plan.masters.aws.openings);
     const logGroups = addLogGroups(this, { spec, store, removalPolicy });
-    const early = { vpc: network.vpc.vpcId, key: store.key.keyArn, ...logGroups };
+    const issuer = spec.iamRoles ? new Issuer(this, 'Issuer', { spec, store }) : undefined;
+    const early = { vpc: network.vpc.vpcId, key: store.key.keyArn, issuer: issuer?.url, ...logGroups };
     const cluster: Cluster = { spec, tokens, store, network, securityGroup, values: early };
     const masters = new Masters(this, 'Masters', cluster, plan.masters, removalPolicy);
 
@@ -189,7 +133,9 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     };
     masters.launch(values, targetGroupArns);
     const afterMasters = [masters.ready, ...masters.groups];
-    if (spec.apiServers && plan.apiServers) {
+    const apiServers =
+      spec.apiServers &&
+      plan.apiServers &&
       new ApiServers(this, 'ApiServers', {
         cluster,
         options: spec.apiServers,
@@ -198,18 +144,20 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
         targetGroupArns,
         masters: afterMasters,
       });
-    }
+    const servers = [...afterMasters, ...(apiServers ? [apiServers] : [])];
+    const addons = new Addons(this, 'Addons', { cluster, plan, issuer, values, servers });
 
     const groups = new Set<string>();
-    workerBases.set(this, {
+    bases.set(this, {
       cluster: { ...cluster, securityGroup: workers },
       identity,
+      addons,
       options: plain,
       surroundings,
       findings: verdict.findings,
       reword,
       endpoint: internal.dnsName,
-      masters: afterMasters,
+      masters: [...afterMasters, addons.own],
       groups,
     });
     this.node.addValidation({
@@ -233,6 +181,8 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       defaultPort: API_PORT,
     });
     this.grantPrincipal = masters.role;
+    this.openIdConnectIssuerUrl = issuer?.url;
+    this.openIdConnectProviderArn = issuer?.providerArn;
 
     new Upkeep(this, 'Upkeep', cluster).node.addDependency(masters.ready);
     this.monitoring = new Monitoring(this, 'Monitoring', {
@@ -271,6 +221,21 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       bucketName: store.bucket.bucketName,
       masterGroupName: masters.groups[0]?.ref ?? '',
     });
+  }
+
+  /** A service account whose pods have an IAM role. The cluster needs `serviceAccounts.iamRoles`. */
+  addServiceAccount(id: string, options: PodRoleOptions): ServiceAccount {
+    return new ServiceAccount(this, `ServiceAccount-${id}`, { ...options, controlPlane: this });
+  }
+
+  /** Kubernetes objects, whose values may be CDK tokens. */
+  addManifest(id: string, ...objects: object[]): Manifest {
+    return new Manifest(this, `Manifest-${id}`, { objects, controlPlane: this });
+  }
+
+  /** A Helm release, whose values may be CDK tokens. */
+  addHelmChart(id: string, options: ChartOptions): HelmChart {
+    return new HelmChart(this, `Chart-${id}`, { ...options, controlPlane: this });
   }
 
   /** Lets someone use `kubeseed kubeconfig --break-glass`, and so be cluster-admin whatever the mappings say. */

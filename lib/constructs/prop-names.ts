@@ -1,7 +1,7 @@
 /** The checks know a cluster by the keys of `cluster.yaml`. These put their findings in the words of the props. */
 import { closestTo, type Finding, formatKey, type Key } from '../spec/findings';
 import type { NetworkOptions, RoleMapping } from '../spec/options';
-import { clusterSchema, dereference } from '../spec/schema';
+import { clusterSchema, dereference, type Schema } from '../spec/schema';
 
 export type Rewording = (finding: Finding) => Finding;
 
@@ -26,14 +26,22 @@ export function controlPlaneWords(props: TypedProps, network?: NetworkOptions): 
   );
 }
 
-/** The group is checked as the only one of its cluster. */
-export function workerGroupWords(): Rewording {
-  const group = dereference(dereference(clusterSchema).properties?.workers?.items ?? {});
+/** A construct that is checked as the only item of one of the cluster's lists. */
+export interface Part {
+  readonly key: Key;
+  readonly noun: string;
+}
+
+export function partWords({ key, noun }: Part): Rewording {
+  const inner = (schema: Schema, step: Key[number]) =>
+    dereference((typeof step === 'number' ? schema.items : schema.properties?.[step]) ?? {});
+  const { properties = {} } = key.reduce(inner, dereference(clusterSchema));
+  const spelled = formatKey(key).replace(/[.[\]]/g, '\\$&');
   return inTurn(
-    unknownProp(['workers', 0], [...Object.keys(group.properties ?? {}), 'controlPlane']),
-    phrase(/\bworkers\[0\]\.(?=\w)/g, ''),
-    phrase(/^workers\[0\]/, 'The group'),
-    renamed(['workers', 0], [], 'the group'),
+    unknownProp(key, [...Object.keys(properties), 'controlPlane']),
+    phrase(new RegExp(`\\b${spelled}\\.(?=\\w)`, 'g'), ''),
+    phrase(new RegExp(`^${spelled}`), `The ${noun}`),
+    renamed(key, [], `the ${noun}`),
   );
 }
 
@@ -101,6 +109,6 @@ function inTurn(...steps: Rewording[]): Rewording {
   return (finding) => steps.reduce((one, step) => step(one), finding);
 }
 
-function startsWith(key: Key, start: Key): boolean {
+export function startsWith(key: Key, start: Key): boolean {
   return start.every((step, index) => key[index] === step);
 }

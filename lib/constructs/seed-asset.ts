@@ -3,6 +3,7 @@ import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Construct } from 'constructs';
 import type { NodePlan } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
+import { isInline } from '../protocol/content';
 import type { Seed } from '../protocol/seed';
 import { writeSeed } from '../protocol/written-seed';
 import { builtPath } from '../spec/assets';
@@ -43,22 +44,14 @@ export class SeedAsset extends Construct {
     super(scope, id);
     const { kind, protocol, leaves, units, files } = props.plan;
     this.seed = { kind, protocol, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
-    const json = writeSeed(this.seed);
-    const faults = props.tokens.faultsIn(json);
-    if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${scope.node.path}: ${one}`).join('\n'));
-
-    this.asset = jsonAsset(this, 'Asset', json);
     this.handlerRights = new HandlerRights(this, props.store);
-    // Not only this object: a rollback reads the one before it.
-    this.handlerRights.allowForRollback(['s3:GetObject'], this.asset.bucket.arnForObjects('*.json'));
+    this.asset = addSeedAsset(this, this.seed, props.tokens, this.handlerRights, scope);
     if (files.some(({ content }) => content.kind === 'agent')) {
       this.agent = new Asset(this, 'Agent', { path: builtPath('agent.js') });
       // Every kind of node has the same agent, and the store remembers one that it has read. So one grant serves all.
       if (kind === 'masters')
         this.handlerRights.allowForRollback(['s3:GetObject'], this.agent.bucket.arnForObjects('*.js'));
     }
-    const sources = files.map(({ content }) => content).filter(({ kind }) => ['s3', 'secret', 'image'].includes(kind));
-    grantSources(this.handlerRights, props.tokens.restore(sources));
   }
 
   /** Adds the resources that publish a revision and its live files for one slot. */
@@ -95,4 +88,17 @@ export class SeedAsset extends Construct {
     };
     return { settings, revision, liveFiles: live };
   }
+}
+
+/** Writes a seed to an asset, and lets the handler read that and the seed's sources. `owner` is named in errors. */
+export function addSeedAsset(scope: Construct, seed: Seed, tokens: UserTokens, rights: HandlerRights, owner = scope) {
+  const json = writeSeed(seed);
+  const faults = tokens.faultsIn(json);
+  if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${owner.node.path}: ${one}`).join('\n'));
+
+  const asset = jsonAsset(scope, 'Asset', json);
+  // Not only this object: a rollback reads the one before it.
+  rights.allowForRollback(['s3:GetObject'], asset.bucket.arnForObjects('*.json'));
+  grantSources(rights, tokens.restore(seed.files.map(({ content }) => content).filter((one) => !isInline(one))));
+  return asset;
 }

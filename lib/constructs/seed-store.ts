@@ -6,8 +6,10 @@ import * as logs from 'aws-cdk-lib/aws-logs';
 import * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct, DependencyGroup } from 'constructs';
 import {
+  type AddonProperties,
   type AssignmentProperties,
   type AuthorityProperties,
+  type IssuerProperties,
   type LaunchVersionProperties,
   type MachineImageProperties,
   type OriginProperties,
@@ -42,10 +44,12 @@ interface Properties {
   origin: OriginProperties;
   record: RecordProperties;
   secondTry: object;
+  addon: AddonProperties;
+  issuer: IssuerProperties;
 }
 
-/** They create an authority that does not exist yet. */
-const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles'];
+/** They create an authority or a key that does not exist yet. */
+const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles', 'addon', 'issuer'];
 
 /** They never write to the store, and have to be among the first resources of their stack. */
 const FIRST: (keyof Properties)[] = ['shapeGuard', 'secondTry'];

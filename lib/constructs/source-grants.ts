@@ -23,7 +23,7 @@ export function grantSources(handler: HandlerRights, sources: readonly Content[]
   }
 
   const repositories = sources.flatMap((source) =>
-    source.kind === 'image' ? repositoryArn(partition, source.reference) : [],
+    referencesIn(source).flatMap((reference) => repositoryArn(partition, reference)),
   );
   if (repositories.length > 0) {
     handler.allow(['ecr:BatchGetImage', 'ecr:GetDownloadUrlForLayer'], repositories);
@@ -51,9 +51,16 @@ export function via(service: string): iam.Conditions {
   return { StringLike: { 'kms:ViaService': `${service}.*` } };
 }
 
-function objectArn(partition: string, uri: string): string {
+export function objectArn(partition: string, uri: string): string {
   const path = uri.startsWith('s3://') ? uri.slice('s3://'.length) : Fn.select(1, Fn.split('s3://', uri));
   return `arn:${partition}:s3:::${path}`;
+}
+
+/** What a source names in an OCI registry. */
+function referencesIn(source: Content): string[] {
+  if (source.kind === 'image') return [source.reference];
+  if (source.kind !== 'chart' || source.repository.startsWith('https://')) return [];
+  return [`${source.repository.replace(/^oci:\/\/|\/+$/g, '')}/${source.name}`];
 }
 
 function repositoryArn(partition: string, reference: string): string[] {

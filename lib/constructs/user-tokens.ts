@@ -1,4 +1,5 @@
 import { Token, Tokenization } from 'aws-cdk-lib';
+import { isMapping } from '../spec/data';
 import { formatBytes, LIMITS } from '../spec/limits';
 import { fill, mapStrings, placeholder, spell } from '../spec/placeholders';
 import { ConfigurationError } from './findings';
@@ -24,6 +25,19 @@ export class UserTokens {
     }) as T;
   }
 
+  /** The same for data without a schema, in which a token may also stand for a number, or be no string at all. */
+  extractData<T>(data: T): T {
+    const withText = (value: unknown): unknown => {
+      if (typeof value === 'number' && Token.isUnresolved(value))
+        return this.register(Tokenization.stringifyNumber(value), 'number');
+      if (Tokenization.isResolvable(value)) return Token.asString(value);
+      if (Array.isArray(value)) return value.map(withText);
+      const isPlain = isMapping(value) && !('toJSON' in value);
+      return isPlain ? Object.fromEntries(Object.entries(value).map(([name, one]) => [name, withText(one)])) : value;
+    };
+    return this.extract(withText(data) as T);
+  }
+
   /** Puts the tokens back, for what CloudFormation itself has to read. */
   restore<T>(data: T): T {
     return mapStrings(data, (text) => fill(text, (found) => this.values[found.name] ?? spell(found)));
@@ -42,11 +56,11 @@ export class UserTokens {
     return String(fragments.join({ join: (left: string, right: string) => left + right }));
   }
 
-  private register(value: string): string {
+  private register(value: string, kind: 'value' | 'number' = 'value'): string {
     const name = this.names.get(value) ?? `token-${this.names.size}`;
     this.names.set(value, name);
     this.values[name] = value;
-    return placeholder('value', name);
+    return placeholder(kind, name);
   }
 }
 

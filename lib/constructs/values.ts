@@ -18,7 +18,9 @@ export class KnownValues {
 
   /** Those that some data uses, for the deploy handler to fill in. */
   usedBy(data: unknown): Record<string, string> {
-    const used = placeholdersIn(JSON.stringify(data)).filter(({ kind }) => kind === 'value' || kind === 'iam-arn');
+    const used = placeholdersIn(JSON.stringify(data)).filter(({ kind }) =>
+      ['value', 'iam-arn', 'number'].includes(kind),
+    );
     return Object.fromEntries(used.map(({ name }) => [name, this.get(name)]));
   }
 

@@ -2,21 +2,18 @@ import { Duration } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { isDeepStrictEqual } from 'node:util';
-import { checkCluster } from '../checks';
 import { workerTags } from '../plan/group-tags';
 import { optionsInForce } from '../plan/outline';
+import type { GroupPlan } from '../plan/plan-cluster';
 import type { WorkerSpec } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
+import { baseOf, planPart } from './base';
 import type { ControlPlane } from './control-plane';
-import { acceptedPlan } from './findings';
 import { checkLimitsAtSynth } from './limits';
 import { addDrainHook, addTags, Machines } from './machines';
 import { addOutline } from './outline';
-import { workerGroupWords } from './prop-names';
 import { scalingGroup } from './scaling-group';
 import { UserTokens } from './user-tokens';
-import { workerBaseOf } from './worker-base';
 
 export interface WorkerGroupProps extends WorkerOptions {
   /** The cluster to join. It may be in another stack, which keeps a failed worker from rolling the masters back. */
@@ -36,23 +33,14 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
 
   constructor(scope: Construct, id: string, { controlPlane, ...options }: WorkerGroupProps) {
     super(scope, id);
-    const base = workerBaseOf(controlPlane);
+    const base = baseOf(controlPlane);
     if (base.groups.has(options.name))
       throw new Error(`${controlPlane.node.path} already has workers called ${options.name}.`);
     base.groups.add(options.name);
 
     const tokens = new UserTokens();
-    const { plan: cluster, findings } = checkCluster(
-      tokens.extract({ ...base.options, workers: [options] }),
-      base.surroundings,
-    );
-    const fresh = findings.filter((one) => !base.findings.some((said) => isDeepStrictEqual(said, one)));
-    const reword = workerGroupWords();
-    // A prop of the control plane's, such as a file for workers, may be judged here for the first time.
-    const plan = acceptedPlan({ plan: cluster?.workers[0], findings: fresh }, (one) => ({
-      ...reword(base.reword(one)),
-      owner: one.key.length === 0 || one.key[0] === 'workers' ? this : controlPlane,
-    }));
+    const part = { key: ['workers', 0], noun: 'group' };
+    const [plan] = planPart(this, controlPlane, tokens, { workers: [options] }, part).workers as [GroupPlan];
     const group = tokens.restore(plan.machine) as WorkerSpec;
 
     const shared = { ...base.cluster, tokens };

@@ -1,6 +1,6 @@
 import { DescribeImagesCommand, DescribeLaunchTemplateVersionsCommand, EC2Client } from '@aws-sdk/client-ec2';
 import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
-import { GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import type { Readable } from 'node:stream';
@@ -11,11 +11,17 @@ import type { Sources } from './services';
 
 export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
   return {
-    s3Object: (uri) =>
-      read(uri, async () => {
-        const { bucket, key } = parseS3Uri(uri) ?? {};
-        return (await s3.send(new GetObjectCommand({ Bucket: bucket, Key: key }))).Body as Readable;
-      }),
+    s3Object: (uri) => read(uri, async () => (await s3.send(new GetObjectCommand(objectAt(uri)))).Body as Readable),
+
+    async putDocument(uri, document) {
+      const content = { Body: JSON.stringify(document), ContentType: 'application/json', CacheControl: 'max-age=300' };
+      const put = () => s3.send(new PutObjectCommand({ ...objectAt(uri), ...content }));
+      await whileRightsSettle(put).catch((cause: unknown) => {
+        throw new Error(`Cannot write ${uri}`, { cause });
+      });
+    },
+
+    deleteDocument: async (uri) => void (await s3.send(new DeleteObjectCommand(objectAt(uri)))),
 
     secret: (arn) =>
       read(arn, async () => {
@@ -53,6 +59,11 @@ export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
         return token && `Basic ${token}`;
       }),
   };
+}
+
+function objectAt(uri: string) {
+  const { bucket, key } = parseS3Uri(uri) ?? {};
+  return { Bucket: bucket, Key: key };
 }
 
 async function read<T>(what: string, request: () => Promise<T | undefined>): Promise<T> {

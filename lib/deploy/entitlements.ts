@@ -24,6 +24,8 @@ const ENTITLEMENTS: Partial<Record<string, Entitlement>> = {
   },
   apiServers: { secrets: API_SERVER_SECRETS, leaves: API_SERVER_LEAVES },
   workers: { secrets: [JOIN_TOKEN], leaves: [] },
+  // Nothing but an add-on's own webhook configuration trusts this authority.
+  addons: { secrets: [], leaves: ['webhooks:server'] },
   nodes: { secrets: [], leaves: ['authenticator:server'] },
 };
 
@@ -55,7 +57,7 @@ function fileFaults({ path, content, live }: SeedFile, entitlement: Entitlement)
     if (!isInline(content)) return 'would be sent to where the file is fetched from';
     // A leaf's key is worth what its certificate is, and leaves are judged by themselves.
     const isLeafKey = secret.kind === 'leaf-key';
-    // Add-ons become objects that the cluster's users can read.
+    // The mappings, and the add-ons of 0.1.0, become what others than the node can read.
     if (live && !(isLeafKey && live === 'certificates')) return `may not be among the ${live}`;
     if (isLeafKey || matchesAny(`${secret.kind}:${secret.name}`, entitlement.secrets)) return undefined;
     return 'these nodes may not have';

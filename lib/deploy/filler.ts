@@ -1,6 +1,6 @@
 import { publicKeyOf } from '../pki/keys';
 import type { Seed } from '../protocol/seed';
-import { fill, mapStrings, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
+import { fill, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
 import { keys } from '../store/keys';
 import type { Credentials } from './credentials';
@@ -31,13 +31,18 @@ export class Filler {
       found.set(spell(one), await this.once.run(spell(one), () => this.lookUp(one))),
     );
     await Promise.all(lookUps);
-    return mapStrings(data, (text) => fill(text, (one) => required(found.get(spell(one)), spell(one))));
+    return JSON.parse(JSON.stringify(data), (_, text: unknown) => {
+      if (typeof text !== 'string') return text;
+      const filled = fill(text, (one) => required(found.get(spell(one)), spell(one)));
+      return placeholdersIn(text)[0]?.kind === 'number' ? numberOf(filled) : filled;
+    }) as T;
   }
 
   private async lookUp({ kind, name }: Placeholder): Promise<string> {
     const { seed, values, credentials, mirror } = this.sources;
     switch (kind) {
       case 'value':
+      case 'number':
         return required(values[name], `value ${name}`);
       case 'iam-arn':
         return withoutRolePath(required(values[name], `value ${name}`));
@@ -76,6 +81,12 @@ export class Filler {
       return credentials.leaf(keys.leafKey(seed.kind, slot, name), leaf, this.issued);
     });
   }
+}
+
+function numberOf(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text)))
+    throw new Error('A CDK token for a number has another value');
+  return Number(text);
 }
 
 function required<T>(value: T | undefined | false, what: string): T {

@@ -8,6 +8,7 @@ import { keys } from '../store/keys';
 import { writeLargeFile } from '../store/large-files';
 import { inScratchFolder } from '../store/scratch';
 import { extractMembers } from './archive';
+import { fetchChart } from './chart-repository';
 import { download } from './download';
 import { expectCopyable } from './entitlements';
 import { type ArchivedImage, archiveImage } from './oci-archive';
@@ -40,6 +41,11 @@ export class Mirror {
         expectCopyable(content.uri, this.seed.kind, bucket);
         return this.userFile(['s3', content.uri, content.version], async (file) =>
           pipeline(await sources.s3Object(content.uri), writeLargeFile(file)),
+        );
+      case 'chart':
+        return this.userFile(
+          ['chart', content.repository, content.name, content.version, content.sha256 ?? ''],
+          (file) => fetchChart(content, file, sources),
         );
       case 'secret':
         return this.userFile(['secret', content.arn, content.version], async (file) =>

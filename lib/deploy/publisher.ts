@@ -4,6 +4,7 @@ import { bytesOf, isInline } from '../protocol/content';
 import { isAgentsOwn, PATHS } from '../protocol/conventions';
 import type { SeedProperties } from '../protocol/resources';
 import type { Content, Seed, SeedFile } from '../protocol/seed';
+import { readSeed } from '../protocol/written-seed';
 import { sha256 } from '../store/digest';
 import { formatLiveSet, formatRevision, liveSetsOf, parseLiveSet, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
@@ -21,12 +22,17 @@ const LIVE_SET_ATTEMPTS = 3;
 
 /** Turns one slot's seed into objects in the store. */
 export class Publisher {
+  static async of({ Seed: uri, ...properties }: SeedProperties, services: Services): Promise<Publisher> {
+    const chunks = await (await services.sources.s3Object(uri)).toArray();
+    return new Publisher(readSeed(Buffer.concat(chunks as Buffer[]).toString()), properties, services);
+  }
+
   private readonly sources: FillerSources;
   private readonly slot: string;
   private readonly once = new Once();
 
   constructor(
-    private readonly seed: Seed,
+    readonly seed: Seed,
     { Slot: slot, Values: values, Agent }: Omit<SeedProperties, 'Seed'>,
     private readonly services: Services,
   ) {

@@ -1,6 +1,7 @@
 import {
   type AssignmentProperties,
   type AuthorityProperties,
+  type IssuerProperties,
   type LaunchVersionProperties,
   type MachineImageProperties,
   type OriginProperties,
@@ -11,15 +12,17 @@ import {
 } from '../protocol/resources';
 import type { Assignment } from '../protocol/rollout';
 import { PROTOCOL } from '../protocol/version';
-import { readSeed } from '../protocol/written-seed';
-import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { putJson } from '../store/store';
+import { applyAddon, removeAddon } from './addons';
+import { openAddonOrders } from './addons/orders';
 import { closeWait } from './close-wait';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { guard } from './guards';
+import { hold, letGo } from './holders';
 import { guardInstanceType } from './instance-type';
+import { publishIssuer, withdrawIssuer } from './issuer';
 import { firstVersionLike } from './launch-version';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
@@ -28,8 +31,9 @@ import type { Services } from './services';
 
 export async function handle(request: Request, services: Services): Promise<Outcome> {
   if (request.RequestType === 'Delete') {
+    if (request.ResourceType === RESOURCE_TYPES.addon) await removeAddon(request, services);
     // A store that is already gone must not block a stack's deletion.
-    await remove(request, services).catch(console.warn);
+    else await remove(request, services).catch(console.warn);
     return { PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED };
   }
   const properties: unknown = request.ResourceProperties;
@@ -46,12 +50,18 @@ export async function handle(request: Request, services: Services): Promise<Outc
       return { PhysicalResourceId: imageId, Data: { RootDeviceName: rootDevice } };
     }
     case RESOURCE_TYPES.revision: {
-      const publisher = await publisherFor(properties as SeedProperties, services);
+      const publisher = await Publisher.of(properties as SeedProperties, services);
       const { digest, base } = await publisher.publishRevision();
       await publisher.publishSetsNewSince(request.PhysicalResourceId);
-      await services.store.put(holderKey(digest, request), Buffer.from(request.LogicalResourceId));
+      await hold(services.store, digest, request);
+      if (publisher.seed.kind === 'masters') await openAddonOrders(services.store);
       return { PhysicalResourceId: digest, Data: { Base: base } };
     }
+    case RESOURCE_TYPES.addon:
+      return { PhysicalResourceId: await applyAddon(request, services) };
+    case RESOURCE_TYPES.issuer:
+      await publishIssuer(properties as IssuerProperties, services);
+      return { PhysicalResourceId: (properties as IssuerProperties).Folder };
     case RESOURCE_TYPES.launchVersion: {
       const Version = await firstVersionLike(properties as LaunchVersionProperties, services);
       return { PhysicalResourceId: 'launch-version', Data: { Version } };
@@ -63,7 +73,7 @@ export async function handle(request: Request, services: Services): Promise<Outc
       return { PhysicalResourceId: 'assignment' };
     }
     case RESOURCE_TYPES.liveFiles: {
-      const publisher = await publisherFor(properties as SeedProperties, services);
+      const publisher = await Publisher.of(properties as SeedProperties, services);
       await publisher.publishLiveSets();
       return { PhysicalResourceId: 'live-files' };
     }
@@ -87,29 +97,20 @@ export async function handle(request: Request, services: Services): Promise<Outc
   }
 }
 
-async function publisherFor({ Seed: uri, ...properties }: SeedProperties, services: Services): Promise<Publisher> {
-  const chunks = await (await services.sources.s3Object(uri)).toArray();
-  return new Publisher(readSeed(Buffer.concat(chunks as Buffer[]).toString()), properties, services);
-}
-
 /** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */
 async function openOrders({ RestoreFrom }: OriginProperties, services: Services): Promise<void> {
   if (RestoreFrom) await restoreFrom(RestoreFrom, services);
   for (const key of [keys.backupOrder, keys.restoreOrder]) await services.store.create(key, Buffer.from('null'));
 }
 
-async function remove(request: Request, { store, fleet }: Services): Promise<void> {
+async function remove(request: Request, services: Services): Promise<void> {
+  const { store, fleet } = services;
   const { ResourceType, PhysicalResourceId = NEVER_CREATED, StackId } = request;
-  if (ResourceType === RESOURCE_TYPES.revision && PhysicalResourceId !== NEVER_CREATED) {
-    await store.put(keys.retired(PhysicalResourceId), Buffer.from(new Date().toISOString()));
-    await store.delete(holderKey(PhysicalResourceId, request));
-  }
+  if (ResourceType === RESOURCE_TYPES.revision && PhysicalResourceId !== NEVER_CREATED)
+    await letGo(store, PhysicalResourceId, request);
+  if (ResourceType === RESOURCE_TYPES.issuer)
+    await withdrawIssuer(request.ResourceProperties as unknown as IssuerProperties, services);
   // Only a first creation's rollback has this status.
   if (ResourceType === RESOURCE_TYPES.secondTry && (await fleet.stackStatus(StackId)) === 'ROLLBACK_IN_PROGRESS')
     await fleet.allowDeletion(StackId);
-}
-
-/** Two resources can have one revision, as when a construct is renamed. */
-function holderKey(digest: string, { StackId, LogicalResourceId }: Request): string {
-  return keys.holder(digest, sha256(`${StackId} ${LogicalResourceId}`));
 }

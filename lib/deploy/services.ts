@@ -15,6 +15,9 @@ export interface Sources {
   zonesOffering(instanceType: string, zones: readonly string[]): Promise<string[]>;
   /** The `Authorization` header for a private ECR registry. */
   ecrLogin(region: string): Promise<string>;
+  /** The only things that it writes outside the store are the issuer's public documents. */
+  putDocument(uri: string, document: object): Promise<void>;
+  deleteDocument(uri: string): Promise<void>;
   /** Another cluster's store. */
   store(bucket: string): Store;
 }

@@ -1,6 +1,6 @@
 /** What the store tells of how workers join. Their stacks may be others than the one that is being deployed. */
 import { posix } from 'node:path';
-import { TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../protocol/conventions';
+import { PATHS, TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../protocol/conventions';
 import type { RollGuardProperties } from '../protocol/resources';
 import { WorkerJoin } from '../spec/options';
 import { parseRevision } from '../store/index-format';
@@ -24,6 +24,6 @@ export async function joinsAdmitted(properties: RollGuardProperties, store: Stor
   if (properties.WorkerJoins) return properties.WorkerJoins;
   // Version 0.1.0 has no such property. Its masters admit one way, and hold the token's Secret if that is `token`.
   const revision = await StoredRevision.open(store, properties.Revision);
-  const objects = await revision.read('/etc/kubeseed/objects.yaml');
+  const objects = await revision.read(PATHS.objects);
   return [objects?.includes(TOKEN_SECRET_NAME) ? WorkerJoin.TOKEN : WorkerJoin.IAM];
 }

@@ -9,7 +9,7 @@ import { sha256 } from '../store/digest';
 const VEIL = '\0';
 
 const SECRET_NAME = /(secrets?|passw(or)?d|passphrase|tokens?|credentials?|(api|access|private)[-_]?key)$/i;
-const LOCAL_FILE = /^(source|manifests|staticPods|(?!logFile)\w+Files?)$/;
+const LOCAL_FILE = /^(source|chart|manifests|staticPods|(?!logFile)\w+Files?)$/;
 
 /** Conceals every string in some options. `key` is where they stand. */
 export function concealOptions(value: unknown, key: Key = []): unknown {
@@ -18,10 +18,13 @@ export function concealOptions(value: unknown, key: Key = []): unknown {
     const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
     return Object.fromEntries(entries.map(([name, inner]) => [name, concealOptions(inner, [...key, name])]));
   }
+  // A chart's password may be all digits.
+  if (typeof value === 'number' && key.includes('values') && SECRET_NAME.test(String(key.at(-1))))
+    return hidden(String(value));
   if (typeof value !== 'string') return value;
 
   const name = String(key.at(-1));
-  if (name === 'content' || key.at(-2) === 'env') return hidden(value);
+  if (name === 'content' || key.at(-2) === 'env' || key.includes('values')) return hidden(value);
   // Where a project is checked out is no change.
   if (LOCAL_FILE.test(name) && key.at(-2) !== 'flags' && /^([a-z]:)?[\\/]/i.test(value))
     return `.../${posix.basename(value.replaceAll('\\', '/'))}`;

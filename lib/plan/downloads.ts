@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Content } from '../protocol/seed';
 import { formatKey } from '../spec/findings';
 import type { Architecture } from '../spec/values';
 import type { NodeBuilder } from './node-builder';
@@ -19,6 +20,7 @@ const UPSTREAM = {
   ecrCredentialProvider: (v, arch) =>
     `https://artifacts.k8s.io/binaries/cloud-provider-aws/v${v}/linux/${arch}/ecr-credential-provider-linux-${arch}`,
   node: (v, arch) => `https://nodejs.org/dist/v${v}/node-v${v}-linux-${arch === 'amd64' ? 'x64' : arch}.tar.xz`,
+  helm: (v, arch) => `https://get.helm.sh/helm-v${v}-linux-${arch}.tar.gz`,
 } satisfies Record<DownloadName, (version: string, arch: Architecture) => string>;
 
 /** Adds a download that is one executable, and gives back its path. */
@@ -33,10 +35,16 @@ export function addArchive(
   paths: string[],
   version = newestVersion(name),
 ): void {
-  const source = locate(node, name, version);
-  for (const path of paths) {
-    node.addFile(path, { kind: 'download', ...source, member: posix.basename(path) }, { mode: '0755' });
-  }
+  for (const path of paths) node.addFile(path, memberOf(node, name, posix.basename(path), version), { mode: '0755' });
+}
+
+export function memberOf(
+  node: NodeBuilder,
+  name: DownloadName,
+  member: string,
+  version = newestVersion(name),
+): Content {
+  return { kind: 'download', ...locate(node, name, version), member };
 }
 
 function locate({ spec, machine, findings, versionKey }: NodeBuilder, name: DownloadName, version: string) {

@@ -1,5 +1,6 @@
 /** The plan: plain data that says all that a kind of node gets. Its strings may hold placeholders. */
-import type { Leaf, Seed, SeedFile } from '../protocol/seed';
+import type { Release } from '../protocol/addons';
+import type { Content, Leaf, Seed, SeedFile } from '../protocol/seed';
 import type { Mapping } from '../spec/data';
 import type { Key } from '../spec/findings';
 import type { IamMapping } from './iam-mappings';
@@ -36,6 +37,8 @@ export interface NodePlan extends Seed {
   readonly programs: readonly PlannedProgram[];
   /** The user's IAM mappings. */
   readonly mappings: readonly IamMapping[];
+  /** Only the masters have any. They are no part of the seed: each is a resource of its own. */
+  readonly addons: readonly Addon[];
 }
 
 /** Objects that the masters apply together, and remove together. */
@@ -44,6 +47,10 @@ export interface Addon {
   readonly objects: readonly Mapping[];
   /** The certificates that its objects hold placeholders for, by name. */
   readonly leaves?: Readonly<Record<string, Leaf>>;
+  /** A namespace to create for it, if that is missing. */
+  readonly namespace?: string;
+  /** With Helm and the values among its files, by path. */
+  readonly chart?: { readonly release: Release; readonly files: Readonly<Record<string, Content>> };
   /** The option that it comes from, if it is the user's. */
   readonly key?: Key;
 }

@@ -8,7 +8,6 @@ import type { Findings, Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
 import type { AwsNeeds } from './aws-needs';
-import type { Addon } from './model';
 import type { Program } from './program';
 import { SeedBuilder } from './seed-builder';
 import type { StaticPod } from './static-pod';
@@ -38,8 +37,6 @@ export interface NodeIdentity {
 export class NodeBuilder extends SeedBuilder {
   /** Kubernetes objects that the masters apply once the API answers. */
   readonly objects: object[] = [];
-  /** What the masters apply once a deploy asks them to. No boot waits for these. */
-  readonly addons: Addon[] = [];
   readonly aws: AwsNeeds = { statements: [], podRoles: [], openings: [] };
   /** Features tell the agent here what it has to do for them. */
   readonly agent: Partial<AgentConfig> = {};

@@ -45,7 +45,7 @@ export function nodeOutlineOf({ files, programs }: NodePlan): NodeOutline {
 
 export function planFrom(name: string, seed: Seed, { origins, programs }: NodeOutline): NodePlan {
   const files = seed.files.map((file, index) => ({ ...file, origin: origins[index] ?? { label: name, key: [] } }));
-  return { ...seed, name, files, programs, mappings: [] };
+  return { ...seed, name, files, programs, mappings: [], addons: [] };
 }
 
 /** What a spec computes from its options. */

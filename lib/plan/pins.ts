@@ -3,7 +3,7 @@ import { readAsset } from '../spec/assets';
 import type { Architecture } from '../spec/values';
 
 export type DownloadName =
-  'kubelet' | 'kubectl' | 'etcd' | 'containerd' | 'runc' | 'cniPlugins' | 'ecrCredentialProvider' | 'node';
+  'kubelet' | 'kubectl' | 'etcd' | 'containerd' | 'runc' | 'cniPlugins' | 'ecrCredentialProvider' | 'node' | 'helm';
 
 type ImageName =
   | ('authenticator' | 'pause' | 'coreDns' | 'flannel' | 'flannelPlugin' | 'loadBalancerController')

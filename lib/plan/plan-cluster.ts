@@ -31,6 +31,7 @@ import { logShipping } from './features/log-shipping';
 import { logs } from './features/logs';
 import { proxy } from './features/proxy';
 import { restarts } from './features/restarts';
+import { roleInjection } from './features/role-injection';
 import { serviceAccounts } from './features/service-accounts';
 import { staticPods } from './features/static-pods';
 import { staticTokens } from './features/static-tokens';
@@ -40,7 +41,7 @@ import { units } from './features/units';
 import { workerGroup } from './features/worker-group';
 import { admitWorkers, joinAsWorker } from './features/worker-join';
 import { reservedIdentities, type ReservedIdentity } from './identities';
-import type { Addon, NodePlan } from './model';
+import type { NodePlan } from './model';
 import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
 import { addUserFiles } from './user-files';
 
@@ -50,8 +51,6 @@ export interface GroupPlan extends NodePlan {
   readonly machine: MachineSpec;
   readonly reserved: readonly ReservedIdentity[];
   readonly aws: AwsNeeds;
-  /** Only the masters have any. */
-  readonly addons: readonly Addon[];
 }
 
 export interface ClusterPlan {
@@ -78,6 +77,7 @@ const CONTROL_PLANE: Steps = {
   'kubelet client': kubeletClient,
   aggregation,
   'service accounts': serviceAccounts,
+  'roles for pods': roleInjection,
   admission,
   'IAM login': iamLogin,
   'token webhook': tokenWebhook,
@@ -144,7 +144,6 @@ export function planCluster(
       machine: identity.machine,
       reserved: reservedIdentities(node.objects),
       aws: node.aws,
-      addons: node.addons,
     };
   };
   const controlPlane = (kind: NodeKind, machine: MachineSpec) =>

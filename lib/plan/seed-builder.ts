@@ -6,7 +6,7 @@ import { type Findings, formatKey, type Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
 import type { IamMapping } from './iam-mappings';
-import type { NodePlan, PlannedFile, PlannedProgram } from './model';
+import type { Addon, NodePlan, PlannedFile, PlannedProgram } from './model';
 import type { Program } from './program';
 import { Service, type ServiceDefinition } from './service';
 import { type PodDefinition, StaticPod } from './static-pod';
@@ -29,6 +29,8 @@ export class SeedBuilder {
   readonly files: PlannedFile[] = [];
   readonly programs: Program[] = [];
   readonly mappings: IamMapping[] = [];
+  /** What the masters apply once a deploy asks them to. No boot waits for these. */
+  readonly addons: Addon[] = [];
   private readonly planned: PlannedProgram[] = [];
   private readonly leaves: Record<string, Leaf> = {};
   private readonly units: string[] = [];
@@ -86,8 +88,8 @@ export class SeedBuilder {
   }
 
   toPlan(): NodePlan {
-    const { kind, name, files, leaves, units, mappings, planned: programs } = this;
-    return { kind, protocol: PROTOCOL, name, files, leaves, units, programs, mappings };
+    const { kind, name, files, leaves, units, mappings, addons, planned: programs } = this;
+    return { kind, protocol: PROTOCOL, name, files, leaves, units, programs, mappings, addons };
   }
 
   private addProgram<T extends Program>(program: T): T {

@@ -49,9 +49,8 @@ export interface AgentConfig {
   /** The load balancers' target groups, the internal one first, and the masters' addresses. */
   targets?: { readonly groupArns: string; readonly masters: readonly string[]; readonly drainSeconds: number };
 
-  /** The manifest that the boot depends on, and the one of add-ons. */
+  /** The manifest that the boot depends on. */
   objects?: string;
-  addons?: string;
   /** A master approves certificates for instances that have this tag. */
   clusterTag?: string;
   /** For the record of a backup. */

@@ -122,6 +122,8 @@ function sourceOf(content: Exclude<Content, InlineContent>): string {
       return `${content.url}@sha256:${content.sha256}`;
     case 'image':
       return `${content.reference}#${content.architecture}`;
+    case 'chart':
+      return `${content.repository}/${content.name}${version}`;
     case 'agent':
       return `sha256:${content.sha256}`;
     case 'unreadable':

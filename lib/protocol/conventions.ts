@@ -24,6 +24,8 @@ export const PATHS = {
   agentRuntime: '/opt/kubeseed/node',
   agentScript: '/opt/kubeseed/agent.js',
   agentConfig: '/etc/kubeseed/agent.json',
+  /** What the masters apply as they boot: our own bindings and tokens. */
+  objects: '/etc/kubeseed/objects.yaml',
   programs: '/etc/kubeseed/programs.json',
 };
 
@@ -66,6 +68,9 @@ export const DRAIN_HOOK = 'kubeseed-drain';
 /** The tag that tells a worker's instance from a master's. Its value is the group's name. */
 export const WORKER_TAG = 'kubeseed/worker-group';
 
+/** The label of a worker's Node that names its group. */
+export const GROUP_LABEL = 'node.kubernetes.io/group';
+
 /** The values that the constructs hand to the deploy, by name. */
 export type ValueName =
   | 'region'
@@ -77,6 +82,8 @@ export type ValueName =
   | 'key'
   | `log-group:${string}`
   | `pod-role:${string}`
+  /** The URL of the issuer that CloudFront serves. */
+  | 'issuer'
   | 'endpoint'
   | 'public-endpoint'
   | 'target-groups'

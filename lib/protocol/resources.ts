@@ -17,6 +17,8 @@ export const RESOURCE_TYPES = {
   origin: 'Custom::KubeseedOrigin',
   record: 'Custom::KubeseedRecord',
   secondTry: 'Custom::KubeseedSecondTry',
+  addon: 'Custom::KubeseedAddon',
+  issuer: 'Custom::KubeseedIssuer',
 } as const;
 
 export interface AuthorityProperties {
@@ -40,6 +42,23 @@ export interface SeedProperties {
   readonly Values: Readonly<Record<string, string>>;
   /** The S3 URI of the agent's asset, for a revision that has the agent. */
   readonly Agent?: string;
+}
+
+export interface AddonProperties extends Pick<SeedProperties, 'Seed' | 'Values'> {
+  readonly Name: string;
+  /** How long the masters may take over it. */
+  readonly PatienceSeconds: string;
+  /** `true` in the control plane's own stack, whose deletion leaves the objects with the etcd volumes. */
+  readonly GoesWithCluster: string;
+}
+
+/** Of the two documents by which STS verifies a pod's token. */
+export interface IssuerProperties {
+  readonly Issuer: string;
+  /** The S3 URI of the folder that is served at that URL. */
+  readonly Folder: string;
+  /** `true` if the bucket is ours, and has to be empty before it can be deleted. */
+  readonly IsOurs: string;
 }
 
 export interface LaunchVersionProperties {

@@ -22,6 +22,13 @@ export type RemoteContent =
   | { readonly kind: 'download'; readonly url: string; readonly sha256: string; readonly member?: string }
   /** The agent, which is an asset of its own. */
   | { readonly kind: 'agent'; readonly sha256: string }
+  | {
+      readonly kind: 'chart';
+      readonly repository: string;
+      readonly name: string;
+      readonly version: string;
+      readonly sha256?: string;
+    }
   | { readonly kind: 'image'; readonly reference: string; readonly architecture: Architecture };
 
 export interface SeedFile extends Placement {

@@ -5,6 +5,9 @@ export const ROLE_ANNOTATION = 'eks.amazonaws.com/role-arn';
 /** It is the same in every partition. */
 export const STS_AUDIENCE = 'sts.amazonaws.com';
 
+/** Below the issuer's URL. */
+export const ISSUER_PATHS = { discovery: '/.well-known/openid-configuration', keys: '/openid/v1/jwks' };
+
 const VOLUME = 'aws-iam-token';
 const FOLDER = '/var/run/secrets/eks.amazonaws.com/serviceaccount';
 
@@ -16,6 +19,11 @@ export const WEB_IDENTITY = {
     },
   },
   mount: { name: VOLUME, mountPath: FOLDER, readOnly: true },
+  /** Variables that go together. */
+  pairs: [
+    ['AWS_ROLE_ARN', 'AWS_WEB_IDENTITY_TOKEN_FILE'],
+    ['AWS_REGION', 'AWS_DEFAULT_REGION'],
+  ],
   /** All but `AWS_ROLE_ARN`. A pod cannot ask the metadata service for its region. */
   variables: (region: string) => [
     { name: 'AWS_WEB_IDENTITY_TOKEN_FILE', value: `${FOLDER}/token` },

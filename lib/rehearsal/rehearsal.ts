@@ -7,6 +7,7 @@ import { issueLeaf } from '../pki/certificates';
 import { generateKey } from '../pki/keys';
 import { ubuntuParameter } from '../spec/cluster-spec';
 import { sendError, serveApi } from './aws/api';
+import { CloudFront, CLOUDFRONT_DOMAIN } from './aws/cloudfront';
 import { Ec2 } from './aws/ec2';
 import { Iam } from './aws/iam';
 import { LaunchTemplates } from './aws/launch-templates';
@@ -19,6 +20,7 @@ import { Signals } from './aws/signals';
 import { stackOperations } from './aws/stacks';
 import { sts } from './aws/sts';
 import { secretsManager, ssm } from './aws/values';
+import { WebIdentity } from './aws/web-identity';
 import { Harshness } from './harshness';
 import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
 import { Network } from './machine/network';
@@ -39,6 +41,8 @@ export class Rehearsal {
   readonly network: Network = new Network(this.folder, () => networkPolicies(this));
   readonly iam = new Iam();
   readonly s3 = new S3(this.iam, this.network);
+  readonly cloudFront = new CloudFront(this.iam, this.s3, this.network);
+  readonly webIdentity = new WebIdentity(this.iam, (url) => this.cloudFront.read(url));
   readonly ec2 = new Ec2(this.iam, this.network, this.folder, this.harshness);
   readonly launchTemplates: LaunchTemplates = new LaunchTemplates(this.iam, this);
   readonly autoScaling = new AutoScaling(this.iam, this.launchTemplates);
@@ -77,7 +81,7 @@ export class Rehearsal {
     this.parameters.set(ubuntuParameter('amd64'), this.imageId);
     writeTree(this.folder, { 'ca.crt': tools.authority.certificate });
     this.apis = {
-      sts,
+      sts: sts(this.iam, this.webIdentity),
       ec2: { ...this.ec2.operations, ...this.launchTemplates.operations },
       autoscaling: this.autoScaling.operations,
       cloudformation: { ...this.signals.operations, ...stackOperations(this.iam, this.stacks) },
@@ -144,7 +148,7 @@ export class Rehearsal {
 
   private async listen(): Promise<void> {
     const key = generateKey('ecdsa');
-    const names = [...SERVICE_NAMES, `*.s3.${REGION}.amazonaws.com`];
+    const names = [...SERVICE_NAMES, `*.s3.${REGION}.amazonaws.com`, `*.${CLOUDFRONT_DOMAIN}`];
     const cert = await issueLeaf(this.tools.authority, key, { commonName: 'rehearsal', usages: ['server'], names });
     const services = createTlsServer({ key, cert }, (request, response) => {
       void this.serve({ request, response, url: new URL(request.url ?? '', `https://${request.headers.host ?? ''}`) });
@@ -160,6 +164,7 @@ export class Rehearsal {
     try {
       if (hostname === DOWNLOADS_HOST || hostname === REGISTRY_HOST) await this.upstream.serve(exchange);
       else if (hostname === RESPONSES_HOST) await this.functions.takeResponse(exchange);
+      else if (hostname.endsWith(CLOUDFRONT_DOMAIN)) await this.cloudFront.serve(exchange);
       else if (service === 'lambda') await this.functions.serve(exchange);
       else if (service === 's3') await this.s3.serve(exchange);
       else await serveApi(exchange, service, this.apis[service] ?? {}, this.iam);

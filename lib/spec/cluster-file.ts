@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type Pair, visit, type YAMLMap } from 'yaml';
+import { isMapping, select } from './data';
 import type { Findings, Key } from './findings';
 import { LocalFiles } from './local-files';
 import { loosen } from './loosen';
@@ -25,7 +26,19 @@ export function readClusterFile(file: string, findings: Findings): ClusterSource
   }
   if (parsed && !document)
     findings.report('key-missing', [], `${basename(file)} holds no options. It needs name and kubernetesVersion.`);
-  return { options: document && !second ? loosen(parsed?.values[0], clusterSchema) : undefined, locate };
+  if (!document || second) return { locate };
+  const options = loosen(parsed?.values[0], clusterSchema);
+  restoreChartValues(options, file, findings);
+  return { options, locate };
+}
+
+/** No schema says what type a chart's value has, so it gets the one that it would have in Helm's own values.yaml. */
+function restoreChartValues(options: unknown, file: string, findings: Findings): void {
+  if (select(options, 'addons.charts.*.values').length === 0) return;
+  const typed = new LocalFiles(dirname(file), findings).yaml(basename(file), [])?.values[0];
+  const sources = select(typed, 'addons.charts').flat();
+  for (const [index, chart] of select(options, 'addons.charts.*').entries())
+    if (isMapping(chart) && chart.values) chart.values = select(sources[index], 'values')[0];
 }
 
 /** Finds options in a document. It keeps indexes, since each of thousands of keys may have a finding. */

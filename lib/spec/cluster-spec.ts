@@ -8,7 +8,7 @@ import { type Architecture, architectureOf, parseDuration, parseVersion, type Ve
 
 export const OLDEST_MINOR = 33;
 
-const VERBATIM = ['content', 'env'];
+const VERBATIM = ['content', 'env', 'values'];
 
 /** A cluster's options, with the defaults filled in. */
 export type ClusterSpec = ReturnType<typeof withDefaults>;
@@ -31,7 +31,7 @@ export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | u
   return version && withDefaults(options, version);
 }
 
-/** A block scalar leaves a newline after a value of one line. Only a file's text and a variable's can mean it. */
+/** A block scalar leaves a newline after a value of one line. Only a file, a variable or a chart can mean it. */
 export function withoutFinalNewlines<T>(value: T): T {
   if (typeof value === 'string') return value.replace(/^(.*)[\r\n]+$/, '$1') as T;
   if (Array.isArray(value)) return value.map(withoutFinalNewlines) as T;
@@ -73,8 +73,9 @@ function withDefaults(options: ClusterFile, version: Version) {
   };
 }
 
-function needsIamRoles({ addons = {} }: ClusterFile): boolean {
-  return [addons.ebsCsi, addons.clusterAutoscaler, addons.loadBalancerController].some((one) => one?.enabled);
+function needsIamRoles({ addons = {}, serviceAccounts }: ClusterFile): boolean {
+  const switches = [addons.ebsCsi, addons.clusterAutoscaler, addons.loadBalancerController];
+  return switches.some((one) => one?.enabled) || Boolean(serviceAccounts?.roles?.length);
 }
 
 function group(options: GroupOptions) {

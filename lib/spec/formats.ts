@@ -5,7 +5,7 @@ import { isMapping, selectWithKeys } from './data';
 import { type DurationName, DRAIN_TIME, DURATIONS } from './durations';
 import { type Findings, formatKey, type Key } from './findings';
 import { parseImage } from './image-reference';
-import { isLabelValue, isQualifiedName, isVariableName } from './kubernetes-names';
+import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName, isVariableName } from './kubernetes-names';
 import { isDeployTime } from './placeholders';
 import { isGoUrl, parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
 
@@ -35,6 +35,7 @@ const DNS_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?
 const GROUPS = ['masters', 'apiServers', 'workers.*'];
 const PODS = ['apiServer', 'controllerManager', 'scheduler', 'cloudController', 'authenticator'];
 const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugins', 'node', 'ecrCredentialProvider']
+  .concat('helm')
   .flatMap((name) => [`artifacts.${name}`, `artifacts.${name}.arm64`])
   .concat('workers.*.kubelet');
 
@@ -77,8 +78,26 @@ const FORMATS: [string[], Format][] = [
   [under(GROUPS, 'image'), format('an AMI ID, or an SSM parameter name that starts with /', /^(ami-\w+|\/\S+)$/)],
   [['authentication.oidc.issuerUrl'], url('https')],
   [['authentication.webhook.url', 'audit.webhook.url', 'proxy.url', ...under(ARTIFACTS, 'url')], url('https', 'http')],
-  [under(ARTIFACTS, 'sha256'), literal('a SHA-256 of 64 hex digits', /^[0-9a-f]{64}$/i)],
+  [under([...ARTIFACTS, 'addons.charts.*'], 'sha256'), literal('a SHA-256 of 64 hex digits', /^[0-9a-f]{64}$/i)],
   [['addons.podNetworkPorts.*'], literal('a port or an IP protocol, such as udp/4789, tcp/179 or ip/4', isOpening)],
+  [
+    under(['addons.charts.*', 'serviceAccounts.roles.*'], 'namespace'),
+    literal('up to 63 lower-case letters, digits and hyphens', isDnsLabel),
+  ],
+  [['addons.charts.*.name'], objectName(53)],
+  [['addons.charts.*.chart'], literal('one line of text', /^\P{Cc}+$/u)],
+  [['addons.charts.*.repository'], format('an https:// or oci:// URL without a password or a query', isRepository)],
+  [['addons.charts.*.version'], format('one exact version, such as 1.2.3', /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/)],
+  // The name of its add-on has to fit into that of a ConfigMap.
+  [['serviceAccounts.roles.*.name'], objectName(150)],
+  [
+    ['serviceAccounts.roles.*.policyArns.*'],
+    format("a managed policy's ARN", /^arn:[\w-]+:iam::(aws|\d{12}):policy\/\S+$/),
+  ],
+  [
+    ['serviceAccounts.issuerDocuments'],
+    format('a folder, such as s3://bucket/cluster', /^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/[\w./-]*)?$/),
+  ],
   [['artifacts.imageRegistry'], format('a registry host, with or without a path', isRegistry)],
   [
     under([...PODS, 'addons.kubeProxy', 'addons.coreDns'], 'image'),
@@ -125,7 +144,11 @@ export function checkFormats(options: object, findings: Findings): void {
   const judge = (text: string, { expected, test, literal }: Format, key: Key, subject = formatKey(key)) => {
     if (isDeployTime(text) ? !literal : test(text)) return;
     // A URL can hold a password.
-    const given = isDeployTime(text) ? 'a CDK token' : /url$/i.test(subject) ? 'not' : JSON.stringify(text);
+    const given = isDeployTime(text)
+      ? 'a CDK token'
+      : /(url|repository)$/i.test(subject)
+        ? 'not'
+        : JSON.stringify(text);
     findings.report('value-invalid', key, `${subject} must be ${expected}, but it is ${given}.`);
   };
   const valuesAt = (paths: string[]) => paths.flatMap((path) => selectWithKeys(options, path));
@@ -165,6 +188,15 @@ export function isTaint(text: string): boolean {
 function isOpening(text: string): boolean {
   const [, protocol, number] = /^(tcp|udp|ip)\/([1-9]\d*)$/.exec(text) ?? [];
   return Number(number) <= (protocol === 'ip' ? 254 : 65_535);
+}
+
+function objectName(most: number): Format {
+  const expected = `up to ${most} lower-case letters, digits, dots and hyphens`;
+  return literal(expected, (text) => text.length <= most && isDnsSubdomain(text));
+}
+
+function isRepository(text: string): boolean {
+  return /^(https|oci):\/\/[^\s@?#]+$/.test(text) && URL.canParse(text);
 }
 
 function isRegistry(text: string): boolean {

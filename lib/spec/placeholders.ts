@@ -12,6 +12,8 @@ export type PlaceholderKind =
   | 'value'
   /** The same, for an IAM ARN whose path has to be dropped. */
   | 'iam-arn'
+  /** The same, as a number. It is the whole of its string. */
+  | 'number'
   | 'authority-certificate'
   | 'authority-certificate-base64'
   | 'authority-key'

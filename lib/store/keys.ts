@@ -24,6 +24,7 @@ export const folders = {
   boots: `${FORMAT}/boots/`,
   status: `${FORMAT}/status/`,
   loginStatus: `${FORMAT}/status/logins/`,
+  addonStatus: `${FORMAT}/status/addons/`,
 };
 
 export const keys = {
@@ -67,6 +68,7 @@ export const keys = {
 
   backupOrder: `${folders.orders}backup.json`,
   restoreOrder: `${folders.orders}restore.json`,
+  addonOrders: `${folders.orders}addons.json`,
   answer: (order: string, slot: string) => `${folders.answers}${order}/${slot}.json`,
   backup: (id: string) => `${folders.backups}${id}/backup.json`,
   snapshot: (id: string) => `${folders.backups}${id}/snapshot.db.gz`,
@@ -74,11 +76,12 @@ export const keys = {
   boot: (kind: string, started: string, instance: string) => `${folders.boots}${kind}/${started}-${instance}.json`,
   status: (slot: string) => `${folders.status}${slot}.json`,
   loginStatus: (kind: string, instance: string) => `${folders.loginStatus}${kind}/${instance}.json`,
+  addonStatus: (name: string) => `${folders.addonStatus}${name}.json`,
 };
 
 /** The key patterns that a kind of node may read. */
 export function readableBy(kind: string): string[] {
-  const masters = kind === 'masters' ? [folders.orders, folders.backups] : [];
+  const masters = kind === 'masters' ? [folders.orders, folders.backups, `${folders.nodes}addons/`] : [];
   return [folders.artifacts, `${folders.nodes}${kind}/`, ...masters].map((folder) => `${folder}*`);
 }
 

@@ -60,6 +60,16 @@ export interface LoginStatus {
   readonly problem?: string;
 }
 
+/** What a master has made of the latest order for an add-on. */
+export interface AddonStatus {
+  readonly time: string;
+  readonly order: string;
+  /** `waiting` is for a cluster without a worker: the add-on needs a pod, and is applied once there is one. */
+  readonly state: 'applying' | 'waiting' | 'applied' | 'removed' | 'failed';
+  /** Why it has failed, or is not done yet. */
+  readonly detail?: string;
+}
+
 export type BackupReason = 'schedule' | 'roll' | 'request';
 
 /** It is written after its snapshot, so a backup that is listed is whole. */

@@ -1,7 +1,7 @@
 /** Reads what nodes write. A node may be broken or in the wrong hands, so none of it is believed before it is checked. */
 import * as v from 'valibot';
 import { folders, keys } from './keys';
-import type { Answer, Backup, BootRecord, LoginStatus, MasterStatus } from './records';
+import type { AddonStatus, Answer, Backup, BootRecord, LoginStatus, MasterStatus } from './records';
 import type { Store } from './store';
 
 /** Several times the longest that the agent writes. */
@@ -42,6 +42,13 @@ export const LOGIN_STATUS: v.GenericSchema<LoginStatus> = v.object({
   sha256: v.optional(text),
   since: v.optional(time),
   problem: v.optional(text),
+});
+
+export const ADDON_STATUS: v.GenericSchema<AddonStatus> = v.object({
+  time,
+  order: text,
+  state: v.picklist(['applying', 'waiting', 'applied', 'removed', 'failed']),
+  detail: v.optional(text),
 });
 
 export const BACKUP: v.GenericSchema<Backup> = v.object({
@@ -95,7 +102,7 @@ function isFresh(report: { time: string }): boolean {
 
 /** What each running master says of itself. */
 export async function masterStatuses(store: Store): Promise<MasterStatus[]> {
-  const listed = (await store.list(folders.status)).filter((key) => !key.startsWith(folders.loginStatus));
+  const listed = (await store.list(folders.status)).filter((key) => !key.includes('/', folders.status.length));
   return [...(await readReports(store, listed, MASTER_STATUS)).values()].filter(isFresh);
 }
 

@@ -5,6 +5,7 @@
 import { Stage } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { SeedAsset } from '../constructs/seed-asset';
+import { withAddonListing } from '../plan/addons/listing';
 import type { NodePlan } from '../plan/model';
 import { isSecret, preview } from '../protocol/content';
 import { closestTo } from '../spec/findings';
@@ -48,7 +49,7 @@ export class NodeContents {
   private readonly plan: NodePlan;
 
   private constructor(private readonly seed: SeedAsset) {
-    this.plan = seed.props.plan;
+    this.plan = { ...seed.props.plan, files: withAddonListing(seed.props.plan) };
     this.paths = this.plan.files.map(({ path }) => path).sort();
   }
 

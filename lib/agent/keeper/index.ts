@@ -1,4 +1,5 @@
 import { type AgentConfig, isMaster } from '../../protocol/agent-config';
+import { AddonKeeper } from '../addons';
 import { every } from '../every';
 import { openStore } from '../store';
 import { volumeGrower } from '../volume';
@@ -13,7 +14,9 @@ import { statusReporter } from './status';
 export async function keep(config: AgentConfig): Promise<void> {
   if (!isMaster(config)) throw new Error('This node is no master');
   const store = openStore();
+  const addons = new AddonKeeper(config.api, store);
   await Promise.all([
+    every(3, 'the add-ons', () => addons.look()),
     every(5, 'certificate requests', () => judgePending(config.api, config.clusterTag)),
     every(5, 'backups', backupTaker(config, store)),
     every(5, 'restores', restorer(config, store)),

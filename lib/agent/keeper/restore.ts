@@ -6,7 +6,6 @@ import { getJson, putJson, type Store } from '../../store/store';
 import { kubernetes } from '../api';
 import { commitData, discardPrepared, hasCommittedData, prepareData, replacedData } from '../etcd-data';
 import { run, serverProcesses } from '../node';
-import { forgetAddons } from '../objects';
 import { isMounted } from '../volume';
 
 /**
@@ -53,7 +52,6 @@ async function restart(config: MasterConfig): Promise<void> {
   try {
     await run('systemctl', 'stop', 'kubelet.service', 'etcd.service');
     for (const pid of serverProcesses(config)) process.kill(pid, 'SIGKILL');
-    forgetAddons();
     await run('systemctl', 'start', 'etcd.service');
   } finally {
     // The backup may be older than this master's Node, and than the objects of this revision.

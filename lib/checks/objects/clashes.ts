@@ -18,11 +18,16 @@ const POD_NETWORKS = /^(calico-node|tigera-operator|canal|cilium|aws-node|weave-
 const CHAINED_PLUGINS = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;
 
 /** Gives a judge that is called with each of the user's objects, in the order in which they are applied. */
-export function clashFinder(spec: ClusterSpec, ours: readonly unknown[], theirs: readonly AddonObject[]) {
+export function clashFinder(
+  spec: ClusterSpec,
+  ours: readonly unknown[],
+  theirs: readonly AddonObject[],
+  ofOthers: readonly string[],
+) {
   const owners = new Map(ours.map((object) => [identityOf(object), 'our own objects']));
   const created = theirs.filter(({ kind }) => kind === 'Namespace').map(({ name }) => name);
   const hasMoreRanges = theirs.some(({ kind }) => kind === 'ServiceCIDR');
-  const namespaces = new Set([...BUILT_IN_NAMESPACES, ...created]);
+  const namespaces = new Set([...BUILT_IN_NAMESPACES, ...ofOthers, ...created]);
 
   return (object: AddonObject): Fault[] => {
     const { value, apiVersion, kind, name, file } = object;

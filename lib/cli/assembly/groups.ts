@@ -7,6 +7,7 @@ import { RESOURCE_TYPES } from '../../protocol/resources';
 import { type Mapping, select, selectMappings } from '../../spec/data';
 import { blanked } from '../../spec/placeholders';
 import type { Machine, NodeGroup } from '../preview/model';
+import { withAddons } from './addons';
 import { outlineAt, seedAt, withTokens } from './assets';
 import { referredBy, type Resource, textOf } from './expressions';
 import { launchOf } from './launch';
@@ -41,7 +42,8 @@ export async function clusterGroups(site: Site, stacks: readonly Stack[], outlin
   const groups: NodeGroup[] = [];
   if (master) {
     const masters = await groupOf('masters', 'masters', { ...master, revision }, outline);
-    groups.push({ ...masters, machines: [master, ...others].map(machineOf), size: {} });
+    const plan = masters.plan instanceof Error ? masters.plan : await withAddons(masters.plan, site);
+    groups.push({ ...masters, plan, machines: [master, ...others].map(machineOf), size: {} });
   }
   for (const one of servers.filter(({ group }) => group.Properties.VPCZoneIdentifier))
     groups.push(await groupOf('apiServers', 'apiServers', one, outline));

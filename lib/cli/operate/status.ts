@@ -8,6 +8,7 @@ import type { LoginStatus, MasterStatus } from '../../store/records';
 import { loginStatuses, MASTER_STATUS, readReport } from '../../store/reports';
 import { getJson } from '../../store/store';
 import { printable, table, timeText } from '../table';
+import { addonStates, addonTable } from './addon-status';
 import type { Deployment } from './deployment';
 import { healerText } from './healer';
 
@@ -16,18 +17,23 @@ type Mappings = Awaited<ReturnType<typeof mappingsOf>>[number];
 
 export async function status(deployment: Deployment, { json }: { json?: boolean }): Promise<void> {
   const { record, store, stack, fleet } = deployment;
-  const [masters, stackStatus, lastBackup, rollout, healer] = await Promise.all([
+  const [masters, stackStatus, lastBackup, rollout, healer, addons] = await Promise.all([
     mastersOf(deployment),
     fleet.stackStatus(stack),
     findBackup(store),
     getJson<Rollout>(store, keys.rollout).then((found) => found && summaryOf(found), unlessDenied),
     record.masters.length > 1 ? healerState(store, Date.now()).catch(unlessDenied) : undefined,
+    addonStates(store).catch(unlessDenied),
   ]);
   const mappings = await mappingsOf(deployment, masters);
   const { name, kubernetesVersion } = record;
   if (json)
     return console.log(
-      JSON.stringify({ name, kubernetesVersion, stackStatus, masters, mappings, rollout, healer, lastBackup }, null, 2),
+      JSON.stringify(
+        { name, kubernetesVersion, stackStatus, masters, mappings, addons, rollout, healer, lastBackup },
+        null,
+        2,
+      ),
     );
 
   const sections = [
@@ -35,6 +41,7 @@ export async function status(deployment: Deployment, { json }: { json?: boolean 
     masterTable(masters),
     ...new Set(masters.flatMap(({ etcdAlarms = [] }) => etcdAlarms).map(alarmText)),
     ...(mappings.length > 0 ? [mappingTable(mappings)] : []),
+    ...(addons?.length ? [addonTable(addons)] : []),
     ...(rollout ? [rollout.progress.join('\n')] : []),
     ...(healer ? [healerText(healer)] : []),
     `Last backup: ${lastBackup ? `${lastBackup.id} (${lastBackup.reason})` : 'none'}`,

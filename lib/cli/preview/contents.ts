@@ -1,15 +1,15 @@
-/** The IAM mappings and the objects of a plan. They are read from its files, which every release's seed has. */
-import type { NodePlan } from '../../plan/model';
+/** The IAM mappings and the objects of a plan. */
+import type { Addon, NodePlan } from '../../plan/model';
+import { ADDON_FILES, staysOnRemoval } from '../../protocol/addons';
 import { documentOf, parseContent } from '../../protocol/content';
+import { PATHS } from '../../protocol/conventions';
 import { isMapping, type Mapping, select, selectMappings, selectStrings } from '../../spec/data';
+import { unlisted } from '../../spec/objects';
 import { differences, numbered } from './differences';
 import type { Change } from './model';
 import { topicOfObject } from './topics';
 
 const MAPPINGS = '/srv/kubernetes/aws-iam-authenticator/config.yaml';
-
-/** What the masters apply besides the add-ons: our own bindings and tokens. */
-const OWN_OBJECTS = '/etc/kubeseed/objects.yaml';
 
 export function mappingChanges(before: NodePlan, after: NodePlan): Change[] {
   return differences(mappingsOf(before), mappingsOf(after)).map((one) => ({
@@ -42,25 +42,37 @@ export function objectChanges(before: NodePlan, after: NodePlan): Change[] {
         object,
         from: from && grantOf(from.object),
         to: to && grantOf(to.object),
-        note: action === 'removed' && latest.isAddon ? 'stays in the cluster until you delete it' : undefined,
+        note: action === 'removed' && latest.isAddon ? noteOnRemoval(latest.object) : undefined,
       },
     ];
   });
 }
 
-function objectsOf({ files }: NodePlan) {
-  const found = files
-    .filter(({ path, live }) => live === 'addons' || path === OWN_OBJECTS)
-    .flatMap(({ content, live }) =>
-      unlisted(parseContent(content)).map((object) => ({ object, isAddon: Boolean(live) })),
-    );
+function objectsOf({ files, addons }: NodePlan) {
+  const atBoot = files.filter(({ path }) => path === PATHS.objects).map(({ content }) => parseContent(content));
+  const found = [
+    ...selectMappings(atBoot, '*.*').map((object) => ({ object, isAddon: false })),
+    ...addons
+      .flatMap((one) => [...one.objects.flatMap(unlisted), ...chartOf(one)])
+      .map((object) => ({ object, isAddon: true })),
+  ];
   const groupOf = ({ apiVersion }: Mapping) => String(apiVersion).replace(/[^/]*$/, '');
   return numbered(found.map((one) => [`${nameOf(identityOf(one.object))} ${groupOf(one.object)}`, one]));
 }
 
-/** kubectl takes the items of a List for objects of their own. */
-function unlisted(documents: unknown): Mapping[] {
-  return selectMappings(documents, '*').flatMap((one) => (Array.isArray(one.items) ? unlisted(one.items) : [one]));
+/** What a chart renders is known only on a master, so it counts as one object. */
+function chartOf({ chart }: Addon): Mapping[] {
+  if (!chart) return [];
+  const { name, namespace } = chart.release;
+  // Another Helm is no change of the chart.
+  return [
+    { kind: 'Chart', metadata: { name, namespace }, ...chart, files: { ...chart.files, [ADDON_FILES.helm]: null } },
+  ];
+}
+
+function noteOnRemoval(object: Mapping): string {
+  const [annotations] = selectMappings(object, 'metadata.annotations');
+  return staysOnRemoval(String(object.kind), annotations) ? 'stays in the cluster until you delete it' : 'is deleted';
 }
 
 function identityOf(object: Mapping) {

@@ -1,7 +1,7 @@
 /** The add-ons that options ask for. Each of ours is one file here and its manifest in `assets/manifests`. */
-import { yaml } from '../../protocol/content';
 import type { Feature } from '../node-builder';
 import { calico } from './calico';
+import { charts } from './charts';
 import { cilium } from './cilium';
 import { clusterAutoscaler } from './cluster-autoscaler';
 import { coreDns } from './core-dns';
@@ -11,6 +11,7 @@ import { kubeProxy } from './kube-proxy';
 import { loadBalancerController } from './load-balancer-controller';
 import { metricsServer } from './metrics-server';
 import { ownNetwork } from './own-network';
+import { usersAccounts } from './users-accounts';
 import { usersManifests } from './users-manifests';
 
 /** Several of our pods use the host, which a cluster's default PodSecurity level may forbid. */
@@ -31,18 +32,13 @@ const ADDONS = [
   metricsServer,
   clusterAutoscaler,
   loadBalancerController,
+  usersAccounts,
   usersManifests,
+  charts,
 ];
 
 export const addons: Feature = (node) => {
   if (!node.isMaster) return;
   node.objects.push(PRIVILEGED_SYSTEM_NAMESPACE);
   for (const addon of ADDONS) addon(node);
-  // By version, so that only a master that is already upgraded applies the new kube-proxy.
-  const path = `/etc/kubeseed/addons/${node.spec.version.text}.yaml`;
-  const key = node.spec.addons.manifests && ['addons', 'manifests'];
-  node.agent.addons = node.addFile(path, yaml(...node.addons.flatMap(({ objects }) => objects)), {
-    live: 'addons',
-    key,
-  });
 };

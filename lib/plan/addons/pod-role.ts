@@ -1,4 +1,4 @@
-/** How the pods of one of our own add-ons get an IAM role. */
+/** How the pods of an add-on get an IAM role. */
 import { ROLE_ANNOTATION, WEB_IDENTITY } from '../../protocol/web-identity';
 import { podRoleValue, value } from '../../protocol/conventions';
 import { type Mapping, select, selectMappings, selectStrings } from '../../spec/data';
@@ -12,12 +12,7 @@ import type { NodeBuilder } from '../node-builder';
  * option that turns the add-on on.
  */
 export function addPodRole(node: NodeBuilder, objects: readonly Mapping[], role: PodRole, key: Key): void {
-  if (!node.spec.iamRoles) {
-    const message = `${formatKey(key)} needs an IAM role for its pods. Remove serviceAccounts.iamRoles: false.`;
-    node.findings.report('keys-conflict', key, message);
-  }
-  node.aws.podRoles.push(role);
-
+  askForRole(node, role, key);
   const arn = value(podRoleValue(role));
   const own = objects.filter((object) => selectStrings(object, 'metadata.namespace').includes(role.namespace));
   const accounts = own.filter(({ kind }) => kind === 'ServiceAccount');
@@ -33,6 +28,14 @@ export function addPodRole(node: NodeBuilder, objects: readonly Mapping[], role:
       append(container, 'env', [{ name: 'AWS_ROLE_ARN', value: arn }, ...WEB_IDENTITY.variables(value('region'))]);
     }
   }
+}
+
+export function askForRole(node: NodeBuilder, role: PodRole, key: Key): void {
+  const refuse = (fault: string) => node.findings.report('keys-conflict', key, `${formatKey(key)} ${fault}.`);
+  if (!node.spec.iamRoles) refuse('needs an IAM role for its pods. Remove serviceAccounts.iamRoles: false');
+  if (node.aws.podRoles.some((one) => podRoleValue(one) === podRoleValue(role)))
+    refuse(`is for ${role.namespace}/${role.name}, which has a role already. Keep one`);
+  node.aws.podRoles.push(role);
 }
 
 function append(holder: Mapping, list: string, items: readonly object[]): void {

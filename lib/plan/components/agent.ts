@@ -27,7 +27,7 @@ export const agent: Feature = (node) => {
   node.start('kubeseed-lifecycle.service');
 
   if (node.isMaster) {
-    node.agent.objects = node.addFile('/etc/kubeseed/objects.yaml', yaml(...node.objects));
+    node.agent.objects = node.addFile(PATHS.objects, yaml(...node.objects));
     node.agent.clusterTag = clusterTag(node.spec.name);
     node.agent.kubernetesVersion = node.spec.version.text;
     node.addAgentService('keeper');

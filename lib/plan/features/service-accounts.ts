@@ -1,15 +1,20 @@
 import { text } from '../../protocol/content';
-import { PATHS } from '../../protocol/conventions';
-import { placeholder } from '../../spec/placeholders';
-import type { Feature } from '../node-builder';
+import { PATHS, value } from '../../protocol/conventions';
+import { ISSUER_PATHS } from '../../protocol/web-identity';
+import { isDeployTime, placeholder } from '../../spec/placeholders';
+import type { Feature, NodeBuilder } from '../node-builder';
 
 export const SERVICE_ACCOUNT_KEY = `${PATHS.pki}/sa.key`;
 
 export const serviceAccounts: Feature = (node) => {
-  const { serviceAccounts: options, network } = node.spec;
+  const { serviceAccounts: options, network, iamRoles } = node.spec;
   // Not the load balancer's name: tokens would stop working if that were ever replaced.
-  const issuer = options?.issuer ?? `https://kubernetes.default.svc.${network.clusterDomain}`;
-  const issuers = [...new Set([issuer, ...(options?.extraIssuers ?? [])])];
+  const inCluster = `https://kubernetes.default.svc.${network.clusterDomain}`;
+  const published = iamRoles ? publishedIssuer(node) : undefined;
+  const signer = options?.issuer ?? published ?? inCluster;
+  // The tokens from before the roles were turned on stay valid.
+  const accepted = [...(published ? [published, inCluster] : []), ...(options?.extraIssuers ?? [])];
+  const issuers = [...new Set([signer, ...accepted])];
   const privateKey = node.addFile(SERVICE_ACCOUNT_KEY, text(placeholder('signing-key', 'service-account')));
   const publicKey = node.addFile(`${PATHS.pki}/sa.pub`, text(placeholder('signing-public-key', 'service-account')));
 
@@ -19,4 +24,33 @@ export const serviceAccounts: Feature = (node) => {
     // A token's audience defaults to the issuer of its day, so the earlier ones have to stay valid too.
     .list({ 'api-audiences': issuers })
     .suggest({ 'service-account-extend-token-expiration': false });
+  if (signer === published) node.apiServer.flags.suggest({ 'service-account-jwks-uri': signer + ISSUER_PATHS.keys });
+
+  if (options?.issuerDocuments && !iamRoles) {
+    const message = 'Without IAM roles for pods, nothing is written to issuerDocuments. Set iamRoles, or remove it.';
+    node.findings.report('input-ignored', ['serviceAccounts', 'issuerDocuments'], message);
+  }
 };
+
+/** The issuer that STS knows. */
+function publishedIssuer({ spec, findings }: NodeBuilder): string {
+  const { issuer, issuerDocuments } = spec.serviceAccounts ?? {};
+  const key = ['serviceAccounts', 'issuer'];
+  if (!issuerDocuments) {
+    if (issuer) {
+      const cause =
+        'No pod can assume a role yet, since tokens are signed as serviceAccounts.issuer, which STS cannot verify';
+      const wayOut = 'Move it to extraIssuers; or, if you serve that URL, set issuerDocuments';
+      findings.report('setting-doubtful', key, `${cause}. ${wayOut}.`);
+    }
+    return value('issuer');
+  }
+  if (!issuer) {
+    const message = 'serviceAccounts.issuerDocuments needs issuer, the URL at which you serve that folder. Add it.';
+    findings.report('key-missing', ['serviceAccounts', 'issuerDocuments'], message);
+  } else if (!isDeployTime(issuer) && !/^https:\/\/[^\s/:@?#]+(\/[^\s?#]*[^\s/?#])?$/.test(issuer)) {
+    const message = 'IAM takes an issuer that starts with https://, and has no port, query or final slash. Change it.';
+    findings.report('value-invalid', key, message);
+  }
+  return issuer ?? '';
+}

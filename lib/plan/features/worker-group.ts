@@ -1,3 +1,4 @@
+import { GROUP_LABEL } from '../../protocol/conventions';
 import type { WorkerSpec } from '../../spec/cluster-spec';
 import { isTaint } from '../../spec/formats';
 import { isLabelValue, isQualifiedName } from '../../spec/kubernetes-names';
@@ -6,7 +7,7 @@ import type { Feature } from '../node-builder';
 
 /** All labels of a group's Nodes. */
 export function labelsOf({ name, labels }: WorkerSpec): Record<string, string> {
-  return { 'node.kubernetes.io/group': name, ...labels };
+  return { [GROUP_LABEL]: name, ...labels };
 }
 
 /** What sets one group of workers apart. */

@@ -3,17 +3,19 @@ import type { Iam } from './iam';
 import { AwsError, type Call, type Exchange, type Operations, toXml } from './protocol';
 import { authenticate } from './signature';
 
+const UNSIGNED = ['AssumeRoleWithWebIdentity'];
+const NOBODY = { roleArn: '', sessionName: '' };
+
 /** Serves one request to a service that speaks AWS's query or JSON protocol. */
 export async function serveApi(exchange: Exchange, service: string, operations: Operations, iam: Iam): Promise<void> {
   const { request, response, url } = exchange;
   const body = await buffer(request);
-  const caller = await authenticate(exchange, service, iam, body);
-
   const target = request.headers['x-amz-target']?.toString();
   const parameters = target
     ? (JSON.parse(body.toString()) as Call['parameters'])
     : Object.fromEntries([...url.searchParams, ...new URLSearchParams(body.toString())]);
   const action = target?.replace(/.*\./, '') ?? parameters.Action ?? '';
+  const caller = UNSIGNED.includes(action) ? NOBODY : await authenticate(exchange, service, iam, body);
   const operation = operations[action];
   if (!operation) throw new AwsError('InvalidAction', `The rehearsal does not mock ${service}:${action}`);
 

@@ -52,6 +52,10 @@ export class Iam {
     return role;
   }
 
+  trustOf(roleArn: string): PolicyDocument | undefined {
+    return this.roles.get(roleArn)?.trust;
+  }
+
   /** Its sessions end with it. */
   deleteRole(name: string): void {
     this.roles.delete(arnOf(name));

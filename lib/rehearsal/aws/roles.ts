@@ -25,6 +25,7 @@ export class Role {
   readonly inline = new Map<string, PolicyDocument>();
   /** The ARNs of managed policies. */
   readonly attached = new Set<string>();
+  trust?: PolicyDocument;
 
   constructor(private readonly name: string) {}
 
@@ -41,7 +42,8 @@ export class Role {
     this.attached.add(arn);
   }
 
-  checkTrust(document: PolicyDocument): void {
+  setTrust(document: PolicyDocument): void {
     limit(sizeOf(document), TRUST_CHARACTERS, `Cannot exceed quota for ACLSizePerRole: ${TRUST_CHARACTERS}`);
+    this.trust = document;
   }
 }

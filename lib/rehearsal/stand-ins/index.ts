@@ -1,16 +1,17 @@
 /** Makes a user's own assembly one that can boot here, and keeps a list of all that it changes. */
+import { ADDON_KIND } from '../../protocol/addons';
 import { RESOURCE_TYPES, type Shape } from '../../protocol/resources';
 import type { Seed } from '../../protocol/seed';
-import { isMapping } from '../../spec/data';
+import { isMapping, selectStrings } from '../../spec/data';
 import { minorOf } from '../../spec/values';
 import type { Rehearsal } from '../rehearsal';
 import { ACCOUNT, REGION } from '../site';
 import type { Asset, StackArtifact } from '../stack/assembly';
 import { KUBERNETES_VERSIONS } from '../tools';
-import { hasFlannel, hasProxy, standInSeed } from './seed';
+import { isFlannel, objectsIn, standInAddon } from './addons';
+import type { Note } from './context';
+import { hasProxy, standInSeed } from './seed';
 import { standInTemplate } from './template';
-
-export type Note = (substitution: string) => void;
 
 export function shapeIn(stacks: readonly StackArtifact[]): Shape | undefined {
   const resources = stacks.flatMap(({ template }) => Object.values(template.Resources));
@@ -31,10 +32,12 @@ export function withStandIns(stacks: readonly StackArtifact[], shape: Shape, { t
     network.enforcesRoutes = false;
   }
 
-  const context = { tools, version, podCidr: shape.PodCidr, hasFlannel: seeds.some(hasFlannel), note };
+  const objects = seeds.flatMap(objectsIn);
+  const definedGroups = selectStrings(objects, '*.spec.group');
+  const context = { tools, version, podCidr: shape.PodCidr, hasFlannel: objects.some(isFlannel), definedGroups, note };
   const adapt = (asset: Asset): Asset => {
     const seed = seedIn(asset);
-    const adapted = seed && standInSeed(seed, context);
+    const adapted = seed && (seed.kind === ADDON_KIND ? standInAddon : standInSeed)(seed, context);
     return adapted ? { ...asset, bytes: Buffer.from(JSON.stringify(adapted)) } : asset;
   };
   const adapted = stacks.map((stack) => {

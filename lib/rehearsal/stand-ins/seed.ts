@@ -4,21 +4,13 @@ import { documentOf, json, text, yaml } from '../../protocol/content';
 import { isManifest, PATHS } from '../../protocol/conventions';
 import type { Content, Seed, SeedFile } from '../../protocol/seed';
 import { addressAt } from '../../spec/cidr';
-import { type Mapping, selectMappings, selectStrings } from '../../spec/data';
+import { type Mapping, selectStrings } from '../../spec/data';
 import type { Download } from '../../spec/options';
 import { mapStrings } from '../../spec/placeholders';
 import { REGISTRY_HOST } from '../site';
-import type { Tools } from '../tools';
-import { OWN_TAG, UNVERSIONED } from '../tools/image-recipes';
-import type { Note } from '.';
-
-interface Context {
-  readonly tools: Tools;
-  readonly version: string;
-  readonly podCidr: string;
-  readonly hasFlannel: boolean;
-  readonly note: Note;
-}
+import { UNVERSIONED } from '../tools/image-recipes';
+import { runnable } from './addons';
+import { type Context, ownImage } from './context';
 
 /** The option under `artifacts` that each executable comes from. */
 const DOWNLOADS: [RegExp, string][] = [
@@ -52,21 +44,6 @@ export function standInSeed(seed: Seed, context: Context): Seed {
 
 export function hasProxy(seed: Seed): boolean {
   return JSON.stringify(seed).search(NO_PROXY) >= 0;
-}
-
-export function hasFlannel({ files }: Seed): boolean {
-  const objects = files.flatMap(({ live, content }) =>
-    live === 'addons' && content.kind === 'yaml' ? content.documents : [],
-  );
-  return objects.some((object) => nameOf(object) === 'kube-system/flannel');
-}
-
-function nameOf(object: unknown): string {
-  return [...selectStrings(object, 'metadata.namespace'), ...selectStrings(object, 'metadata.name')].join('/');
-}
-
-function ownImage(repository: string): string {
-  return `${REGISTRY_HOST}/${repository}:${OWN_TAG}`;
 }
 
 /** Each image that has a stand-in, and that stand-in. */
@@ -110,7 +87,7 @@ function standIn(
     note(`No static pod ${posix.basename(path)}, whose image cannot be had here`);
     return undefined;
   }
-  return live === 'addons' && content.kind === 'yaml' ? addons(content.documents, context) : content;
+  return live === 'addons' && content.kind === 'yaml' ? yaml(...runnable(content.documents, context)) : content;
 }
 
 const NO_ENCRYPTION = yaml({
@@ -118,34 +95,6 @@ const NO_ENCRYPTION = yaml({
   kind: 'EncryptionConfiguration',
   resources: [{ resources: ['secrets'], providers: [{ identity: {} }] }],
 });
-
-/** Of the add-ons' pods, only our own have images here. */
-function addons(objects: readonly unknown[], { version, note }: Context): Content {
-  const runnable = objects.filter((object) => {
-    const containers = ['initContainers', 'containers'].flatMap((list) =>
-      selectMappings(object, `spec.template.spec.${list}.*`),
-    );
-    const name = nameOf(object);
-    for (const container of containers) {
-      if (name === 'kube-system/kube-proxy') {
-        container.image = `${REGISTRY_HOST}/kube-proxy:v${version}`;
-        // The size of the connection table is a setting of this machine's.
-        container.args = [...selectStrings(container, 'args.*'), '--conntrack-max-per-core=0'];
-      } else if (name === 'kube-system/coredns') {
-        note("conda-forge's CoreDNS");
-        container.image = ownImage(UNVERSIONED.coreDns);
-      } else if (name === 'kube-system/flannel') {
-        note("A script that sets up VXLAN in place of Flannel's programs");
-        container.image = ownImage(container.name === 'plugin' ? UNVERSIONED.flannelPlugin : UNVERSIONED.flannel);
-      } else {
-        note(`No add-on ${posix.basename(name)}, whose image cannot be had here`);
-        return false;
-      }
-    }
-    return true;
-  });
-  return yaml(...runnable);
-}
 
 /** The agent must not wait for what was left out. */
 function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, hasFlannel, note }: Context): SeedFile[] {

@@ -4,7 +4,7 @@ import type { Definition, Template } from '../stack/assembly';
 import { referencesIn } from '../stack/intrinsics';
 import { knownDefinition } from '../stack/providers';
 import { ABSENT } from '../stack/providers/cloudformation';
-import type { Note } from '.';
+import type { Note } from './context';
 
 /** What a cluster needs in order to boot, as its type and logical ID. */
 const NEEDED = [
@@ -45,6 +45,10 @@ function standIn(id: string, definition: Definition, imageId: string, note: Note
   if (Type === RESOURCE_TYPES.origin && Properties.RestoreFrom) {
     note('An empty cluster in place of restoreFrom');
     return withProperties({ RestoreFrom: undefined });
+  }
+  if (Type === RESOURCE_TYPES.issuer) {
+    note('No issuer that STS knows, so no pod can assume its IAM role');
+    return { Type: ABSENT };
   }
   if (Type === 'AWS::IAM::Role') {
     // An account can raise its quotas for both, and neither a trust policy nor an outside policy decides anything here.

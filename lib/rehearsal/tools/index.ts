@@ -14,6 +14,8 @@ import { imageRecipes, loaderOf } from './image-recipes';
 /** The newest release that can be had, and the one before it to upgrade from. */
 export const KUBERNETES_VERSIONS = ['1.34.3', '1.33.4'] as const;
 
+const HELM_VERSION = '4.2.0';
+
 export interface Tools {
   /** A root file system with systemd and cloud-init, and nothing of Kubernetes. */
   readonly root: string;
@@ -29,6 +31,8 @@ export interface Tools {
   readonly registry: string[];
   readonly registryStorage: string;
   readonly downloads: string;
+  /** For `artifacts.helm`. */
+  readonly helm: Download;
   /** It signs the mocks' certificate, and guests trust it. */
   readonly authority: KeyPair;
   /** The settings that point a cluster at these programs, in place of upstream's. */
@@ -43,6 +47,7 @@ export async function installTools(): Promise<Tools> {
   const node = await nodeProgram();
   const coreDns = join(await condaPrograms('coredns', ['coredns']), 'coredns');
   const others = await condaPrograms('servers', ['aws-iam-authenticator', 'minio-server']);
+  const helm = join(await condaPrograms('helm', [`kubernetes-helm=${HELM_VERSION}`]), 'helm');
   const kubernetes: Record<string, string> = {};
   for (const version of KUBERNETES_VERSIONS) kubernetes[version] = await kubernetesPrograms(version);
 
@@ -58,11 +63,11 @@ export async function installTools(): Promise<Tools> {
   const etcdVersion = /\d+\.\d+\.\d+/.exec(await run([...loader, etcdProgram, '--version']))?.[0];
   const certificate = join(site, 'ca.crt');
   const recipes = await imageRecipes({ root, etcd: etcdProgram, others, coreDns, certificate }, kubernetes);
-  const sources = { root, etcd, runtime, node };
+  const sources = { root, etcd, runtime, node, helm };
   const downloads = await cached('downloads', [sources, kubernetes], (draft) =>
     packDownloads(draft, sources, kubernetes),
   );
-  const artifacts = JSON.parse(read(downloads, 'artifacts.json')) as Record<string, Download>;
+  const { helm: helmArchive, ...artifacts } = JSON.parse(read(downloads, 'artifacts.json')) as Record<string, Download>;
   return {
     root,
     kubernetes: await kubernetesPrograms(KUBERNETES_VERSIONS[0]),
@@ -75,6 +80,7 @@ export async function installTools(): Promise<Tools> {
     registry: [...loader, join(root, 'usr/bin/docker-registry')],
     registryStorage: await cached('images', recipes, (draft) => writeImages(draft, recipes)),
     downloads,
+    helm: helmArchive as Download,
     authority: { certificate: read(site, 'ca.crt'), key: read(site, 'ca.key') },
     optionsFor: (version = KUBERNETES_VERSIONS[0]) => ({
       kubernetesVersion: version,
@@ -101,7 +107,7 @@ export async function installTools(): Promise<Tools> {
 /** Files in the shape of upstream's downloads, and an index of their addresses and hashes. */
 async function packDownloads(
   folder: string,
-  { root, etcd, runtime, node }: Record<'root' | 'etcd' | 'runtime' | 'node', string>,
+  { root, etcd, runtime, node, helm }: Record<'root' | 'etcd' | 'runtime' | 'node' | 'helm', string>,
   kubernetes: Record<string, string>,
 ): Promise<void> {
   const within = (from: string, names: string[]) =>
@@ -123,6 +129,7 @@ async function packDownloads(
   const plugins = join(runtime, 'usr/lib/cni');
   await packFiles(within(plugins, readdirSync(plugins)), join(folder, 'cniPlugins.tar'));
   await packFiles({ 'bin/node': node }, join(folder, 'node.tar'));
+  await packFiles({ 'linux-amd64/helm': helm }, join(folder, 'helm.tar'));
 
   const artifacts: Record<string, Download> = {};
   for (const file of readdirSync(folder)) {

@@ -1,4 +1,6 @@
-/** What the masters apply to the cluster. A change takes effect within two minutes of a deploy, and rolls nothing. */
+import type { ChartOptions } from './charts';
+
+/** What the masters apply to the cluster. The deploy waits for a change, and it rolls nothing. */
 export interface AddonOptions {
   /**
    * The pod network. With `none`, bring your own, in `manifests` or later.
@@ -46,6 +48,12 @@ export interface AddonOptions {
    * @default - none
    */
   readonly manifests?: string[];
+
+  /**
+   * Helm charts, which are installed in this order.
+   * @default - none
+   */
+  readonly charts?: ChartOptions[];
 }
 
 export enum PodNetwork {
@@ -61,7 +69,7 @@ export enum PodNetwork {
 
 export interface AddonSwitch {
   /**
-   * Turning it off later leaves its objects in the cluster.
+   * Turning it off later deletes its objects.
    * @default true
    */
   readonly enabled?: boolean;

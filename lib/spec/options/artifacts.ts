@@ -35,6 +35,12 @@ export interface ArtifactOptions {
   readonly ecrCredentialProvider?: ArtifactOverride;
 
   /**
+   * The archive of Helm 4, which is fetched only for a cluster that has a chart.
+   * @default - the pinned release archive
+   */
+  readonly helm?: ArtifactOverride;
+
+  /**
    * The Node.js archive that runs the agent.
    * @default - the pinned release archive
    */

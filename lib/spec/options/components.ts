@@ -179,7 +179,7 @@ export interface EncryptionOptions {
 export interface ServiceAccountOptions {
   /**
    * The issuer of service-account tokens.
-   * @default - `https://kubernetes.default.svc.` and the cluster domain
+   * @default - with `iamRoles`, CloudFront's address; otherwise `https://kubernetes.default.svc.` and the cluster domain
    */
   readonly issuer?: string;
 
@@ -195,4 +195,31 @@ export interface ServiceAccountOptions {
    * @default - on if `roles` or one of our add-ons needs it
    */
   readonly iamRoles?: boolean;
+
+  /**
+   * With `iamRoles`, the folder in S3 that you serve at `issuer`, such as `s3://bucket/cluster`. The deploy writes the
+   * issuer's two documents there.
+   * @default - a private bucket behind CloudFront
+   */
+  readonly issuerDocuments?: string;
+
+  /**
+   * Service accounts to create, each with an IAM role.
+   * @default - none
+   */
+  readonly roles?: PodRoleOptions[];
+}
+
+/** A service account, and the IAM role of its pods. */
+export interface PodRoleOptions {
+  /** It is created if it is missing. */
+  readonly namespace: string;
+  /** The service account's name. */
+  readonly name: string;
+
+  /**
+   * The managed policies of the role.
+   * @default - none
+   */
+  readonly policyArns?: string[];
 }

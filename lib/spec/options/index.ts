@@ -18,6 +18,7 @@ import type { GroupOptions, MasterOptions, WorkerOptions } from './machines';
 import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
 
 export * from './addons';
+export * from './charts';
 export * from './artifacts';
 export * from './authentication';
 export * from './components';

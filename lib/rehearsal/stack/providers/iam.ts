@@ -4,7 +4,7 @@ import { generatedName, named } from './names';
 import { type Context, type Created, type Existing, inPlace, type Providers } from './provider';
 
 interface Role {
-  readonly AssumeRolePolicyDocument?: PolicyDocument;
+  readonly AssumeRolePolicyDocument?: PolicyDocument | string;
   readonly ManagedPolicyArns?: string[];
   readonly Policies?: InlinePolicy[];
 }
@@ -36,7 +36,7 @@ const INLINE_POLICY = { PolicyName: used, PolicyDocument: POLICY_DOCUMENT };
 export const iam: Providers = {
   'AWS::IAM::Role': {
     properties: {
-      // Only its size is judged: a session is had here without asking STS.
+      // Only a web identity is held to it: any other session is had here without asking STS.
       AssumeRolePolicyDocument: used,
       ManagedPolicyArns: used,
       Policies: INLINE_POLICY,
@@ -97,7 +97,8 @@ function without(all: string[] = [], kept: string[] = []): string[] {
 function setRole(created: Created, role: Role, old: Role, { stack }: Context): Created {
   const held = stack.rehearsal.iam.role(created.ref);
   const namesOf = ({ Policies = [] }: Role) => Policies.map(({ PolicyName }) => PolicyName);
-  if (role.AssumeRolePolicyDocument) held.checkTrust(role.AssumeRolePolicyDocument);
+  const trust = role.AssumeRolePolicyDocument;
+  if (trust) held.setTrust(typeof trust === 'string' ? (JSON.parse(trust) as PolicyDocument) : trust);
   for (const arn of without(old.ManagedPolicyArns, role.ManagedPolicyArns)) held.attached.delete(arn);
   for (const arn of role.ManagedPolicyArns ?? []) held.attach(arn);
   for (const { PolicyName, PolicyDocument } of role.Policies ?? []) held.put(PolicyName, PolicyDocument);

@@ -6,6 +6,7 @@ import { cloudFormation } from './cloudformation';
 import { customResource } from './custom-resource';
 import { ec2 } from './ec2';
 import { iam } from './iam';
+import { issuer } from './issuer';
 import { lambda } from './lambda';
 import { loadBalancing } from './load-balancing';
 import { monitoring } from './monitoring';
@@ -18,6 +19,7 @@ const PROVIDERS: Providers = {
   ...cloudFormation,
   ...ec2,
   ...iam,
+  ...issuer,
   ...lambda,
   ...loadBalancing,
   ...monitoring,

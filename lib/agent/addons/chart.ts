@@ -1,0 +1,50 @@
+/** Brings a chart's release to what an order says. A release is never left half done. */
+import { describe } from '../../aws/errors';
+import type { Release } from '../../protocol/addons';
+import { inScratchFolder } from '../../store/scratch';
+import { Helm } from './helm';
+import { NeedsPod } from './outcomes';
+import type { Task } from './task';
+
+export async function followChart(task: Task, release: Release): Promise<void> {
+  const { name, order, inventories, revision } = task;
+  const { release: known } = await inventories.get(name);
+  const isWanted = order.holders.length > 0;
+  if (isWanted ? known?.revision === order.revision : !known || (order.isUndo && known.origin !== 'created')) return;
+
+  await inScratchFolder(async (folder) => {
+    await revision.downloadTo(folder);
+    const helm = new Helm(folder, release);
+    // A hook's pod would never start.
+    await (isWanted ? install(task, helm) : helm.uninstall({ hooks: task.hasWorkers }));
+  });
+}
+
+async function install({ name, order, inventories, hasWorkers }: Task, helm: Helm): Promise<void> {
+  const { release: known } = await inventories.get(name);
+  const history = await helm.history();
+  // A master has died over it, and Helm would refuse to go on.
+  if (known && /^(pending-|uninstalling)/.test(history.at(-1)?.status ?? '')) await restore(helm);
+  if (!hasWorkers && (await helm.awaitsPod())) throw new NeedsPod('Helm has to wait for a pod of the chart');
+
+  const origin = known?.origin ?? (history.length > 0 ? 'adopted' : 'created');
+  await inventories.update(name, { release: { origin } });
+  await helm.upgrade().catch(async (error: unknown) => {
+    await restore(helm).catch((cause: unknown) => {
+      throw new Error(`The release is not back as it was (${describe(cause)})`, { cause: error });
+    });
+    await inventories.update(name, { release: { origin, revision: known?.revision } });
+    throw error;
+  });
+  await inventories.update(name, { release: { origin, revision: order.revision } });
+}
+
+/** Takes back what Helm has begun since the release last worked. */
+async function restore(helm: Helm): Promise<void> {
+  const history = await helm.history();
+  const good = history.findLast(({ status }) => ['deployed', 'superseded'].includes(status));
+  if (good === history.at(-1)) return;
+  // Only a first installation has nothing to go back to.
+  if (good) await helm.rollBack(good);
+  else if (history[0]?.revision === 1) await helm.uninstall({ hooks: false });
+}

@@ -1,0 +1,92 @@
+import { Names, Reference, Stack, Stage, Tokenization } from 'aws-cdk-lib';
+import * as iam from 'aws-cdk-lib/aws-iam';
+import { type Construct, DependencyGroup } from 'constructs';
+import { needs, topOf } from './stack-order';
+
+/**
+ * A role as a grantee, for which no grant makes a cycle of stacks. A policy names both the role and the resource, so it
+ * has to be in the one of their two stacks that is deployed later. Which that is shows only once the app is complete.
+ */
+export class PodPrincipal extends iam.PrincipalBase {
+  override readonly principalAccount: string | undefined;
+  private readonly documents = new Map<Stack, iam.PolicyDocument>();
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly role: iam.Role,
+  ) {
+    super();
+    this.principalAccount = role.principalAccount;
+  }
+
+  get policyFragment(): iam.PrincipalPolicyFragment {
+    return this.role.policyFragment;
+  }
+
+  dedupeString(): string {
+    return `PodPrincipal:${this.role.node.path}`;
+  }
+
+  override addToPrincipalPolicy(statement: iam.PolicyStatement): iam.AddToPrincipalPolicyResult {
+    const owners = statement.resources.map((resource) => this.otherStackOf(resource));
+    if (!owners.some(Boolean)) return this.role.addToPrincipalPolicy(statement);
+    for (const owner of new Set(owners)) {
+      const part = statement.copy({ resources: statement.resources.filter((_, index) => owners[index] === owner) });
+      if (owner) this.documentFor(owner).addStatements(part);
+      else this.role.addToPrincipalPolicy(part);
+    }
+    return { statementAdded: true, policyDependable: new DependencyGroup() };
+  }
+
+  private otherStackOf(resource: string): Stack | undefined {
+    const home = topOf(Stack.of(this.role));
+    const isNeighbour = (stack: Stack) =>
+      topOf(stack) !== home && topOf(stack).environment === home.environment && Stage.of(stack) === Stage.of(home);
+    const references = Tokenization.reverseString(resource).tokens.filter((token) => Reference.isReference(token));
+    return references.map(({ target }) => Stack.of(target)).find(isNeighbour);
+  }
+
+  private documentFor(owner: Stack): iam.PolicyDocument {
+    const known = this.documents.get(owner);
+    if (known) return known;
+    const [{ role, scope }, document] = [this, new iam.PolicyDocument()];
+    this.documents.set(owner, document);
+
+    const place = () => placeOfPolicies(topOf(Stack.of(role)), topOf(owner));
+    new PolicyIfChosen(scope, `GrantsOf${Names.uniqueId(owner)}`, role, document, () => place() === 'role');
+    new PolicyIfChosen(owner, `GrantsTo${Names.uniqueId(scope)}`, role, document, () => place() === 'resource');
+    return document;
+  }
+}
+
+type Place = 'role' | 'resource' | 'undecided';
+
+const places = new WeakMap<Stack, Map<Stack, Place>>();
+
+function placeOfPolicies(ofRole: Stack, ofResource: Stack): Place | undefined {
+  const known = places.get(ofRole) ?? new Map<Stack, Place>();
+  places.set(ofRole, known);
+  if (!known.has(ofResource)) {
+    // While the stacks are searched, the policy is in neither.
+    known.set(ofResource, 'undecided');
+    known.set(ofResource, needs(ofRole, ofResource) ? 'role' : 'resource');
+  }
+  return known.get(ofResource);
+}
+
+class PolicyIfChosen extends iam.CfnPolicy {
+  constructor(
+    scope: Construct,
+    id: string,
+    role: iam.Role,
+    policyDocument: iam.PolicyDocument,
+    private readonly isChosen: () => boolean,
+  ) {
+    // The two have names of their own: when the policy moves, the old one is deleted after the new one is made.
+    super(scope, id, { policyName: id.slice(-128), roles: [role.roleName], policyDocument });
+  }
+
+  protected override shouldSynthesize(): boolean {
+    return this.isChosen();
+  }
+}

@@ -1,0 +1,53 @@
+/** The two documents by which STS verifies a pod's token. */
+import { createHash, createPublicKey } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { retryFor } from '../aws/retry';
+import type { IssuerProperties } from '../protocol/resources';
+import { ISSUER_PATHS } from '../protocol/web-identity';
+import { Credentials } from './credentials';
+import { expectSuccess } from './download';
+import type { Services } from './services';
+
+/** A new distribution's name takes a while to resolve, and a cache may hold an error or an older document. */
+const SERVED_WITHIN_MS = 10 * 60_000;
+
+/** IAM asks the issuer as the provider is created, so this ends only once the documents are really served. */
+export async function publishIssuer({ Issuer, Folder }: IssuerProperties, { store, sources }: Services): Promise<void> {
+  const documents = Object.entries(documentsOf(Issuer, await new Credentials(store).signingKey('service-account')));
+  for (const [path, document] of documents) await sources.putDocument(Folder + path, document);
+  for (const [path, document] of documents) {
+    const expectServed = async () => {
+      const answer = expectSuccess(
+        await fetch(Issuer + path, { redirect: 'error', signal: AbortSignal.timeout(10_000) }),
+      );
+      if (!isDeepStrictEqual(await answer.json(), document)) throw new Error('it has another document');
+    };
+    await retryFor(SERVED_WITHIN_MS, () => true, expectServed).catch((cause: unknown) => {
+      throw new Error(`${Issuer}${path} does not serve ${Folder}${path}`, { cause });
+    });
+  }
+}
+
+/** In a bucket of the user's they stay: a cluster that was restored from this one has the same key. */
+export async function withdrawIssuer({ Folder, IsOurs }: IssuerProperties, { sources }: Services): Promise<void> {
+  if (IsOurs === 'true') for (const path of Object.values(ISSUER_PATHS)) await sources.deleteDocument(Folder + path);
+}
+
+function documentsOf(issuer: string, signingKey: string): Record<string, object> {
+  const key = createPublicKey(signingKey);
+  // The API server names the key in each token by this digest.
+  const kid = createHash('sha256')
+    .update(key.export({ type: 'spki', format: 'der' }))
+    .digest('base64url');
+  return {
+    [ISSUER_PATHS.keys]: { keys: [{ use: 'sig', alg: 'RS256', kid, ...key.export({ format: 'jwk' }) }] },
+    [ISSUER_PATHS.discovery]: {
+      issuer,
+      jwks_uri: issuer + ISSUER_PATHS.keys,
+      response_types_supported: ['id_token'],
+      subject_types_supported: ['public'],
+      id_token_signing_alg_values_supported: ['RS256'],
+      claims_supported: ['sub', 'iss'],
+    },
+  };
+}
