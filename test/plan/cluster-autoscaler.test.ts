@@ -38,6 +38,14 @@ test('it runs on a master, and needs no metadata service', () => {
   expect(env).toContainEqual({ name: 'AWS_ROLE_ARN', value: expect.stringMatching(/cluster-autoscaler$/) });
 });
 
+test("it calls AWS through the cluster's proxy, and the API directly", () => {
+  const url = 'http://proxy.example.com:3128';
+  const { env } = containerIn(on({ proxy: { url } }));
+  expect(env).toContainEqual({ name: 'HTTPS_PROXY', value: url });
+  expect(env).toContainEqual({ name: 'NO_PROXY', value: expect.stringContaining('100.64.0.0/13') });
+  expect(JSON.stringify(containerIn(on()))).not.toMatch(/proxy/i);
+});
+
 test('it waits for a new node at least as long as a boot may take', () => {
   expect(containerIn(on({ bootTimeout: '40m' })).args).toContain('--max-node-provision-time=2400s');
   expect(containerIn(on({ bootTimeout: '5m' })).args).toContain('--max-node-provision-time=900s');

@@ -4,6 +4,7 @@ import { podRoleValue, value } from '../../protocol/conventions';
 import { type Mapping, select, selectMappings, selectStrings } from '../../spec/data';
 import { formatKey, type Key } from '../../spec/findings';
 import type { PodRole } from '../aws-needs';
+import { proxyVariables } from '../features/proxy';
 import type { NodeBuilder } from '../node-builder';
 
 /**
@@ -20,12 +21,15 @@ export function addPodRole(node: NodeBuilder, objects: readonly Mapping[], role:
   const pods = selectMappings(own, '*.spec.template.spec').filter((pod) => pod.serviceAccountName === role.name);
   if (!account || pods.length === 0) throw new Error(`${node.owner} has no service account ${role.name} with pods`);
 
+  // A pod with a role calls AWS, which the cluster may reach only through its proxy.
+  const proxy = Object.entries(proxyVariables(node.spec)).map(([name, setting]) => ({ name, value: setting }));
   account.annotations = { ...(account.annotations as object), [ROLE_ANNOTATION]: arn };
   for (const pod of pods) {
     append(pod, 'volumes', [WEB_IDENTITY.volume]);
     for (const container of selectMappings(pod, 'containers.*')) {
       append(container, 'volumeMounts', [WEB_IDENTITY.mount]);
       append(container, 'env', [{ name: 'AWS_ROLE_ARN', value: arn }, ...WEB_IDENTITY.variables(value('region'))]);
+      append(container, 'env', proxy);
     }
   }
 }

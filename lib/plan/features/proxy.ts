@@ -1,10 +1,16 @@
 import { value } from '../../protocol/conventions';
+import type { ClusterSpec } from '../../spec/cluster-spec';
 import type { Feature } from '../node-builder';
 import { vpcRanges } from '../vpc-ranges';
 
 export const proxy: Feature = (node) => {
-  const { proxy: options, network, endpoint } = node.spec;
-  if (!options) return;
+  if (!node.spec.proxy) return;
+  Object.assign(node.environment, proxyVariables(node.spec));
+  for (const program of node.programs) Object.assign(program.env, node.environment);
+};
+
+export function proxyVariables({ proxy: options, network, endpoint }: ClusterSpec): Record<string, string> {
+  if (!options) return {};
 
   const s3 = `s3.${value('region')}.${value('url-suffix')}`;
   const direct = [
@@ -25,8 +31,7 @@ export const proxy: Feature = (node) => {
   ];
   const variables = { HTTP_PROXY: options.url, HTTPS_PROXY: options.url, NO_PROXY: [...new Set(direct)].join(',') };
   // Programs disagree on the case.
-  for (const [name, setting] of Object.entries(variables)) {
-    node.environment[name] = node.environment[name.toLowerCase()] = setting;
-  }
-  for (const program of node.programs) Object.assign(program.env, node.environment);
-};
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, setting]) => [name.toLowerCase(), name].map((one) => [one, setting])),
+  );
+}
