@@ -28,6 +28,7 @@ const WILDCARDS: [RegExp, string][] = [
   [/^ssm:UpdateInstanceInformation /, 'It is for the instance itself, which does not exist yet.'],
   [/^ssm:GetParameter /, 'It is one parameter, and a public one belongs to no account.'],
   [/^iam:CreateServiceLinkedRole /, "A condition holds it to Elastic Load Balancing's own role."],
+  [/^logs:\w+ .*:log-group:[^*]+:\*$/, 'It is one log group, whose streams are named after instances.'],
   [/^ecr:/, 'Which repositories will be pulled from is not known at synth.'],
   [/^kms:(Decrypt|GenerateDataKey) \*$/, 'Your key is not known at synth. The right holds only through its service.'],
   [/^autoscaling:SetInstanceHealth /, 'It is one group, whose ARN holds an ID that CloudFormation does not give.'],
@@ -57,5 +58,6 @@ function spell(value: unknown): string {
   const [first, second] = [argument].flat();
   if (name === 'Fn::Join') return (second as unknown[]).map(spell).join(String(first));
   if (name === 'Fn::GetAtt') return `<${spell(first)}.${spell(second)}>`;
+  if (name === 'Fn::GetStackOutput') return JSON.stringify(value);
   return name === 'Ref' ? `<${spell(first)}>` : spell(first);
 }

@@ -79,7 +79,13 @@ export class Rights extends Construct {
       holder.policy.addStatements(statement);
     }
     statement.addResources(resource);
-    acknowledgeWildcards(holder.policy, actions, [resource]);
+    // A finding spells out the resource, and a reference to another stack has its spelling only at synth.
+    this.node.addValidation({
+      validate: () => {
+        acknowledgeWildcards(holder.policy, actions, [resource]);
+        return [];
+      },
+    });
     this.granted.add(JSON.stringify([actions, resource, conditions]));
   }
 
