@@ -17,6 +17,7 @@ const NEEDED = [
   /^AWS::(S3::Bucket|S3::BucketPolicy|Lambda::Function) \w*Store(Bucket|Handler)/,
   /^AWS::Lambda::Function \w*MastersRolloutFunction/,
   /^AWS::ElasticLoadBalancingV2::\w+ \w*Endpoint(Targets|Balancer)/,
+  /^AWS::Logs::LogGroup \w*Logging/,
   /^AWS::CloudFormation::WaitCondition \w*MastersReady/,
 ];
 

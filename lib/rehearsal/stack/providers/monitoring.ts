@@ -1,6 +1,11 @@
-import { harmless, labels } from '../vocabulary';
+import { harmless, labels, used } from '../vocabulary';
 import { arn, generatedName, named } from './names';
-import { inPlace, type Providers } from './provider';
+import { type Context, type Created, inPlace, type Providers } from './provider';
+
+interface LogGroup {
+  readonly KmsKeyId?: string;
+  readonly RetentionInDays?: number;
+}
 
 const ALARM = [
   ...['Namespace', 'MetricName', 'Dimensions', 'Statistic', 'Period', 'Metrics', 'TreatMissingData'],
@@ -19,11 +24,17 @@ export const monitoring: Providers = {
   },
 
   'AWS::Logs::LogGroup': {
-    properties: { RetentionInDays: harmless('No rehearsal lasts a day.'), Tags: labels },
-    create(_, context) {
+    properties: { RetentionInDays: used, KmsKeyId: used, Tags: labels },
+    create(group: LogGroup, context) {
       const ref = generatedName(context, 512);
-      return { ref, attributes: { Arn: arn('logs', `log-group:${ref}:*`) } };
+      return putGroup({ ref, attributes: { Arn: arn('logs', `log-group:${ref}:*`) } }, group, context);
     },
-    update: inPlace,
+    update: (group: LogGroup, context) => putGroup(context.previous, group, context),
+    delete: (_, { stack, previous }) => stack.rehearsal.logs.groups.delete(previous.ref),
   },
 };
+
+function putGroup(created: Created, { KmsKeyId, RetentionInDays }: LogGroup, { stack }: Context): Created {
+  stack.rehearsal.logs.putGroup(created.ref, { keyArn: KmsKeyId, retentionDays: RetentionInDays });
+  return created;
+}

@@ -1,12 +1,12 @@
 /** Buckets, and the keys that they and volumes are encrypted with. */
 import { randomUUID } from 'node:crypto';
-import { selectStrings } from '../../../spec/data';
+import { select, selectStrings } from '../../../spec/data';
 import type { PolicyDocument } from '../../aws/policies';
 import { REGION } from '../../site';
-import { description, harmless, labels, only, used } from '../vocabulary';
+import { description, harmless, knownPart, labels, only, used } from '../vocabulary';
 import { POLICY_DOCUMENT } from './iam';
 import { arn, generatedName } from './names';
-import { type Context, type Created, inPlace, type Providers } from './provider';
+import { type Context, type Created, type Providers } from './provider';
 
 interface Bucket {
   readonly VersioningConfiguration?: { readonly Status: 'Enabled' | 'Suspended' };
@@ -16,6 +16,10 @@ interface Bucket {
 interface BucketPolicy {
   readonly Bucket: string;
   readonly PolicyDocument: PolicyDocument;
+}
+
+interface Key {
+  readonly KeyPolicy?: PolicyDocument;
 }
 
 const KEY = 'BucketEncryption.ServerSideEncryptionConfiguration.*.ServerSideEncryptionByDefault.KMSMasterKeyID';
@@ -56,27 +60,32 @@ export const storage: Providers = {
 
   'AWS::KMS::Key': {
     properties: {
-      // This one statement leaves every decision to the roles' own policies.
-      KeyPolicy: {
-        Version: POLICY_DOCUMENT.Version,
-        Statement: {
-          Effect: only('Allow'),
-          Action: only('kms:*'),
-          Resource: only('*'),
-          Principal: { AWS: oneAccount },
-        },
-      },
+      KeyPolicy: { Version: POLICY_DOCUMENT.Version, Statement: keyStatements },
       EnableKeyRotation: harmless('A key is rotated after a year, and goes on decrypting.'),
       Description: description,
       Tags: labels,
     },
-    create() {
+    create(key: Key, context) {
       const ref = randomUUID();
-      return { ref, attributes: { Arn: arn('kms', `key/${ref}`) } };
+      return putKeyPolicy({ ref, attributes: { Arn: arn('kms', `key/${ref}`) } }, key, context);
     },
-    update: inPlace,
+    update: (key: Key, context) => putKeyPolicy(context.previous, key, context),
   },
 };
+
+/** What a key allows a service is judged. Any other statement has to leave every decision to the roles' own policies. */
+function keyStatements(statements: unknown, path: string, report: (path: string) => void): unknown {
+  const toRoles = { Effect: only('Allow'), Action: only('kms:*'), Resource: only('*'), Principal: { AWS: oneAccount } };
+  return [statements].flat().map((one) => {
+    const isForService = select(one, 'Principal.Service').length > 0;
+    return knownPart(one, isForService ? POLICY_DOCUMENT.Statement : toRoles, report, path);
+  });
+}
+
+function putKeyPolicy(created: Created, { KeyPolicy }: Key, { stack }: Context): Created {
+  stack.rehearsal.logs.keyPolicies.set(String(created.attributes?.Arn), KeyPolicy ?? { Statement: [] });
+  return created;
+}
 
 async function configure(created: Created, bucket: Bucket, { stack }: Context): Promise<Created> {
   const [keyArn] = selectStrings(bucket, KEY);
