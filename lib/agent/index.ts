@@ -16,6 +16,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   verify: async () => (await import('./switch/verify.js')).verify,
   drain: async () => (await import('./drain.js')).drainAtShutdown,
   lifecycle: async () => (await import('./lifecycle.js')).lifecycle,
+  shipper: async () => (await import('./shipper/index.js')).ship,
   trial: async () => (await import('./trial/inside.js')).runInside,
   'keep-data': async () => (await import('./addons/keep-data.js')).markKeptObjects,
   token: async () => (await import('./api.js')).printCredential,

@@ -5,13 +5,15 @@ import {
 } from '@aws-sdk/client-auto-scaling';
 import { MetadataService } from '@aws-sdk/ec2-metadata-service';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { describe } from '../aws/errors';
 import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
 import { DRAIN_HOOK } from '../protocol/conventions';
+import { SHIPPER_UNIT } from '../protocol/log-shipping';
 import { kubernetes, ownNode } from './api';
 import { clientSettings } from './aws';
 import { drainBeforeTermination } from './drain';
 import { unless } from './http';
-import { fact } from './node';
+import { fact, run } from './node';
 import { step } from './steps';
 
 const INTERVAL_MS = 3000;
@@ -36,6 +38,11 @@ export async function lifecycle(config: AgentConfig): Promise<void> {
   while (!(await isTerminating()) && !(await read('spot/instance-action'))) await sleep(INTERVAL_MS);
   await step('drain', () => (config.targets ? drainBeforeTermination(config) : drainNode(config.api)));
   while (!(await isTerminating())) await sleep(INTERVAL_MS);
+  // A shipper that is stopped first sends what it has, within a bounded time. Its successor sends what comes later.
+  if (config.logs)
+    await run('systemctl', 'try-restart', SHIPPER_UNIT).catch((error: unknown) =>
+      console.log(`kubeseed: ${describe(error)}`),
+    );
   await step('release', completeHook);
 }
 

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { describe } from '../aws/errors';
 import { fact, run } from './node';
 
-const POD_LOGS = '/var/log/pods';
+export const POD_LOGS = '/var/log/pods';
 
 /** What a static pod's last two runs have printed. */
 export function podLog(pod: string): string {

@@ -1,3 +1,5 @@
+import type { ShippedLog } from './log-shipping';
+
 export interface LeafFiles {
   readonly certificate: string;
   readonly key: string;
@@ -60,6 +62,8 @@ export interface AgentConfig {
   roleLabel?: string;
   /** The node has booted only once its Node is Ready. */
   awaitsNetwork?: boolean;
+  /** What it sends to CloudWatch Logs. */
+  logs?: readonly ShippedLog[];
 }
 
 export type MasterConfig = AgentConfig &

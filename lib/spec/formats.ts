@@ -6,6 +6,7 @@ import { type DurationName, DRAIN_TIME, DURATIONS } from './durations';
 import { type Findings, formatKey, type Key } from './findings';
 import { parseImage } from './image-reference';
 import { isDnsLabel, isDnsSubdomain, isLabelValue, isQualifiedName, isVariableName } from './kubernetes-names';
+import { parseRetention, RETENTION_DAYS } from './log-retention';
 import { isDeployTime } from './placeholders';
 import { isGoUrl, parseDuration, parseMode, parseOwner, parseQuantity, parseS3Uri, parseVersion } from './values';
 
@@ -55,6 +56,7 @@ const FORMATS: [string[], Format][] = [
   [['serviceAccounts.issuer', 'serviceAccounts.extraIssuers.*'], ISSUER],
   ...Object.entries(DURATIONS).map(([name, range]): [string[], Format] => [[name], duration(range)]),
   [['endpoint.drainTime'], duration(DRAIN_TIME)],
+  [['logging.retention'], literal(`one of ${RETENTION_DAYS.join('d, ')}d or forever`, parseRetention)],
   [['alarmTopicArn'], format("an SNS topic's ARN", /^arn:[\w-]+:sns:[\w-]+:\d{12}:[\w-]+$/)],
   [['restoreFrom.bucket'], format("a bucket's name", /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/)],
   [['restoreFrom.backup'], format("a backup's ID, such as 20261225T070000Z", /^\d{8}T\d{6}Z$/)],

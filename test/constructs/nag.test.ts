@@ -1,6 +1,7 @@
 import { App, Stack, Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { AwsSolutionsChecks } from 'cdk-nag';
+import { WorkerGroup } from '../../lib';
 import { addCluster } from '../../lib/constructs/app';
 import { clusterFile, project } from '../support/projects';
 import { controlPlane, newStack } from '../support/stacks';
@@ -15,6 +16,7 @@ const findingsIn = (app) =>
 const EVERYTHING = {
   workers: [{ name: 'general' }],
   apiServers: {},
+  logging: { types: ['audit', 'journal', 'workerJournal'] },
   endpoint: { public: true, allowedCidrs: ['203.0.113.0/24'] },
   alarmTopicArn: 'arn:aws:sns:eu-west-1:111122223333:pager',
   restoreFrom: { bucket: 'old-store' },
@@ -50,6 +52,14 @@ test("the app passes cdk-nag's AwsSolutions pack, with no blanket acknowledgemen
     'Policy AwsSolutions-IAM5[…]',
     'Role AwsSolutions-IAM5[…]',
   ]);
+});
+
+test.each(['strong', 'weak'])('so do workers that send their journal from another stack, by %s references', (kind) => {
+  const stack = newStack({}, { '@aws-cdk/core:defaultCrossStackReferences': kind });
+  const cluster = controlPlane({ logging: { types: ['workerJournal'] } }, stack);
+  new WorkerGroup(new Stack(App.of(stack), 'Workers'), 'General', { controlPlane: cluster, name: 'general' });
+  App.of(stack).synth();
+  expect(findingsIn(App.of(stack))).toEqual([]);
 });
 
 test('so does a stack with env, and a wildcard that the user grants is still reported', () => {

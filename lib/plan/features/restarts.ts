@@ -17,6 +17,7 @@ const UNNAMED: Partial<Record<string, string[]>> = {
   'kubeseed-keeper.service': [PATHS.agentConfig],
   'kubeseed-lifecycle.service': [PATHS.agentConfig],
   'kubeseed-follower.service': [PATHS.agentConfig],
+  'kubeseed-shipper.service': [PATHS.agentConfig],
 };
 
 /** A request that is under way fails if either of these goes away beneath the API server. */
