@@ -17,7 +17,10 @@ export function clientSettings(iam, service, operations, statements = [allow('*'
       writeHead: (statusCode) => Object.assign(answer, { statusCode }) && response,
       end: (text) => (answer.body = Buffer.from(text)),
     };
-    const request = Object.assign(Readable.from([Buffer.from(body)]), { method, headers });
+    const request = Object.assign(
+      Readable.from([Buffer.from(typeof body === 'string' ? body : new Uint8Array(body))]),
+      { method, headers },
+    );
     const exchange = { request, response, url: new URL(path, `https://${hostname}`) };
     await serveApi(exchange, service, operations, iam).catch((error) => sendError(exchange, service, error));
     return { response: answer };

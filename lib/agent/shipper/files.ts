@@ -43,9 +43,8 @@ export class FilesReader implements Reader {
   }
 
   get cursor(): FilesCursor {
-    return Object.fromEntries(
-      [...this.files].map(([id, { path, began, size, sent }]) => [id, { path, began, size, sent }]),
-    );
+    const files = [...this.files].filter(([, file]) => !isOver(file));
+    return Object.fromEntries(files.map(([id, { path, began, size, sent }]) => [id, { path, began, size, sent }]));
   }
 
   async *unread(): AsyncGenerator<Entry> {
@@ -76,7 +75,7 @@ export class FilesReader implements Reader {
       const isWanted = file === this.reading || (this.layout.isLive(file.path) && held < MOST_HELD);
       if (isIntact && isWanted && file.read < file.size) held++;
       else replaceOpen(file, undefined);
-      if (file.sent >= file.size && !file.isSizeStale) this.files.delete(id);
+      if (isOver(file)) this.files.delete(id);
     }
   }
 
@@ -149,6 +148,10 @@ function openAll(layout: Layout): OpenFile[] {
       for (const open of opened) open.close();
     }
   }
+}
+
+function isOver({ isDeleted = false, isSizeStale, sent, size }: Tracked): boolean {
+  return isDeleted && !isSizeStale && sent >= size;
 }
 
 function replaceOpen(file: Tracked, open: OpenFile | undefined): void {
