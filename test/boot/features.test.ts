@@ -12,6 +12,7 @@ import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
 import { mastersOf } from './masters';
 import { startIssuer } from './oidc-issuer';
+import { allArrive } from './shipped';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
 const VISITORS = 'arn:aws:iam::111122223333:role/Visitors';
@@ -71,6 +72,7 @@ beforeAll(async () => {
     },
     trustedCaFiles: ['corp-root.pem'],
     proxy: { url: 'http://proxy.rehearsal.test:3128' },
+    logging: {},
     files: [
       { path: '/opt/team/run "it".sh', content: TRICKY, mode: '0750', owner: '1000:1001' },
       { path: '/opt/team/empty', content: '' },
@@ -304,12 +306,18 @@ test("the user's pod and unit run, with the proxy settings", async () => {
   expect(pod.spec.containers[0].env).toContainEqual({ name: 'HTTPS_PROXY', value: 'http://proxy.rehearsal.test:3128' });
 });
 
+test('each log reaches CloudWatch, from a master and from an API-server-only node', async () => {
+  await allArrive(rehearsal, masters[0]);
+  await allArrive(rehearsal, apiServer, ['audit', 'apiServer', 'authenticator', 'journal']);
+});
+
 test("the proxy carries what leaves the VPC, and neither S3 nor the cluster's own traffic", () => {
   expect([...proxied].map((host) => host.split('.')[0]).sort()).toEqual([
     'cloudformation',
     'ec2',
     'elasticloadbalancing',
     'id',
+    'logs',
     'sts',
   ]);
 });
