@@ -29,7 +29,7 @@ export const cloudFormation: Providers = {
     properties: {},
     create: (_, { logicalId }) => ({
       ref: logicalId,
-      attributes: new Proxy({}, { get: (_, name) => arn('absent', `${logicalId}/${String(name)}`) }),
+      attributes: new Proxy({}, { get: (_, name) => (name === 'DomainName' ? 'absent.rehearsal.test' : arn('absent', `${logicalId}/${String(name)}`)) }),
     }),
   },
 };
