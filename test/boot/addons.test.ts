@@ -19,7 +19,12 @@ const resource = (name, properties) => new AddonResource(aws, name, properties);
 const read = (path) => server.ask(path).catch(unless(404));
 const dataOf = async (name) => (await read(`${MAPS}/${name}`))?.data;
 const stateOf = async (name) => (await addonStates(aws.store)).find((one) => one.name === name);
-const map = (name, data = { a: '1' }, metadata = {}) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, ...metadata }, data });
+const map = (name, data = { a: '1' }, metadata = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, ...metadata },
+  data,
+});
 const thing = (group, name = 'one') => ({ apiVersion: `${group}/v1`, kind: 'Thing', metadata: { name } });
 const definition = (group, annotations) => ({
   apiVersion: 'apiextensions.k8s.io/v1',
@@ -68,7 +73,10 @@ test('what leaves an add-on is deleted once the whole deploy has succeeded, and 
 
   await addon.delete();
   expect([await dataOf('stays'), await stateOf('prune')]).toEqual([undefined, undefined]);
-  await until('no inventory', async () => !(await read('/api/v1/namespaces/kube-system/configmaps/kubeseed-addon-prune')));
+  await until(
+    'no inventory',
+    async () => !(await read('/api/v1/namespaces/kube-system/configmaps/kubeseed-addon-prune')),
+  );
 });
 
 test("one that cannot be applied fails with the API's own message, and the old objects are back", async () => {
@@ -99,7 +107,10 @@ test.each([
 test('a custom resource waits for its definition, in its own add-on or in a later one', async () => {
   const early = resource('early').deploy(thing('later.test'));
   await resource('together').deploy(thing('together.test'), definition('together.test'));
-  await until('the reason', async () => (await stateOf('early'))?.detail === 'Thing one: the API has no Thing in later.test/v1');
+  await until(
+    'the reason',
+    async () => (await stateOf('early'))?.detail === 'Thing one: the API has no Thing in later.test/v1',
+  );
   await Promise.all([resource('later').deploy(definition('later.test')), early]);
   for (const group of ['together.test', 'later.test']) expect(await read(`/apis/${group}/v1/things/one`)).toBeDefined();
 });
@@ -122,7 +133,12 @@ test('namespaces, definitions and claims stay, unless an annotation says otherwi
     map('kept', undefined, { annotations: told('keep') }),
   );
   await addon.delete();
-  const kept = ['/api/v1/namespaces/data', '/api/v1/namespaces/data/persistentvolumeclaims/claim', `${DEFINITIONS}/things.kept.test`, `${MAPS}/kept`];
+  const kept = [
+    '/api/v1/namespaces/data',
+    '/api/v1/namespaces/data/persistentvolumeclaims/claim',
+    `${DEFINITIONS}/things.kept.test`,
+    `${MAPS}/kept`,
+  ];
   for (const path of kept) expect((await read(path)).metadata).not.toHaveProperty('deletionTimestamp');
   expect(await read(`${DEFINITIONS}/things.deleted.test`)).toBeUndefined();
 });
@@ -167,7 +183,9 @@ test('a removal waits for finalizers, and says so', async () => {
   const addon = resource('held', { PatienceSeconds: '2' });
   await resource('held').put(map('held', undefined, { finalizers: ['example.com/hold'] }));
   const [{ revision }] = JSON.parse(aws.store.objects.get('v1/orders/addons.json')).held.holders;
-  await expect(addon.delete(revision)).rejects.toThrow('ConfigMap default/held is being deleted, and waits for its finalizers');
+  await expect(addon.delete(revision)).rejects.toThrow(
+    'ConfigMap default/held is being deleted, and waits for its finalizers',
+  );
   await server.ask(`${MAPS}/held`, 'PATCH', { metadata: { finalizers: null } });
   await until('the removal', async () => !(await stateOf('held')));
 });
@@ -177,7 +195,10 @@ test('a master takes over from one that died, and applies again what a restore h
   await addon.deploy(map('restored'));
   clearInterval(timer);
   const leases = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases';
-  const spec = { holderIdentity: 'i-dead', renewTime: new Date(Date.now() - 28_000).toISOString().replace('Z', '000Z') };
+  const spec = {
+    holderIdentity: 'i-dead',
+    renewTime: new Date(Date.now() - 28_000).toISOString().replace('Z', '000Z'),
+  };
   await until('the lease', () => server.ask(leases, 'POST', { metadata: { name: 'kubeseed-addon-restored' }, spec }));
   await server.ask(`${MAPS}/restored`, 'DELETE');
   await server.ask('/api/v1/namespaces/kube-system/configmaps/kubeseed-addon-restored', 'DELETE');
@@ -198,11 +219,21 @@ test('without a worker, what needs a webhook waits and lets the deploy go on', a
   const hooks = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
   await server.ask(hooks, 'POST', { metadata: { name: 'hook' }, webhooks: [hook] });
   const judged = map('judged', undefined, { labels: { judged: '' } });
-  await until('the webhook', () => server.ask(`${MAPS}?dryRun=All`, 'POST', judged).then(() => false, () => true));
+  await until('the webhook', () =>
+    server.ask(`${MAPS}?dryRun=All`, 'POST', judged).then(
+      () => false,
+      () => true,
+    ),
+  );
 
   await resource('judged').deploy(judged);
-  expect(await stateOf('judged')).toMatchObject({ state: 'waiting', detail: expect.stringMatching(/failed calling webhook/) });
+  expect(await stateOf('judged')).toMatchObject({
+    state: 'waiting',
+    detail: expect.stringMatching(/failed calling webhook/),
+  });
   await server.ask(`${hooks}/hook`, 'DELETE');
-  await server.ask('/api/v1/nodes', 'POST', { metadata: { name: 'worker', labels: { 'node.kubernetes.io/group': 'a' } } });
+  await server.ask('/api/v1/nodes', 'POST', {
+    metadata: { name: 'worker', labels: { 'node.kubernetes.io/group': 'a' } },
+  });
   await until('the object', () => dataOf('judged'));
 });

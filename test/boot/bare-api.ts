@@ -11,20 +11,38 @@ import { bareApiServer, startEtcd } from '../../scripts/bare-api-server';
 export async function startBareApi(...more) {
   const [tools, { folder, flags }] = [await installTools(), bareApiServer()];
   const [authority, key] = [await createAuthority('clients'), generateKey('ecdsa')];
-  const client = { commonName: 'agent', organization: 'system:masters', usages: ['client'] };
-  const files = { 'clients.crt': authority.certificate, 'agent.key': key, 'agent.crt': await issueLeaf(authority, key, client) };
+  // One certificate serves both ends.
+  const client = {
+    commonName: 'agent',
+    organization: 'system:masters',
+    usages: ['client', 'server'],
+    names: ['127.0.0.1'],
+  };
+  const files = {
+    'clients.crt': authority.certificate,
+    'agent.key': key,
+    'agent.crt': await issueLeaf(authority, key, client),
+  };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
 
-  const command = [join(tools.kubernetes, 'kube-apiserver'), ...flags, `--client-ca-file=${folder}/clients.crt`];
+  const command = [
+    join(tools.kubernetes, 'kube-apiserver'),
+    ...flags,
+    `--client-ca-file=${folder}/clients.crt`,
+    `--tls-cert-file=${folder}/agent.crt`,
+    `--tls-private-key-file=${folder}/agent.key`,
+  ];
   const servers = [await startEtcd(tools.etcd, folder), start([...command, ...more], join(folder, 'api.log'))];
   const api = {
     server: 'https://127.0.0.1:6443',
-    authority: join(folder, 'apiserver.crt'),
+    authority: join(folder, 'clients.crt'),
     certificate: join(folder, 'agent.crt'),
     key: join(folder, 'agent.key'),
   };
   const ask = (...request) => kubernetes(api, ...request);
   await until('the API server', () => ask('/readyz'));
-  await until('its namespaces', () => Promise.all(['default', 'kube-system'].map((name) => ask(`/api/v1/namespaces/${name}`))));
+  await until('its namespaces', () =>
+    Promise.all(['default', 'kube-system'].map((name) => ask(`/api/v1/namespaces/${name}`))),
+  );
   return { api, ask, stop: () => Promise.all(servers.map(stop)) };
 }

@@ -32,11 +32,19 @@ async function admitted(spec, annotations, namespace = 'default') {
 
 beforeAll(async () => {
   const { masters } = planOf({ serviceAccounts: { iamRoles: true } });
-  server = await startBareApi(...['feature-gates', 'runtime-config'].map((name) => `--${name}=${flagsOf(masters)[name]}`));
-  const objects = filledIn(fileOf(masters, PATHS.objects).content.documents).filter(({ kind }) => /^Mutating/.test(kind));
+  server = await startBareApi(
+    ...['feature-gates', 'runtime-config'].map((name) => `--${name}=${flagsOf(masters)[name]}`),
+  );
+  const objects = filledIn(fileOf(masters, PATHS.objects).content.documents).filter(({ kind }) =>
+    /^Mutating/.test(kind),
+  );
   for (const object of objects) {
     const plural = `${object.kind.toLowerCase().replace(/y$/, 'ie')}s`;
-    await applyObject(server.api, `/apis/${object.apiVersion}/${plural}/${object.metadata.name}`, JSON.stringify(object));
+    await applyObject(
+      server.api,
+      `/apis/${object.apiVersion}/${plural}/${object.metadata.name}`,
+      JSON.stringify(object),
+    );
   }
   for (const [namespace, metadata] of [
     ['default', { name: 'reader', annotations: { 'eks.amazonaws.com/role-arn': ARN } }],
@@ -84,8 +92,17 @@ test.each([
   ['the default account', { serviceAccountName: undefined }],
   ['an account with other annotations', { serviceAccountName: 'annotated' }],
   ['an account of the same name in another namespace', {}, undefined, 'kube-system'],
-  ['no account, as the mirror of a static pod', { serviceAccountName: undefined, nodeName: 'a' }, { 'kubernetes.io/config.mirror': 'x' }],
-  ['no account in its whole namespace', { serviceAccountName: undefined, nodeName: 'a' }, { 'kubernetes.io/config.mirror': 'x' }, 'kube-public'],
+  [
+    'no account, as the mirror of a static pod',
+    { serviceAccountName: undefined, nodeName: 'a' },
+    { 'kubernetes.io/config.mirror': 'x' },
+  ],
+  [
+    'no account in its whole namespace',
+    { serviceAccountName: undefined, nodeName: 'a' },
+    { 'kubernetes.io/config.mirror': 'x' },
+    'kube-public',
+  ],
 ])('a pod with %s gets nothing', async (_, ...pod) => {
   const { containers, volumes } = await admitted(...pod);
   expect([containers[0].env, volumes]).toEqual([undefined, undefined]);

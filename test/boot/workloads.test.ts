@@ -70,7 +70,10 @@ async function deploy({ iamRoles, chart, objects }) {
 
 /** Runs the probe on the worker's own Node.js, and gives back what it read from each bucket. */
 async function probe(name, serviceAccountName, ...buckets) {
-  const mounts = ['/opt/kubeseed', '/opt/probe', '/usr/lib/x86_64-linux-gnu'].map((path, index) => ({ name: `host-${index}`, path }));
+  const mounts = ['/opt/kubeseed', '/opt/probe', '/usr/lib/x86_64-linux-gnu'].map((path, index) => ({
+    name: `host-${index}`,
+    path,
+  }));
   const container = {
     name,
     image: TOOLBOX,
@@ -108,7 +111,9 @@ test("a chart's hook does not hold up the first deploy, and runs once there is a
   await deploy({ chart: { chart: 'web' }, objects });
   await until('the chart', async () => (await states())['chart.web.web'] === 'applied');
 
-  expect(await journal(rehearsal.ec2.instances[0].guest, '--unit=kubeseed-keeper')).toContain('chart.web.web is waiting');
+  expect(await journal(rehearsal.ec2.instances[0].guest, '--unit=kubeseed-keeper')).toContain(
+    'chart.web.web is waiting',
+  );
   expect((await get(stack, 'job', 'migrate', '--namespace=web')).status.succeeded).toBe(1);
   expect(await textsIn('web')).toEqual({ first: 'default' });
   expect(await textsIn('default')).toEqual({ endpoint: stack.output('Server'), leaves: 'soon' });
@@ -118,7 +123,11 @@ test("a chart's hook does not hold up the first deploy, and runs once there is a
 test('an upgrade, here from an archive, prunes what has left the chart and the manifest', async () => {
   await deploy({ ...SECOND, objects: () => [map('endpoint', 'second')] });
   expect([await textsIn('web'), await textsIn('default')]).toEqual([{ second: 'two' }, { endpoint: 'second' }]);
-  expect(await states()).toEqual({ 'account.app.reader': 'applied', 'chart.web.web': 'applied', 'manifest.settings': 'applied' });
+  expect(await states()).toEqual({
+    'account.app.reader': 'applied',
+    'chart.web.web': 'applied',
+    'manifest.settings': 'applied',
+  });
 });
 
 test('turning the IAM roles on has invalidated no token', async () => {
@@ -130,10 +139,19 @@ test("a pod reads its bucket and is denied another, and another account's pod is
   const [own, other] = ['Own', 'Other'].map((name) => buckets.find(([id]) => id.startsWith(name))[1].ref);
   for (const bucket of [own, other]) await rehearsal.s3.store(bucket).put('motd', Buffer.from('hello'));
   const { annotations } = (await get(stack, 'serviceaccount', 'reader', '--namespace=app')).metadata;
-  await submit(stack, { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'thief', namespace: 'app', annotations } });
+  await submit(stack, {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'thief', namespace: 'app', annotations },
+  });
 
-  expect(await probe('reader', 'reader', own, other)).toEqual(['hello', expect.stringMatching(/^AccessDenied.*s3:GetObject/)]);
-  expect(await probe('thief', 'thief', own)).toEqual([expect.stringMatching(/Not authorized to perform sts:AssumeRoleWithWebIdentity/)]);
+  expect(await probe('reader', 'reader', own, other)).toEqual([
+    'hello',
+    expect.stringMatching(/^AccessDenied.*s3:GetObject/),
+  ]);
+  expect(await probe('thief', 'thief', own)).toEqual([
+    expect.stringMatching(/Not authorized to perform sts:AssumeRoleWithWebIdentity/),
+  ]);
 });
 
 test("the published keys are the API server's own, and STS takes no token that is altered or for another audience", async () => {
@@ -141,7 +159,9 @@ test("the published keys are the API server's own, and STS takes no token that i
   const published = JSON.parse(await rehearsal.cloudFront.read(new URL(configuration.jwks_uri)));
   expect(published).toEqual(JSON.parse(await admin(stack, 'get', '--raw=/openid/v1/jwks')));
 
-  const arn = (await get(stack, 'serviceaccount', 'reader', '--namespace=app')).metadata.annotations['eks.amazonaws.com/role-arn'];
+  const arn = (await get(stack, 'serviceaccount', 'reader', '--namespace=app')).metadata.annotations[
+    'eks.amazonaws.com/role-arn'
+  ];
   const tokenOf = async (account, audience) =>
     (await admin(stack, 'create', 'token', account, '--namespace=app', `--audience=${audience}`)).trim().split('.');
   const assume = (parts) => rehearsal.webIdentity.expectTrusted(parts.join('.'), arn);

@@ -10,6 +10,7 @@ export const VALUES = {
   vpc: 'vpc-0123abcd',
   key: 'arn:aws:kms:eu-west-1:111122223333:key/cluster',
   endpoint: 'api.example.com',
+  issuer: 'https://d111111abcdef8.cloudfront.net',
 };
 
 /** Data as the deploy would fill it in. `others` gives what is no plain value, such as a certificate. */

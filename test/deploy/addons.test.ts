@@ -1,0 +1,55 @@
+/** What the handler does where no master answers. test/boot/addons.test.ts has it with masters. */
+import { AddonResource } from '../support/addon-resources';
+import { skipPauses } from '../support/clock';
+import { services } from '../support/services';
+
+const MAP = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } };
+
+function account(status) {
+  const aws = services({ stackStatus: async () => aws.status });
+  return Object.assign(aws, { status, orders: () => JSON.parse(aws.store.objects.get('v1/orders/addons.json')) });
+}
+
+beforeEach(() => void skipPauses());
+
+test('a deploy fails, and leaves no order that a master could carry out later', async () => {
+  const aws = account('UPDATE_IN_PROGRESS');
+  await expect(new AddonResource(aws, 'a').put(MAP)).rejects.toThrow(
+    'The add-on a was not applied: no master has taken it up',
+  );
+  expect(aws.orders().a).toMatchObject({ holders: [], isUndo: true });
+  expect(await aws.store.list('v1/private/holders/')).toEqual([]);
+});
+
+test('a rollback does not fail, and twenty add-ons at once lose no order', async () => {
+  const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
+  const addons = Array.from({ length: 20 }, (_, index) => new AddonResource(aws, `a${index}`));
+  await Promise.all(addons.map((addon) => addon.put(MAP)));
+  expect(addons.map(({ name }) => aws.orders()[name].revision)).toEqual(addons.map(({ id }) => id));
+});
+
+test.each(['DELETE_IN_PROGRESS', 'ROLLBACK_IN_PROGRESS'])(
+  "in %s, the cluster's own stack removes no object",
+  async (status) => {
+    const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
+    const addon = new AddonResource(aws, 'a', { GoesWithCluster: 'true' });
+    await addon.put(MAP);
+    aws.status = status;
+    await addon.delete();
+    expect(aws.orders().a.holders).toHaveLength(1);
+  },
+);
+
+test('the revision of a call that died is dropped by the deletion that follows it', async () => {
+  const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
+  const addon = new AddonResource(aws, 'a');
+  await addon.put(MAP);
+  await addon.delete('never-created');
+  expect(aws.orders().a).toMatchObject({ holders: [], isUndo: true });
+});
+
+test('an add-on cannot ask for a key of the cluster', async () => {
+  const addon = new AddonResource(account('UPDATE_IN_PROGRESS'), 'a');
+  addon.addon = { leaves: { admin: { authority: 'cluster', usages: ['client'], commonName: 'admin' } } };
+  await expect(addon.put(MAP)).rejects.toThrow('The seed for addons is refused');
+});
