@@ -36,6 +36,12 @@ rules:
   - { apiGroups: [metrics.k8s.io], resources: [nodes, pods], verbs: [get, list, watch] }
 ---
 apiVersion: v1
+kind: Secret
+metadata: { name: metrics-server-tls, namespace: kube-system }
+type: kubernetes.io/tls
+stringData: { tls.crt: <<certificate>>, tls.key: <<key>> }
+---
+apiVersion: v1
 kind: Service
 metadata: { name: metrics-server, namespace: kube-system }
 spec:
@@ -49,10 +55,7 @@ spec:
   replicas: <<replicas>>
   selector: { matchLabels: { k8s-app: metrics-server } }
   template:
-    metadata:
-      labels: { k8s-app: metrics-server }
-      # cluster-autoscaler would otherwise keep its node for the sake of the emptyDir.
-      annotations: { cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: certificate }
+    metadata: { labels: { k8s-app: metrics-server } }
     spec:
       serviceAccountName: metrics-server
       priorityClassName: system-cluster-critical
@@ -78,8 +81,8 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
-          volumeMounts: [{ name: certificate, mountPath: /tmp }]
-      volumes: [{ name: certificate, emptyDir: {} }]
+          volumeMounts: [{ name: certificate, mountPath: /tls, readOnly: true }]
+      volumes: [{ name: certificate, secret: { secretName: metrics-server-tls } }]
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -97,5 +100,5 @@ spec:
   groupPriorityMinimum: 100
   versionPriority: 100
   service: { name: metrics-server, namespace: kube-system }
-  # Each pod makes its own serving certificate as it starts.
-  insecureSkipTLSVerify: true
+  caBundle: <<authority>>
+  insecureSkipTLSVerify: false

@@ -42,6 +42,18 @@ test('the API server is led to the port that it listens on', () => {
   expect(spec.containers[0].args).toContain(`--secure-port=${spec.containers[0].ports[0].containerPort}`);
 });
 
+test("the API server verifies it by its Service's name", () => {
+  const { object } = addonsOf(on());
+  const { service, caBundle, insecureSkipTLSVerify } = object('APIService', 'v1beta1.metrics.k8s.io').spec;
+  const leaf = planOf(on()).masters.addons.find(({ name }) => name === 'metrics-server').leaves['metrics-server'];
+  expect(leaf.names).toEqual([`${service.name}.${service.namespace}.svc`]);
+  expect([caBundle, insecureSkipTLSVerify]).toEqual([`authority-certificate-base64 ${leaf.authority}`, false]);
+
+  const { containers, volumes } = object('Deployment', 'metrics-server').spec.template.spec;
+  expect(object('Secret', volumes[0].secret.secretName).stringData['tls.crt']).toBe('leaf-certificate metrics-server');
+  expect(containers[0].args).toContain(`--tls-cert-file=${containers[0].volumeMounts[0].mountPath}/tls.crt`);
+});
+
 test('it needs no worker, and has no more pods than there are masters', () => {
   expect(placesOf(deploymentIn(on()))).toEqual(['masters', 'apiServers', 'workers']);
   expect([1, 3, 5].map((count) => deploymentIn(on({ masters: { count } })).spec.replicas)).toEqual([1, 2, 2]);

@@ -1,11 +1,14 @@
 import { PORTS } from '../../protocol/conventions';
+import { placeholder } from '../../spec/placeholders';
 import { Flags, formatFlag } from '../flags';
 import type { Feature } from '../node-builder';
 import { imageForMinor } from '../pins';
 import { manifest } from './manifest';
 import { replicasFor } from './node-facts';
 
+const NAME = 'metrics-server';
 const KEY = ['addons', 'metricsServer'];
+const HOST = 'metrics-server.kube-system.svc';
 
 /** Every node admits kubelet's port, so the API servers reach the pod even on a pod network without a tunnel. */
 const PORT = PORTS.kubelet;
@@ -14,9 +17,12 @@ export const metricsServer: Feature = (node) => {
   const { addons, version } = node.spec;
   if (!addons.metricsServer?.enabled) return;
 
-  const flags = new Flags('metrics-server', node)
+  const flags = new Flags(NAME, node)
     .accept(addons.metricsServer.flags, [...KEY, 'flags'])
-    .fix({ 'secure-port': PORT, 'cert-dir': '/tmp' }, 'Its pod is built around it, so remove the flag.')
+    .fix(
+      { 'secure-port': PORT, 'tls-cert-file': '/tls/tls.crt', 'tls-private-key-file': '/tls/tls.key' },
+      'Its pod is built around it, so remove the flag.',
+    )
     .fix(
       {
         'kubelet-certificate-authority': '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
@@ -30,11 +36,18 @@ export const metricsServer: Feature = (node) => {
       "Every kubelet has a certificate from the cluster's authority, so remove the flag.",
     )
     .suggest({ 'metric-resolution': '15s' });
-  const objects = manifest('metrics-server', {
+  const objects = manifest(NAME, {
     image: node.image(imageForMinor('metricsServer', version.minor)),
     args: flags.resolve().map(formatFlag),
     port: PORT,
     replicas: replicasFor(node),
+    certificate: placeholder('leaf-certificate', NAME),
+    key: placeholder('leaf-key', NAME),
+    authority: placeholder('authority-certificate-base64', 'webhooks'),
   });
-  node.addons.push({ name: 'metrics-server', objects });
+  node.addons.push({
+    name: NAME,
+    objects,
+    leaves: { [NAME]: { authority: 'webhooks', commonName: HOST, usages: ['server'], names: [HOST] } },
+  });
 };
