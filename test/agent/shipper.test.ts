@@ -98,6 +98,14 @@ describe('the audit log', () => {
     expect(log.messages()).toEqual(written);
   });
 
+  test('a copy beside the live file neither hides nor repeats it', async () => {
+    const written = write(2);
+    fs.copyFileSync(at('audit.log'), at('audit.log.1'));
+    written.push(...write(2));
+    await log.ship();
+    expect(log.messages()).toEqual(written);
+  });
+
   test('two files are told apart though a client has made their first lines begin alike', async () => {
     const fields = { auditID: 'chosen', requestURI: 'x'.repeat(100_000) };
     const written = write(1, fields);

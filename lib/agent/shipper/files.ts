@@ -64,7 +64,10 @@ export class FilesReader implements Reader {
   }
 
   survey(): void {
-    const present = new Set(openAll(this.layout).flatMap((open) => this.track(open) ?? []));
+    // The live file comes last, so that it counts and not a copy of it.
+    const rank = ({ path }: OpenFile) => Number(this.layout.isLive(path));
+    const opened = openAll(this.layout).sort((a, b) => rank(a) - rank(b));
+    const present = new Set(opened.flatMap((open) => this.track(open) ?? []));
     let held = 0;
     for (const [id, file] of this.files) {
       if (present.has(file)) continue;
