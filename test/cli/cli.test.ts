@@ -117,6 +117,12 @@ describe('diff', () => {
     expect(diff({})).toMatchObject({ status: 0, stdout: 'masters: no change\ngeneral: no change\n' });
   });
 
+  test('warns that removing logging loses the stored logs, and not that turning its types off does', () => {
+    const towards = (logging) => kubeseed('diff', clusterFile({ logging: {} }), clusterFile({ logging })).stdout;
+    expect(towards(undefined)).toContain('Without logging');
+    expect(towards({ types: [] })).not.toContain('Without logging');
+  });
+
   test('shows a flag, its file and who rolls, and never what is in a file', () => {
     const { stdout } = diff({
       apiServer: { flags: { 'audit-log-maxage': '90' } },

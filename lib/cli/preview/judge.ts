@@ -33,7 +33,14 @@ export function judge(before: Configuration, after: Configuration, masters: read
 
   const apiServers = both(JUDGED_FILES.apiServer);
   refused.push(...issuerRefusals(...apiServers), ...workerJoinRefusals(joinsInUse(before), after.guards.workerJoins));
-  return { refused, irreversible, cautions: issuerCautions(...apiServers) };
+  return { refused, irreversible, cautions: [...issuerCautions(...apiServers), ...loggingCautions(before, after)] };
+}
+
+function loggingCautions({ options: before }: Configuration, { options: after }: Configuration): string[] {
+  if (before instanceof Error || after instanceof Error || !before.logging || after.logging) return [];
+  return [
+    "Without logging, the logs in CloudWatch are deleted or, if retained, can no longer be read with the cluster's key. To stop sending and keep them, set logging.types to [].",
+  ];
 }
 
 function joinsInUse({ groups }: Configuration): WorkerJoin[] {
