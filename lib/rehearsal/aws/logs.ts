@@ -26,8 +26,8 @@ export class Logs {
   readonly groups = new Map<string, Group>();
   /** By the key's ARN. A key that no stack has made is taken to admit the service. */
   readonly keyPolicies = new Map<string, PolicyDocument>();
-  /** A test may have any call throttled, or find the service down. */
-  fault: () => 'throttled' | 'down' | undefined = () => undefined;
+  /** A test may have the calls for a stream, given as `GROUP:STREAM`, throttled or find the service down. */
+  fault: (stream: string) => 'throttled' | 'down' | undefined = () => undefined;
 
   readonly operations: Operations = {
     CreateLogStream: (call) => {
@@ -64,11 +64,11 @@ export class Logs {
   }
 
   private admit({ caller, parameters }: Call, action: string) {
-    const fault = this.fault();
+    const { logGroupName: name = '', logStreamName: stream = '' } = parameters;
+    const fault = this.fault(`${name}:${stream}`);
     if (fault === 'throttled') throw new AwsError('ThrottlingException', 'Rate exceeded');
     if (fault === 'down') throw new AwsError('ServiceUnavailableException', 'The service is unavailable', 503);
 
-    const { logGroupName: name = '', logStreamName: stream = '' } = parameters;
     this.iam.require(caller, action, `${arnOf(name)}:log-stream:${stream}`);
     const group = this.groups.get(name);
     if (!group) throw new AwsError('ResourceNotFoundException', 'The specified log group does not exist.');

@@ -17,6 +17,12 @@ function inNewAccount() {
   afterAll(() => rehearsal?.stop());
 }
 
+/** Each stream has three of every four calls refused. */
+function throttle() {
+  const calls = {};
+  rehearsal.logs.fault = (stream) => ((calls[stream] = (calls[stream] ?? 0) + 1) % 4 ? 'throttled' : undefined);
+}
+
 /** Waits for the audit entry of each of these creations, and gives back the names that have none. */
 async function unaudited(names) {
   const missing = () => {
@@ -71,8 +77,7 @@ describe('one master and a worker', () => {
   });
 
   test('every audit entry arrives through rotation and throttling', async () => {
-    let calls = 0;
-    rehearsal.logs.fault = () => (calls++ % 3 ? 'throttled' : undefined);
+    throttle();
     expect(await unaudited(await write(40))).toEqual([]);
   });
 
@@ -100,6 +105,15 @@ describe('one master and a worker', () => {
     const peakMiB = /VmHWM:\s*(\d+)/.exec(readFileSync(master.guest.path(`/proc/${pid}/status`), 'utf8'))[1] / 1024;
     console.log(`The shipper took ${Math.round(peakMiB)} MiB at most.`);
     expect(peakMiB).toBeLessThan(256);
+  });
+
+  test('a journal that has dropped lines before they were read leaves a record of the gap', async () => {
+    await master.guest.run('systemctl', 'stop', 'kubeseed-shipper');
+    await master.guest.run('journalctl', '--rotate', '--vacuum-size=1');
+    await master.guest.run('systemctl', 'start', 'kubeseed-shipper');
+    await arrives(rehearsal, 'journal', master, /^kubeseed: LOG GAP: The journal no longer has/);
+    await master.guest.run('systemd-cat', '--identifier=test', 'printf', 'not \\377 UTF-8\\n');
+    await arrives(rehearsal, 'journal', master, /^test\[\d+\]: not \ufffd UTF-8$/);
   });
 
   test('a master that is terminated waits for CloudWatch, and sends the last lines of its API server', async () => {
@@ -143,8 +157,7 @@ describe('three masters', () => {
     await kubeletsCaughtUp(rehearsal);
     const old = masterIds(rehearsal);
     // Each shipper is behind, as its master goes.
-    let calls = 0;
-    rehearsal.logs.fault = () => (calls++ % 4 ? 'throttled' : undefined);
+    throttle();
 
     const assembly = synthesize(rehearsal, { ...options, masters: { count: 3, instanceType: 'm7i.xlarge' } });
     const { error, written } = await underTraffic(stack, () => deployed(rehearsal, rehearsal.deploy(assembly)));
