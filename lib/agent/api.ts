@@ -9,6 +9,7 @@ import { fact } from './node';
 const TOKEN_LIFETIME_MS = 4 * 60_000;
 
 export const FIELD_MANAGER = 'kubeseed';
+const APPLY_OPTIONS = { fieldManager: FIELD_MANAGER, force: 'true', fieldValidation: 'Ignore' };
 
 /** One request to the Kubernetes API. A PATCH is a merge patch. */
 export async function kubernetes<Answer>(
@@ -25,9 +26,10 @@ export async function kubernetes<Answer>(
 /** A server-side apply of one YAML document. */
 export async function applyObject(access: ApiAccess, path: string, document: string): Promise<void> {
   const settings = await settingsFor(access, 'PATCH', 'application/apply-patch+yaml', document);
-  const url = `${access.server}${path}?fieldManager=${FIELD_MANAGER}&force=true&fieldValidation=Ignore`;
+  const url = new URL(access.server + path);
+  for (const [name, value] of Object.entries(APPLY_OPTIONS)) url.searchParams.set(name, value);
   // A webhook may take 30 seconds.
-  await call(url, { ...settings, signal: AbortSignal.timeout(40_000) }, document);
+  await call(url.href, { ...settings, signal: AbortSignal.timeout(40_000) }, document);
 }
 
 async function settingsFor(access: ApiAccess, method: string, type: string, body?: object | string) {

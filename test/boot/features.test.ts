@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { checkCluster } from '../../lib/checks';
 import { issueLeaf } from '../../lib/pki/certificates';
-import { preview } from '../../lib/protocol/content';
+import { preview, yaml } from '../../lib/protocol/content';
 import { USER_BINDING } from '../../lib/protocol/kubelet-client';
 import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
@@ -369,7 +369,7 @@ describe('a controller that finds in-cluster settings', () => {
 test('the API server takes the objects of the add-ons that cannot run here', async () => {
   const { plan } = checkCluster({ name: 'demo', kubernetesVersion: '1.34.3' }, { directory: '.' });
   const manifest = join(rehearsal.folder, 'addons.yaml');
-  writeFileSync(manifest, preview(plan.masters.files.find(({ live }) => live === 'addons').content));
+  writeFileSync(manifest, preview(yaml(...plan.masters.addons.flatMap(({ objects }) => objects))));
   const applied = await admin(
     stack,
     'apply',

@@ -2,10 +2,13 @@
 import fc from 'fast-check';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { AddonRevision } from '../../lib/agent/addons/revision';
+import { seedOf } from '../../lib/plan/addons/seed';
+import { writeSeed } from '../../lib/protocol/written-seed';
 import { installTools } from '../../lib/rehearsal/tools';
 import { offlineServices } from '../support/assemblies';
-import { project } from '../support/projects';
-import { liveFile, master } from '../support/publishing';
+import { planOf, project } from '../support/projects';
+import { slotOf } from '../support/publishing';
 import { manifest } from '../support/yaml-texts';
 
 let kubectl;
@@ -25,8 +28,11 @@ test('an add-on means on a master what it meant in its file', async () => {
     const folder = project({ ...texts });
     const manifests = texts.map((_, index) => join(folder, String(index)));
     const aws = offlineServices();
-    await master(aws, { addons: { manifests } }).live();
-    const delivered = project({ addons: liveFile(aws, 'addons', '/etc/kubeseed/addons/1.34.3.yaml') });
+    const seed = seedOf(planOf({ addons: { manifests } }).masters.addons.at(-1));
+    const revision = await AddonRevision.open(aws.store, await slotOf(aws, writeSeed(seed)).revision());
+    const documents = await revision.documents();
+    expect(documents).toHaveLength(revision.description.objects.length);
+    const delivered = project({ addons: documents.join('---\n') });
 
     const expected = read(manifests);
     expect(expected.length).toBeGreaterThanOrEqual(texts.length);

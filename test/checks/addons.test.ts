@@ -1,3 +1,4 @@
+import { withAddonListing } from '../../lib/plan/addons/listing';
 import { stringify } from 'yaml';
 import { INVALID_OBJECTS, object, VALID_OBJECTS, workload } from '../support/object-cases';
 import { expectFindings, findingsOf, planOf, pod, textAt } from '../support/projects';
@@ -73,7 +74,7 @@ describe('another pod network', () => {
 test.each(['1.33.4', '1.34.3'])("our own objects pass as a user's would on %s", (kubernetesVersion) => {
   const { masters } = planOf({ kubernetesVersion, workers: [{ name: 'a' }] });
   const paths = [`/etc/kubeseed/addons/${kubernetesVersion}.yaml`, '/etc/kubeseed/objects.yaml'];
-  const files = { a: paths.map((path) => textAt(masters, path)).join('---\n') };
+  const files = { a: paths.map((path) => textAt({ files: withAddonListing(masters) }, path)).join('---\n') };
   const findings = judged({ kubernetesVersion, addons: { manifests: ['a'] } }, files);
   expect(findings).toHaveLength(files.a.split('---\n').length);
   expect(findings.filter((finding) => !finding.includes('stands in our own objects'))).toEqual([]);

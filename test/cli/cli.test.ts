@@ -159,7 +159,7 @@ describe('diff', () => {
     [{ endpoint: { drainTime: '60s' } }, 'will roll, one at a time, in place', 'no change'],
     [{ masters: { instanceType: 'm7i.xlarge' } }, 'will roll, one at a time, and be replaced', 'no change'],
     [{ proxy: { url: 'http://a:hunter2@proxy:3128' } }, ...Array(2).fill('will roll, one at a time, and be replaced')],
-    [{ addons: { podNetwork: 'none' } }, 'will not roll', 'will not roll; its agent changes in place'],
+    [{ addons: { podNetwork: 'none' } }, 'no change', 'will not roll; its agent changes in place'],
   ])('says of %j whether nodes change in place or are replaced', (change, masters, workers) => {
     const { stdout } = diff(change);
     expect(stdout.match(/^(masters|general): .*/gm)).toEqual([`masters: ${masters}`, `general: ${workers}`]);

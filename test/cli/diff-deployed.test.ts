@@ -193,7 +193,7 @@ describe('with no option changed, a release', () => {
   test('with another add-on names it', async () => {
     await deployOtherSeeds((seed) => seed.replace('"replicas":2', '"replicas":1'));
     expect((await diff([base.assembly])).stdout).toMatch(
-      /^Add-ons\n {2}~ Deployment kube-system\/coredns\n\nmasters: will not roll/,
+      /^Add-ons\n {2}~ Deployment kube-system\/coredns\n\nmasters: no change/,
     );
   });
 

@@ -204,19 +204,33 @@ describe('add-on objects', () => {
     subjects: [{ kind: 'User', name: 'oidc:ann@example.com' }],
   });
 
-  test('are named one by one, also inside a List, and one that is dropped is said to stay', () => {
-    const before = addons(map('same'), map('edited', { a: '1' }), map('dropped'));
+  test('are named one by one, also inside a List, and of one that is dropped it says whether it stays', () => {
+    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'old' } };
+    const before = addons(map('same'), map('edited', { a: '1' }), map('dropped'), namespace);
     const after = addons({
       apiVersion: 'v1',
       kind: 'List',
       items: [map('edited', { a: '2' }), map('new'), map('same')],
     });
     expect(sections(before, after)['Add-ons']).toEqual([
-      '- ConfigMap web/dropped (stays in the cluster until you delete it)',
+      '- ConfigMap web/dropped (is deleted)',
       '~ ConfigMap web/edited',
       '+ ConfigMap web/new',
+      '- Namespace old (stays in the cluster until you delete it)',
     ]);
     expect(preview(before, after).changes[0].object).toEqual({ kind: 'ConfigMap', namespace: 'web', name: 'dropped' });
+  });
+
+  test("include a chart whose files or values change, and show none of the values' text", () => {
+    const withChart = (version, password) => ({
+      addons: {
+        charts: [{ name: 'web', chart: 'web', repository: 'https://example.com', version, values: { password } }],
+      },
+    });
+    expect(sections(withChart('1.0.0', 'a'), withChart('1.0.1', 'a'))['Add-ons']).toEqual(['~ Chart default/web']);
+    const changed = preview(withChart('1.0.0', 'a'), withChart('1.0.0', 'hunter2'));
+    expect(changed.changes.map(({ name }) => name)).toContain('Chart default/web');
+    expect(JSON.stringify(changed)).not.toContain('hunter2');
   });
 
   test('that give rights come first, with whom they give what', () => {

@@ -16,6 +16,9 @@ const findingsIn = (app) =>
 const EVERYTHING = {
   workers: [{ name: 'general' }],
   apiServers: {},
+  addons: Object.fromEntries(
+    ['ebsCsi', 'clusterAutoscaler', 'loadBalancerController'].map((name) => [name, { enabled: true }]),
+  ),
   logging: { types: ['audit', 'journal', 'workerJournal'] },
   endpoint: { public: true, allowedCidrs: ['203.0.113.0/24'] },
   alarmTopicArn: 'arn:aws:sns:eu-west-1:111122223333:pager',
@@ -46,6 +49,7 @@ test("the app passes cdk-nag's AwsSolutions pack, with no blanket acknowledgemen
     'Bucket AwsSolutions-S1',
     'CfnAutoScalingGroup AwsSolutions-AS3',
     'CfnVPC AwsSolutions-VPC7',
+    ...[1, 2, 3, 4].map((rule) => `Distribution AwsSolutions-CFR${rule}`),
     'Function AwsSolutions-L1',
     'ManagedPolicy AwsSolutions-IAM5[…]',
     'NetworkLoadBalancer AwsSolutions-ELB2',

@@ -22,19 +22,16 @@ async function publish(aws, changes = {}) {
 
 const certificatesOf = (aws) => ['a', 'b'].map((name) => liveFile(aws, 'certificates', `/${name}.certificate`));
 
-test.each([
-  [
-    'iam-mappings',
-    { authentication: { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] } },
-  ],
-  ['addons', { addons: { coreDns: { replicas: 5 } } }],
-])('a change of %s writes that set and no other', async (set, cluster) => {
+test('a change of the IAM mappings writes that set and no other', async () => {
+  const cluster = {
+    authentication: { mapRoles: [{ roleArn: 'arn:aws:iam::111122223333:role/Ops', username: 'ops' }] },
+  };
   const aws = services();
   await master(aws).live();
   passTime(DAY);
   const writes = jest.spyOn(aws.store.objects, 'set');
   await master(aws, cluster).live();
-  expect(writes.mock.calls.map(([key]) => key)).toEqual([keys.liveSet('masters', 'master-0', set)]);
+  expect(writes.mock.calls.map(([key]) => key)).toEqual([keys.liveSet('masters', 'master-0', 'iam-mappings')]);
 });
 
 test.each([

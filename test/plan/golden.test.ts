@@ -5,6 +5,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadPlan } from '../../lib/cli/load';
+import { withAddonListing } from '../../lib/plan/addons/listing';
 import { preview } from '../../lib/protocol/content';
 import { PATHS } from '../../lib/protocol/conventions';
 
@@ -12,7 +13,7 @@ const GOLDEN = join(__dirname, '../golden');
 
 function treeOf(feature) {
   const plan = loadPlan(join(GOLDEN, feature, 'cluster.yaml'));
-  const { files } = plan.workers[0] ?? plan.apiServers ?? plan.masters;
+  const files = withAddonListing(plan.workers[0] ?? plan.apiServers ?? plan.masters);
   const rows = files.map(
     ({ path, mode, uid, gid, live }) => `${path} ${mode} ${uid}:${gid}${live ? ` live:${live}` : ''}`,
   );

@@ -1,4 +1,5 @@
 import { parseEcrRegistry } from '../../lib/spec/image-reference';
+import { addonsOf } from '../support/addons';
 import { documentAt, expectFindings, fileOf, planOf, pod } from '../support/projects';
 
 const reservedOn = (node) => {
@@ -41,11 +42,7 @@ test.each([
 
 test("kube-proxy's mode is named, and can be changed", () => {
   const modeWith = (flags) => {
-    const { documents } = fileOf(
-      planOf({ addons: { kubeProxy: { flags } } }).masters,
-      '/etc/kubeseed/addons/1.34.3.yaml',
-    ).content;
-    const { spec } = documents.find(({ kind, metadata }) => kind === 'DaemonSet' && metadata.name === 'kube-proxy');
+    const { spec } = addonsOf({ addons: { kubeProxy: { flags } } }).object('DaemonSet', 'kube-proxy');
     return spec.template.spec.containers[0].args.filter((flag) => flag.startsWith('--proxy-mode'));
   };
   expect([modeWith({}), modeWith({ 'proxy-mode': 'nftables' })]).toEqual([

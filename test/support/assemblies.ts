@@ -23,18 +23,20 @@ export function offlineServices() {
   return aws;
 }
 
-/** Each revision and live-files resource of a stack, with its seed. `references` gives the value of a `Ref`. */
+/** Each revision, add-on and live-files resource of a stack, with its seed. `references` gives the value of a `Ref`. */
 export function seedRequests(stack, references = {}) {
   const scope = { ref: (name) => references[name] ?? name, attribute: (name, field) => `${name}.${field}` };
   const all = Object.entries(resources(stack));
   return all
-    .filter(([, { Type }]) => /^Custom::Kubeseed(Revision|LiveFiles)$/.test(Type))
+    .filter(([, { Type }]) => /^Custom::Kubeseed(Revision|LiveFiles|Addon)$/.test(Type))
     .map(([id, { Type, Properties }]) => {
-      const { Seed, Slot, Values } = evaluate(Properties, scope);
+      // An add-on is published as a revision is, and no master is here to apply it.
+      const { Seed, Name, Slot = Name, Values } = evaluate(Properties, scope);
+      const type = Name ? 'Custom::KubeseedRevision' : Type;
       const seed = JSON.parse(readFileSync(join(App.of(stack).outdir, `asset.${Seed.split('/').pop()}`), 'utf8'));
       // These are large, and no option's text is in them.
       seed.files = seed.files.filter(({ path, content }) => content.kind !== 'download' && !path.endsWith('/agent.js'));
-      return { id, type: Type, seed, Slot, Values };
+      return { id, type, seed, Slot, Values };
     });
 }
 

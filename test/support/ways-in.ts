@@ -20,6 +20,9 @@ const REQUIRED = {
   bucket: () => 'bucket',
   id: () => 'subnet-1',
   zone: () => 'eu-west-1a',
+  enabled: () => true,
+  chart: () => 'chart',
+  types: () => ['audit'],
 };
 
 /** Keys that the schema leaves optional, but without which a neighbour is refused or reaches few nodes. */
@@ -48,6 +51,7 @@ const LOCAL_FILES = {
   'files.*.source': (name, text) => ({ [`${name}/${text}`]: text }),
   'units.*.source': (name, text) => ({ [name]: text }),
   'addons.manifests.*': plainly({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } }),
+  'addons.charts.*.chart': (name, text) => ({ [`${name}/Chart.yaml`]: text, [`${name}/${text}`]: text }),
   'staticPods.*': plainly(pod()),
   'kubelet.configFile': plainly({}),
   'audit.policyFile': plainly({}),
@@ -68,7 +72,8 @@ function placesIn(reference, steps = []) {
   if (properties) return Object.entries(properties).flatMap(([name, inner]) => placesIn(inner, [...steps, name]));
   if (items) return placesIn(items, [...steps, '*']);
   if (additionalProperties) return [[...steps, 'KEY'], ...placesIn(additionalProperties, [...steps, 'VALUE'])];
-  return type === 'string' && !choices ? [steps] : [];
+  // What has no type, as a chart's value, may be text.
+  return (type ?? 'string') === 'string' && !choices ? [steps] : [];
 }
 
 /** A copy of `value` with the text at the end of the steps, and with whatever the objects on the way need. */
@@ -86,7 +91,7 @@ function withText(value, reference, [step, ...rest], way, text) {
 
 /** The options, and their folder, with `textFor(way)` put in by each of the ways. `root` is any CA's certificate. */
 export function clusterWith(ways, textFor, root) {
-  const files = {};
+  const files = { 'chart/Chart.yaml': '' };
   let options = {
     name: 'demo',
     kubernetesVersion: '1.36.3',

@@ -1,34 +1,31 @@
-import { join } from 'node:path';
-import { run, start, stop, until } from '../../../lib/rehearsal/processes';
-import { installTools } from '../../../lib/rehearsal/tools';
-import { bareApiServer, startEtcd, TOKEN } from '../../../scripts/bare-api-server';
+import { Discovery } from '../../../lib/agent/addons/discovery';
+import { applyObject } from '../../../lib/agent/api';
+import { headOf, unlisted } from '../../../lib/spec/objects';
+import { stringifyYaml } from '../../../lib/spec/yaml';
 import { INVALID_OBJECTS, VALID_OBJECTS } from '../../support/object-cases';
+import { startBareApi } from '../bare-api';
 
-/** The agent's, and a dry run so that no case sees another. */
-const APPLY = ['apply', '--server-side', '--force-conflicts', '--validate=false', '--dry-run=server', '--filename=-'];
-const ACCESS = ['--server=https://127.0.0.1:6443', '--insecure-skip-tls-verify', `--token=${TOKEN}`];
-
-const { folder, flags } = bareApiServer();
-let servers, kubectl;
+let server;
 
 beforeAll(async () => {
-  const tools = await installTools();
-  const more = ['--allow-privileged', '--service-cluster-ip-range=100.64.0.0/13'];
-  servers = [
-    await startEtcd(tools.etcd, folder),
-    start([join(tools.kubernetes, 'kube-apiserver'), ...flags, ...more], join(folder, 'api.log')),
-  ];
-  kubectl = (words, input) =>
-    run([join(tools.kubernetes, 'kubectl'), ...ACCESS, ...words], { input, env: { HOME: folder } });
-  await until('the API server', () => kubectl(['get', '--raw=/readyz']));
+  server = await startBareApi('--allow-privileged', '--service-cluster-ip-range=100.64.0.0/13');
 });
 
-afterAll(() => Promise.all(servers.map(stop)));
+afterAll(() => server?.stop());
 
-test.each(INVALID_OBJECTS.map(([, object]) => JSON.stringify(object)))('the real apply refuses %s', async (object) => {
-  await expect(kubectl(APPLY, object)).rejects.toThrow(/failed: (error|Error from server|unable to|The .* is invalid)/);
+/** The agent's apply, as a dry run so that no case sees another. */
+async function apply(document) {
+  for (const object of unlisted(document)) {
+    const located = await new Discovery(server.api).locate(headOf(object));
+    if (!located) throw new Error('The API has no such kind');
+    await applyObject(server.api, `${located.path}?dryRun=All`, stringifyYaml([object]));
+  }
+}
+
+test.each(INVALID_OBJECTS.map(([, object]) => [object]))('the real apply refuses %j', async (object) => {
+  await expect(apply(object)).rejects.toThrow(/no such kind|answered (4\d\d|500)/);
 });
 
-test.each(VALID_OBJECTS.map((object) => JSON.stringify(object)))('the real apply takes %s', async (object) => {
-  expect(await kubectl(APPLY, object)).toContain('serverside-applied');
+test.each(VALID_OBJECTS.map((object) => [object]))('the real apply takes %j', async (object) => {
+  await expect(apply(object)).resolves.toBeUndefined();
 });

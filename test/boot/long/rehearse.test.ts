@@ -115,3 +115,15 @@ test("an assembly whose API server crashes exits 1 with the server's own error",
     /failed at step api-server: kube-apiserver: .*"soon" for "--event-ttl"[^]*\nFAILED: prod/,
   );
 });
+
+test('the example with a pod role, a claim, a chart and logs boots, and what was left out is named', async () => {
+  const rehearsal = rehearse('examples/workloads/cluster.yaml', '--timeout=8m');
+  expect([await rehearsal.status, rehearsal.output]).toEqual([0, expect.stringContaining('PASSED: apps boots')]);
+  for (const note of [
+    'No issuer that STS knows',
+    'No add-on ebs-csi-controller',
+    'No volume for the claim cache',
+    'The chart reports without hooks',
+  ])
+    expect(rehearsal.output).toContain(note);
+}, 900_000);
