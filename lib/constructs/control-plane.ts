@@ -91,7 +91,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     const network = given ?? networkOfSpec(this, spec);
     const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
     addOrigin(this, store, spec);
-    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec.name, plan.masters.aws.openings);
+    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec, plan.masters.aws.openings);
     const logGroups = addLogGroups(this, { spec, store, removalPolicy });
     const issuer = spec.iamRoles ? new Issuer(this, 'Issuer', { spec, store }) : undefined;
     const early = { vpc: network.vpc.vpcId, key: store.key.keyArn, issuer: issuer?.url, ...logGroups };
