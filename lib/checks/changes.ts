@@ -26,6 +26,11 @@ export function shapeChanges(before: Shape, after: Shape): Changes {
     ([field, name]) =>
       `${name} cannot change from ${before[field]} to ${after[field]}. Put it back, or make a new cluster.`,
   );
+  if (before.PodNetwork !== after.PodNetwork) {
+    const [from, to] = [before, after].map(({ PodNetwork = 'flannel or none' }) => PodNetwork);
+    const cause = `addons.podNetwork cannot change from ${from} to ${to}, which would cut every running pod off`;
+    refused.push(`${cause}. Put it back, or make a new cluster.`);
+  }
   const irreversible: string[] = [];
 
   for (const product of ['Kubernetes', 'etcd'] as const) {

@@ -1,20 +1,22 @@
 import type { ClusterPlan } from '../plan/plan-cluster';
 import { parseCidr } from '../spec/cidr';
 import type { Findings } from '../spec/findings';
-import { PodNetwork } from '../spec/options';
+import type { PodNetwork } from '../spec/options';
 
 const KEY = ['network', 'podCidr'];
 const USUAL_MASK = 24;
+/** These do not start on a node without a range. Calico hands out addresses by itself, as another network may. */
+const NEED_RANGES: Partial<Record<PodNetwork, string>> = { flannel: 'Flannel', cilium: 'Cilium' };
 
-/** The controller manager gives each node a part of the pods' range. Flannel does not start on a node without one. */
+/** The controller manager gives each node a part of the pods' range. */
 export function checkPodRoom({ spec, masters }: ClusterPlan, findings: Findings): void {
   const flags = masters.programs.find(({ name }) => name === 'kube-controller-manager')?.flags ?? [];
-  const hasFlannel = spec.addons.podNetwork === PodNetwork.FLANNEL;
+  const dependant = NEED_RANGES[spec.addons.podNetwork];
 
   const allocates = flags.find(({ name }) => name === 'allocate-node-cidrs');
   if (/^(0|f|false)$/i.test(allocates?.value ?? '')) {
-    const message = 'Without allocate-node-cidrs, no node gets a range for Flannel. Set addons.podNetwork: none.';
-    if (hasFlannel) findings.report('setting-doubtful', allocates?.key ?? KEY, message);
+    const message = `Without allocate-node-cidrs, no node gets a range for ${dependant}. Set addons.podNetwork: none.`;
+    if (dependant) findings.report('setting-doubtful', allocates?.key ?? KEY, message);
     return;
   }
 
@@ -32,7 +34,7 @@ export function checkPodRoom({ spec, masters }: ClusterPlan, findings: Findings)
   const cause = `network.podCidr ${spec.network.podCidr} has a /${mask} for ${room} of the`;
   const nodes = room < least ? `${least} nodes that the cluster starts with` : `${most} nodes that it may grow to`;
   const wayOut = `Use a /${mask - Math.ceil(Math.log2(most))} or larger, or raise the controller manager's node-cidr-mask-size.`;
-  // Another pod network may hand out addresses by itself, but with no room at all the controller manager exits.
-  const isFatal = room === 0 || (hasFlannel && room < least);
+  // With no room at all the controller manager exits, whatever the pod network.
+  const isFatal = room === 0 || (dependant && room < least);
   findings.report(isFatal ? 'range-unfit' : 'setting-doubtful', KEY, `${cause} ${nodes}. ${wayOut}`);
 }

@@ -20,7 +20,7 @@ export interface PodRole {
 
 /** What the nodes with an API server admit from the cluster's other nodes. Workers admit everything from them. */
 export interface Opening {
-  /** `tcp`, `udp`, or the number of an IP protocol that has no ports. */
+  /** `tcp`, `udp`, `icmp`, or the number of another IP protocol. */
   readonly protocol: string;
   readonly port?: number;
   readonly purpose: string;

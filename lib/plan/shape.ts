@@ -1,9 +1,10 @@
 import type { RestoreProperties, Shape } from '../protocol/resources';
 import type { ClusterSpec } from '../spec/cluster-spec';
+import { PodNetwork } from '../spec/options';
 import { etcdVersion } from './components/etcd';
 
 /** `placement` says where the masters are, if the caller knows better than the options do. */
-export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, placement?: string): Shape {
+export function shapeOf({ name, masters, network, version, etcd, addons }: ClusterSpec, placement?: string): Shape {
   const subnets = network.subnets?.filter(({ zone }) => masters.zones?.includes(zone) ?? true).map(({ id }) => id);
   return {
     Name: name,
@@ -14,6 +15,7 @@ export function shapeOf({ name, masters, network, version, etcd }: ClusterSpec, 
       `${network.vpcCidr} in ${masters.zones?.join(', ') ?? 'the first three zones'}`,
     ServiceCidr: network.serviceCidr,
     PodCidr: network.podCidr,
+    ...([PodNetwork.CILIUM, PodNetwork.CALICO].includes(addons.podNetwork) && { PodNetwork: addons.podNetwork }),
     KubernetesVersion: version.text,
     EtcdVersion: etcdVersion(etcd?.version),
     EtcdVolumeGiB: String(masters.etcdVolumeGiB),

@@ -118,6 +118,8 @@ export interface Shape {
   readonly Placement: string;
   readonly ServiceCidr: string;
   readonly PodCidr: string;
+  /** Absent for Flannel and for none, which version 0.1.0 lets a cluster change between. */
+  readonly PodNetwork?: string;
   readonly KubernetesVersion: string;
   readonly EtcdVersion: string;
   readonly EtcdVolumeGiB: string;

@@ -189,6 +189,8 @@ export function isTaint(text: string): boolean {
 
 function isOpening(text: string): boolean {
   const [, protocol, number] = /^(tcp|udp|ip)\/([1-9]\d*)$/.exec(text) ?? [];
+  // EC2 takes TCP and UDP only with ports, and all of TCP would include etcd's.
+  if (text === 'ip/6' || text === 'ip/17') return false;
   return Number(number) <= (protocol === 'ip' ? 254 : 65_535);
 }
 

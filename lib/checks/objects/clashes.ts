@@ -42,9 +42,9 @@ export function clashFinder(
       owner && `stands in ${owner} already. Each apply takes away what only the earlier one sets, so keep one`,
       isHomeless && `is in the namespace ${namespace}, which no add-on creates. Add it, or create it with kubectl`,
       !owner &&
-        spec.addons.podNetwork === PodNetwork.FLANNEL &&
+        spec.addons.podNetwork !== PodNetwork.NONE &&
         isPodNetwork(object) &&
-        'looks like a pod network, but Flannel is on too. Set addons.podNetwork: none',
+        `looks like a pod network, but ${spec.addons.podNetwork} is on too. Set addons.podNetwork: none`,
     ];
     const { serviceCidr } = spec.network;
     const isOutside = apiVersion === 'v1' && kind === 'Service' && isIPv4(address) && !contains(serviceCidr, address);

@@ -1,5 +1,6 @@
 import { PORTS } from '../../protocol/conventions';
 import { PodNetwork } from '../../spec/options';
+import type { Opening } from '../aws-needs';
 import type { Feature } from '../node-builder';
 
 /** The firewall for a pod network that the user brings. */
@@ -13,8 +14,12 @@ export const ownNetwork: Feature = ({ spec, aws, findings }) => {
     findings.report('ports-assumed', ['addons', 'podNetwork'], `${cause}. ${wayOut}.`);
   }
   for (const entry of podNetworkPorts ?? unsaid) {
-    const [protocol = entry, number] = entry.split('/');
-    const opening = protocol === 'ip' ? { protocol: String(number) } : { protocol, port: Number(number) };
-    aws.openings.push({ ...opening, purpose: 'Pod network' });
+    aws.openings.push({ ...trafficOf(entry), purpose: 'Pod network' });
   }
 };
+
+function trafficOf(entry: string): Omit<Opening, 'purpose'> {
+  if (entry === 'ip/1') return { protocol: 'icmp' };
+  const [protocol = entry, number] = entry.split('/');
+  return protocol === 'ip' ? { protocol: String(number) } : { protocol, port: Number(number) };
+}

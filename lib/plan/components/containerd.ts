@@ -5,7 +5,7 @@ import { addArchive, addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
 
-const CNI_PLUGINS = ['bandwidth', 'bridge', 'host-local', 'loopback', 'portmap'];
+export const CNI_PLUGINS = ['bandwidth', 'bridge', 'host-local', 'loopback', 'portmap'];
 
 export function sandboxImage(node: NodeBuilder): string {
   return node.image(IMAGES.pause);
