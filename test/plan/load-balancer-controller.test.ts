@@ -26,6 +26,11 @@ test('it is told what it cannot ask the metadata service, and has its role', () 
   expect(env).toContainEqual({ name: 'AWS_ROLE_ARN', value: `arn:aws:iam::111122223333:role/${NAME}` });
 });
 
+test("it calls AWS through the cluster's proxy", () => {
+  const url = 'http://proxy.example.com:3128';
+  expect(containerOf({ ...on(), proxy: { url } }).env).toContainEqual({ name: 'HTTPS_PROXY', value: url });
+});
+
 test("ip targets are off on our overlays, and the user's gates join ours", () => {
   const gatesOf = (cluster) => containerOf(cluster).args.find((flag) => flag.startsWith('--feature-gates='));
   expect(gatesOf(on({ 'feature-gates': 'ALBSingleSubnet=true' }))).toMatch(
