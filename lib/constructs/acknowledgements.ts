@@ -29,6 +29,7 @@ const WILDCARDS: [RegExp, string][] = [
   [/^ssm:GetParameter /, 'It is one parameter, and a public one belongs to no account.'],
   [/^iam:CreateServiceLinkedRole /, "A condition holds it to Elastic Load Balancing's own role."],
   [/^logs:\w+ .*:log-group:[^*]+:\*$/, 'It is one log group, whose streams are named after instances.'],
+  [/^cognito-idp:/, "A condition holds it to the user pools that carry the cluster's tag."],
   [/^ecr:/, 'Which repositories will be pulled from is not known at synth.'],
   [/^kms:(Decrypt|GenerateDataKey) \*$/, 'Your key is not known at synth. The right holds only through its service.'],
   [/^autoscaling:SetInstanceHealth /, 'It is one group, whose ARN holds an ID that CloudFormation does not give.'],

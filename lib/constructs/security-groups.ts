@@ -35,6 +35,6 @@ export function securityGroups(
 function portOf({ protocol, port }: Opening): ec2.Port {
   if (port !== undefined) return protocol === 'tcp' ? ec2.Port.tcp(port) : ec2.Port.udp(port);
   if (protocol === 'icmp') return ec2.Port.allIcmp();
-  // The enum's values are the protocols' numbers.
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- Its values are the protocols' numbers.
   return new ec2.Port({ protocol: protocol as ec2.Protocol, stringRepresentation: `IP ${protocol}` });
 }

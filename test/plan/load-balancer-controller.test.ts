@@ -1,3 +1,5 @@
+import { App } from 'aws-cdk-lib';
+import { AwsSolutionsChecks } from 'cdk-nag';
 import { resourceTags } from '../../lib/rehearsal/aws/policies';
 import { addonsOf } from '../support/addons';
 import { expectFindings, planOf } from '../support/projects';
@@ -170,6 +172,12 @@ describe('its role', () => {
   ])('only %s brings %s', (flag, action) => {
     const mayWith = (flags) => addonsOf(on(flags)).allows(NAME, action, BALANCER);
     expect([{}, { [flag]: 'false' }, { [`--${flag}`]: 'true' }].map(mayWith)).toEqual([false, false, true]);
+  });
+
+  test('cdk-nag finds no wildcard in it that is not explained', () => {
+    const app = App.of(controlPlane(on()));
+    app.synth();
+    expect(new AwsSolutionsChecks(app).validateScope(app).violations.map(({ ruleName }) => ruleName)).toEqual([]);
   });
 
   test("a cluster without it has no tag for it on the workers' group", () => {

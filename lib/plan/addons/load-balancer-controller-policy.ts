@@ -23,7 +23,10 @@ export function loadBalancerPolicy(clusterName: string): Statement[] {
         ...ec2('DescribeInternetGateways', 'DescribeIpamPools', 'DescribeNetworkInterfaces', 'DescribeRouteTables'),
         ...ec2('DescribeSecurityGroups', 'DescribeSubnets', 'DescribeTags', 'DescribeVpcs'),
         ...ec2('DescribeVpcPeeringConnections', 'GetSecurityGroupsForVpc'),
-        ...elb('Describe*'),
+        ...elb('DescribeLoadBalancers', 'DescribeLoadBalancerAttributes', 'DescribeCapacityReservation'),
+        ...elb('DescribeListeners', 'DescribeListenerAttributes', 'DescribeListenerCertificates', 'DescribeRules'),
+        ...elb('DescribeTargetGroups', 'DescribeTargetGroupAttributes', 'DescribeTargetHealth'),
+        ...elb('DescribeSSLPolicies', 'DescribeTags', 'DescribeTrustStores'),
         ...[
           'acm:ListCertificates',
           'acm:DescribeCertificate',
