@@ -9,7 +9,7 @@ import { ISSUER_PATHS, STS_AUDIENCE, subjectOf } from '../protocol/web-identity'
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { acknowledge } from './acknowledgements';
 import { ConfigurationError } from './findings';
-import { allow } from './policy';
+import { allow, attachPolicy } from './policy';
 import type { SeedStore } from './seed-store';
 import { objectArn, via } from './source-grants';
 
@@ -31,9 +31,10 @@ export class Issuer extends Construct {
       ? { url: issuer, folder: issuerDocuments.replace(/\/+$/, '') }
       : this.addSite(spec.name);
     const objects = Object.values(ISSUER_PATHS).map((path) => objectArn(Stack.of(this).partition, folder + path));
-    // They are the role's own, which lasts until the documents have been deleted.
-    allow(store.handler, ['s3:PutObject', ...(issuerDocuments ? [] : ['s3:DeleteObject'])], objects);
-    if (issuerDocuments) allow(store.handler, ['kms:GenerateDataKey'], ['*'], via('s3'));
+    // A policy for each kind of site, since one that an update edits has lost its rights before the documents go.
+    const policy = attachPolicy(this, issuerDocuments ? 'UsersFolder' : 'OwnFolder', store.handlerRole);
+    allow(policy, ['s3:PutObject', ...(issuerDocuments ? [] : ['s3:DeleteObject'])], objects);
+    if (issuerDocuments) allow(policy, ['kms:GenerateDataKey'], ['*'], via('s3'));
 
     const site = [...this.node.children];
     const properties = { Issuer: url, Folder: folder, IsOurs: String(!issuerDocuments) };

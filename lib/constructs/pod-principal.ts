@@ -1,4 +1,4 @@
-import { Names, Reference, Stack, Stage, Tokenization } from 'aws-cdk-lib';
+import { Lazy, Names, Reference, Stack, Stage, Tokenization } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { type Construct, DependencyGroup } from 'constructs';
 import { needs, topOf } from './stack-order';
@@ -83,7 +83,12 @@ class PolicyIfChosen extends iam.CfnPolicy {
     private readonly isChosen: () => boolean,
   ) {
     // The two have names of their own: when the policy moves, the old one is deleted after the new one is made.
-    super(scope, id, { policyName: id.slice(-128), roles: [role.roleName], policyDocument });
+    super(scope, id, {
+      policyName: id.slice(-128),
+      // Only the chosen one counts towards the role's limit.
+      roles: Lazy.uncachedList({ produce: () => (isChosen() ? [role.roleName] : []) }),
+      policyDocument,
+    });
   }
 
   protected override shouldSynthesize(): boolean {

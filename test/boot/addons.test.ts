@@ -207,6 +207,17 @@ test('a master takes over from one that died, and applies again what a restore h
   expect(Date.now() - Date.parse(spec.renewTime)).toBeGreaterThanOrEqual(30_000);
 });
 
+test("without a worker, what needs its operator's definition waits and lets the deploy go on", async () => {
+  const labels = { app: 'operator' };
+  const template = { metadata: { labels }, spec: { containers: [{ name: 'a', image: 'example.com/operator:1' }] } };
+  const spec = { selector: { matchLabels: labels }, template };
+  const operator = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'operator' }, spec };
+  await resource('operator').deploy(operator, thing('operator.test'));
+  expect(await stateOf('operator')).toMatchObject({ state: 'waiting' });
+  await server.ask(DEFINITIONS, 'POST', definition('operator.test'));
+  await until('the object', async () => (await stateOf('operator')).state === 'applied');
+});
+
 test('without a worker, what needs a webhook waits and lets the deploy go on', async () => {
   const hook = {
     name: 'pods.example.com',

@@ -40,9 +40,11 @@ export async function startBareApi(...more) {
     key: join(folder, 'agent.key'),
   };
   const ask = (...request) => kubernetes(api, ...request);
-  await until('the API server', () => ask('/readyz'));
-  await until('its namespaces', () =>
-    Promise.all(['default', 'kube-system'].map((name) => ask(`/api/v1/namespaces/${name}`))),
-  );
-  return { api, ask, stop: () => Promise.all(servers.map(stop)) };
+  const stopBoth = () => Promise.all(servers.map(stop));
+  const paths = ['/readyz', '/api/v1/namespaces/default', '/api/v1/namespaces/kube-system'];
+  await until('the API server', () => Promise.all(paths.map((path) => ask(path)))).catch(async (error) => {
+    await stopBoth();
+    throw error;
+  });
+  return { api, ask, stop: stopBoth };
 }

@@ -104,6 +104,12 @@ describe('the current code, deployed over it', () => {
     await deployWith(CURRENT);
   }, 600_000);
 
+  test('adopts the objects that the release applied', async () => {
+    const { data } = await get(stack, 'configmap', 'kubeseed-addon-kube-proxy', '--namespace=kube-system');
+    expect(JSON.parse(data.objects)).toContainEqual(expect.objectContaining({ kind: 'DaemonSet' }));
+    expect(new Set(JSON.parse(data.objects).map(({ origin }) => origin))).toEqual(new Set(['adopted']));
+  });
+
   test('updates both stacks, and keeps the store, the key, the volume and the addresses', () => {
     expect([...rehearsal.stacks.values()].map((one) => one.statusOf())).toEqual(['UPDATE_COMPLETE', 'UPDATE_COMPLETE']);
     expect(before).toHaveLength(5);

@@ -5,10 +5,10 @@ import { buildSync } from 'esbuild';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { ControlPlane, WorkerGroup } from '../../lib';
-import { addonStates } from '../../lib/cli/operate/addon-status';
 import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { admin, clusterOptions, deployed, journal, kubectl, startRehearsal, until } from './lab';
+import { operator } from './operator';
 import { BRIDGE, get, submit, TOOLBOX } from './pods';
 
 const CHART = {
@@ -42,8 +42,8 @@ const textsIn = async (namespace) => {
   return Object.fromEntries(items.flatMap(({ metadata, data }) => (data.text ? [[metadata.name, data.text]] : [])));
 };
 const states = async () => {
-  const found = await addonStates(rehearsal.s3.store(stack.output('StoreBucket')));
-  return Object.fromEntries(found.map(({ name, state }) => [name.replace(/-[0-9a-f]{8}$/, ''), state]));
+  const { addons } = await operator(rehearsal).json('status');
+  return Object.fromEntries(addons.map(({ name, state }) => [name.replace(/-[0-9a-f]{8}$/, ''), state]));
 };
 
 async function deploy({ iamRoles, chart, objects }) {
@@ -187,6 +187,8 @@ test("a removal deletes the objects, and leaves the chart's claim and namespace"
   expect([await textsIn('web'), await textsIn('default')]).toEqual([{}, {}]);
   expect((await get(stack, 'secrets', '--namespace=web')).items).toEqual([]);
   expect((await get(stack, 'pvc', 'data', '--namespace=web')).metadata).not.toHaveProperty('deletionTimestamp');
-  expect(await states()).toEqual({ 'account.app.reader': 'applied' });
+  expect((await operator(rehearsal).run('status')).stdout).toMatch(
+    /\nADD-ON +SINCE +STATE\naccount.app.reader .* applied\n\n/,
+  );
   expect(rehearsal.iam.refused.filter(({ resource }) => !resource.endsWith('/motd'))).toEqual([]);
 });

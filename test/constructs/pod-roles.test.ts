@@ -44,7 +44,7 @@ test('a role trusts one account and one audience, and the provider comes after i
   const needs = (type) => Object.values(resources(cluster, type))[0].DependsOn.map(short);
   expect(needs('AWS::IAM::OIDCProvider')).toContain('ClusterIssuerDocuments');
   expect(needs('Custom::KubeseedIssuer')).toEqual(
-    expect.arrayContaining(['ClusterIssuerBucketPolicy', 'ClusterOrigin']),
+    expect.arrayContaining(['ClusterIssuerBucketPolicy', 'ClusterIssuerOwnFolder', 'ClusterOrigin']),
   );
   for (const { PublicAccessBlockConfiguration } of propertiesOf(cluster, 'AWS::S3::Bucket'))
     expect(Object.values(PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);

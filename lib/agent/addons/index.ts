@@ -1,5 +1,6 @@
 /** A master's part in the add-ons. Every master looks at every order, and whichever comes first carries it out. */
 import { rmSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { describe } from '../../aws/errors';
 import type { AddonOrder, AddonOrders } from '../../protocol/addons';
 import type { ApiAccess } from '../../protocol/agent-config';
@@ -77,7 +78,8 @@ export class AddonKeeper {
     const attempt = async () => {
       // The store may no longer have the revision of a removal that was done long ago.
       if (order.holders.length === 0 && inventory.objects.length === 0 && !inventory.release) return;
-      if (!this.pauses.has(order.id)) await report({ order: order.id, state: 'applying' });
+      if (!this.pauses.has(order.id) && inventory.outcome?.order !== order.id)
+        await report({ order: order.id, state: 'applying' });
       rmSync(APPLIED_BY_OLD_AGENT, { force: true });
       const revision = await AddonRevision.open(store, order.revision);
       await follow({ api, name, order, revision, inventories, hasWorkers });
@@ -90,12 +92,14 @@ export class AddonKeeper {
         detail: reasonOf(error).slice(0, 2000),
       }),
     );
+    if (isDeepStrictEqual(outcome, inventory.outcome)) return this.pause(order);
     console.log(`kubeseed: the add-on ${name} is ${outcome.state}${outcome.detail ? `: ${outcome.detail}` : ''}`);
 
     // The store first: an order that the inventory closes is never reported again.
     await report(outcome);
-    if (outcome.state === 'applying') return this.pause(order);
-    this.pauses.delete(order.id);
+    if (outcome.state === 'applying' || outcome.state === 'waiting') this.pause(order);
+    else this.pauses.delete(order.id);
+    if (outcome.state === 'applying') return;
     if (outcome.state !== 'removed') return inventories.update(name, { outcome });
     await inventories.delete(name);
     this.removed.add(order.id);
@@ -106,8 +110,10 @@ export class AddonKeeper {
     const missing = awaited(error);
     if (!missing) return 'failed';
     if (hasWorkers || missing === 'service') return 'applying';
-    const others = [...(await this.inventories.all())].filter(([other]) => other !== name);
-    return missing === 'pod' || others.some(([, { outcome }]) => outcome?.state === 'waiting') ? 'waiting' : 'applying';
+    // An operator may create its own definitions, and so may an add-on that is waiting itself.
+    const mayBring = ([other, { outcome, objects }]: [string, Inventory]) =>
+      other === name ? objects.some(({ kind }) => kind === 'Deployment') : outcome?.state === 'waiting';
+    return missing === 'pod' || [...(await this.inventories.all())].some(mayBring) ? 'waiting' : 'applying';
   }
 
   private pause({ id }: AddonOrder): void {
@@ -123,7 +129,9 @@ export class AddonKeeper {
 }
 
 function isOpen({ id }: AddonOrder, inventory: Inventory | undefined, hasWorkers: boolean): boolean {
-  return inventory?.outcome?.order !== id || (inventory.outcome.state === 'waiting' && hasWorkers);
+  if (inventory?.outcome?.order !== id) return true;
+  // A pod may tolerate the masters. A chart is too costly to try on that chance.
+  return inventory.outcome.state === 'waiting' && (hasWorkers || inventory.objects.length > 0);
 }
 
 async function follow(task: Task): Promise<void> {
