@@ -71,10 +71,8 @@ export class Issuer extends Construct {
       Condition: { StringEquals: { [`${host}:sub`]: subjectOf(account), [`${host}:aud`]: STS_AUDIENCE } },
     };
     // As text, because CloudFormation fills nothing into a key.
-    (role.node.defaultChild as iam.CfnRole).assumeRolePolicyDocument = JSON.stringify({
-      Version: '2012-10-17',
-      Statement: [trust],
-    });
+    const document = JSON.stringify({ Version: '2012-10-17', Statement: [trust] });
+    (role.node.defaultChild as iam.CfnRole).addPropertyOverride('AssumeRolePolicyDocument', document);
     return role;
   }
 

@@ -1,7 +1,7 @@
-import { Lazy, Names, Reference, Stack, Stage, Tokenization } from 'aws-cdk-lib';
+import { Lazy, Names, Stack, Stage } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { type Construct, DependencyGroup } from 'constructs';
-import { needs, topOf } from './stack-order';
+import { needs, stacksIn, topOf } from './stack-order';
 
 /**
  * A role as a grantee, for which no grant makes a cycle of stacks. A policy names both the role and the resource, so it
@@ -42,8 +42,7 @@ export class PodPrincipal extends iam.PrincipalBase {
     const home = topOf(Stack.of(this.role));
     const isNeighbour = (stack: Stack) =>
       topOf(stack) !== home && topOf(stack).environment === home.environment && Stage.of(stack) === Stage.of(home);
-    const references = Tokenization.reverseString(resource).tokens.filter((token) => Reference.isReference(token));
-    return references.map(({ target }) => Stack.of(target)).find(isNeighbour);
+    return stacksIn(this.role, () => resource).find(isNeighbour);
   }
 
   private documentFor(owner: Stack): iam.PolicyDocument {

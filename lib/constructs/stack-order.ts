@@ -10,6 +10,7 @@ import {
   StringConcat,
   Tokenization,
 } from 'aws-cdk-lib';
+import type { IConstruct } from 'constructs';
 
 export function topOf(stack: Stack): Stack {
   return stack.nestedStackParent ? topOf(stack.nestedStackParent) : stack;
@@ -23,15 +24,26 @@ export function needs(stack: Stack, other: Stack): boolean {
 }
 
 function neededBy(stack: Stack): Stack[] {
-  const resolver = new ReferenceFinder(new StringConcat());
   const constructs = stack.node.findAll();
-  for (const element of constructs.filter((one) => CfnElement.isCfnElement(one))) {
-    // The CDK has no public way to the template of one element.
-    const template: unknown = (element as unknown as { _toCloudFormation(): unknown })._toCloudFormation();
-    Tokenization.resolve(template, { scope: element, resolver, preparing: true });
+  // The CDK has no public way to the template of one element.
+  const referred = constructs
+    .filter((one) => CfnElement.isCfnElement(one))
+    .flatMap((element) =>
+      stacksIn(element, () => (element as unknown as { _toCloudFormation(): unknown })._toCloudFormation()),
+    );
+  const named = constructs.flatMap(({ node }) => node.dependencies.map((one) => Stack.of(one)));
+  return [...stack.dependencies, ...named, ...referred].map(topOf);
+}
+
+/** The stacks that a value refers to. */
+export function stacksIn(scope: IConstruct, value: () => unknown): Stack[] {
+  const resolver = new ReferenceFinder(new StringConcat());
+  try {
+    Tokenization.resolve(value(), { scope, resolver, preparing: true });
+  } catch {
+    // What cannot be resolved is for synth to report. The references up to there still count.
   }
-  const named = constructs.flatMap(({ node }) => node.dependencies.flatMap((one) => Stack.of(one)));
-  return [...stack.dependencies, ...named, ...resolver.stacks].map(topOf);
+  return [...resolver.stacks];
 }
 
 class ReferenceFinder extends DefaultTokenResolver {

@@ -20,7 +20,7 @@ export async function publishIssuer({ Issuer, Folder }: IssuerProperties, { stor
       const answer = expectSuccess(
         await fetch(Issuer + path, { redirect: 'error', signal: AbortSignal.timeout(10_000) }),
       );
-      if (!isDeepStrictEqual(await answer.json(), document)) throw new Error('it has another document');
+      if (!isDeepStrictEqual(JSON.parse(await answer.text()), document)) throw new Error('it has another document');
     };
     await retryFor(SERVED_WITHIN_MS, () => true, expectServed).catch((cause: unknown) => {
       throw new Error(`${Issuer}${path} does not serve ${Folder}${path}`, { cause });

@@ -70,7 +70,7 @@ async function deploy({ iamRoles, chart, objects }) {
 
 /** Runs the probe on the worker's own Node.js, and gives back what it read from each bucket. */
 async function probe(name, serviceAccountName, ...buckets) {
-  const mounts = ['/opt/kubeseed', '/opt/probe', '/usr/lib/x86_64-linux-gnu'].map((path, index) => ({
+  const mounts = ['/opt', '/usr/lib/x86_64-linux-gnu'].map((path, index) => ({
     name: `host-${index}`,
     path,
   }));

@@ -11,7 +11,8 @@ import { actionsOf, controlPlane, newStack, propertiesOf, resources, statementsO
 const ON = { serviceAccounts: { iamRoles: true } };
 const READER = { namespace: 'app', name: 'reader' };
 const short = (id) => id.replace(/[0-9A-F]{8}$/, '');
-const filled = (value) => evaluate(value, { ref: short, attribute: (id, name) => `${short(id)}.${name}` });
+const filled = (value) =>
+  evaluate(value, { ref: short, imported: String, attribute: (id, name) => `${short(id)}.${name}` });
 
 function trustOf(construct) {
   const roles = propertiesOf(construct, 'AWS::IAM::Role');
@@ -81,6 +82,17 @@ test('where CloudFront cannot serve the documents, synth says what to set', () =
   expect(() => controlPlane(ON, stack)).toThrow(/in us-gov-west-1.*issuerDocuments/);
 });
 
+test("in another stack, the role trusts what the control plane's stack exports", () => {
+  const cluster = controlPlane(ON, newStack({}, { '@aws-cdk/core:defaultCrossStackReferences': 'strong' }));
+  const account = new ServiceAccount(new Stack(App.of(cluster), 'Team'), 'Reader', {
+    controlPlane: cluster,
+    ...READER,
+  });
+  const [{ Principal, Condition }] = trustOf(account);
+  expect(Principal.Federated).toMatch(/^Test:Exports.*IssuerProvider/);
+  expect(Object.keys(Condition.StringEquals)[0]).toMatch(/^Test:Exports.*IssuerDistribution.*:sub$/);
+});
+
 test('an account cannot have two roles', () => {
   const cluster = controlPlane({ serviceAccounts: { roles: [READER] } });
   expect(() => cluster.addServiceAccount('Again', READER)).toThrow('is account.app.reader already');
@@ -122,7 +134,7 @@ describe.each(['strong', 'weak'])('with %s references, a grant makes no cycle', 
   test('if it depends on it only by way of a third stack', () => {
     const arrange = ({ cluster, data }) => {
       const between = new Stack(App.of(data), 'Between');
-      between.addDependency(data);
+      between.addStackDependency(data);
       new sqs.Queue(between, 'Queue').grantSendMessages(cluster);
     };
     expect(stacks(arrange)).toEqual({ data: [], platform: ALL });

@@ -24,7 +24,8 @@ export const serviceAccounts: Feature = (node) => {
     // A token's audience defaults to the issuer of its day, so the earlier ones have to stay valid too.
     .list({ 'api-audiences': issuers })
     .suggest({ 'service-account-extend-token-expiration': false });
-  if (signer === published) node.apiServer.flags.suggest({ 'service-account-jwks-uri': signer + ISSUER_PATHS.keys });
+  if (published && signer === published)
+    node.apiServer.flags.suggest({ 'service-account-jwks-uri': signer + ISSUER_PATHS.keys });
 
   if (options?.issuerDocuments && !iamRoles) {
     const message = 'Without IAM roles for pods, nothing is written to issuerDocuments. Set iamRoles, or remove it.';
