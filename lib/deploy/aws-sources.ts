@@ -21,7 +21,9 @@ export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
       });
     },
 
-    deleteDocument: async (uri) => void (await s3.send(new DeleteObjectCommand(objectAt(uri)))),
+    async deleteDocument(uri) {
+      await s3.send(new DeleteObjectCommand(objectAt(uri)));
+    },
 
     secret: (arn) =>
       read(arn, async () => {

@@ -15,7 +15,7 @@ import { PROTOCOL } from '../protocol/version';
 import { keys } from '../store/keys';
 import { putJson } from '../store/store';
 import { applyAddon, removeAddon } from './addons';
-import { openAddonOrders } from './addons/orders';
+import { dropOrdersOfFailedUpgrade, openAddonOrders } from './addons/orders';
 import { closeWait } from './close-wait';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
@@ -54,7 +54,10 @@ export async function handle(request: Request, services: Services): Promise<Outc
       const { digest, base } = await publisher.publishRevision();
       await publisher.publishSetsNewSince(request.PhysicalResourceId);
       await hold(services.store, digest, request);
-      if (publisher.seed.kind === 'masters') await openAddonOrders(services.store);
+      if (publisher.seed.kind === 'masters') {
+        await dropOrdersOfFailedUpgrade(services.store, request.PhysicalResourceId);
+        await openAddonOrders(services.store);
+      }
       return { PhysicalResourceId: digest, Data: { Base: base } };
     }
     case RESOURCE_TYPES.addon:

@@ -1,6 +1,7 @@
 /** What the handler does where no master answers. test/boot/addons.test.ts has it with masters. */
 import { AddonResource } from '../support/addon-resources';
 import { skipPauses } from '../support/clock';
+import { master } from '../support/publishing';
 import { services } from '../support/services';
 
 const MAP = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } };
@@ -46,6 +47,20 @@ test('the revision of a call that died is dropped by the deletion that follows i
   await addon.put(MAP);
   await addon.delete('never-created');
   expect(aws.orders().a).toMatchObject({ holders: [], isUndo: true });
+});
+
+test.each([
+  ['0.1.0 drops the orders that a failed try has left', 'addons', []],
+  ['any later release keeps the orders', 'certificates', ['a']],
+])('an upgrade from %s', async (_, set, left) => {
+  const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
+  await new AddonResource(aws, 'a').put(MAP);
+  await aws.store.put(
+    'v1/nodes/masters/revisions/running',
+    Buffer.from(`live v1/nodes/masters/live/master-0/${set}\n`),
+  );
+  await master(aws).revision('Update', { PhysicalResourceId: 'running' });
+  expect(Object.keys(aws.orders())).toEqual(left);
 });
 
 test('an add-on cannot ask for a key of the cluster', async () => {

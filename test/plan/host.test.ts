@@ -1,6 +1,6 @@
 import { parseEcrRegistry } from '../../lib/spec/image-reference';
 import { addonsOf } from '../support/addons';
-import { documentAt, expectFindings, fileOf, planOf, pod } from '../support/projects';
+import { documentAt, expectFindings, planOf, pod } from '../support/projects';
 
 const reservedOn = (node) => {
   const { kubeReserved, systemReserved } = documentAt(node, '/var/lib/kubelet/config.yaml');

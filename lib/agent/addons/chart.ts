@@ -30,9 +30,12 @@ async function install({ name, order, inventories, hasWorkers }: Task, helm: Hel
   const origin = known?.origin ?? (history.length > 0 ? 'adopted' : 'created');
   await inventories.update(name, { release: { origin } });
   await helm.upgrade().catch(async (error: unknown) => {
-    await restore(helm).catch((cause: unknown) => {
-      throw new Error(`The release is not back as it was (${describe(cause)})`, { cause: error });
-    });
+    // Helm may have refused to begin, and an adopted release may have failed before it was ours.
+    const hasBegun = (await helm.history()).at(-1)?.revision !== history.at(-1)?.revision;
+    if (hasBegun)
+      await restore(helm).catch((cause: unknown) => {
+        throw new Error(`The release is not back as it was (${describe(cause)})`, { cause: error });
+      });
     await inventories.update(name, { release: { origin, revision: known?.revision } });
     throw error;
   });

@@ -1,5 +1,4 @@
 /** A master's part in the add-ons. Every master looks at every order, and whichever comes first carries it out. */
-import { rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { describe } from '../../aws/errors';
 import type { AddonOrder, AddonOrders } from '../../protocol/addons';
@@ -9,7 +8,6 @@ import { keys } from '../../store/keys';
 import type { AddonStatus } from '../../store/records';
 import { getJson, putJson, type Store } from '../../store/store';
 import { kubernetes } from '../api';
-import { RUN_FOLDER } from '../node';
 import { applyObjects } from './apply';
 import { followChart } from './chart';
 import { Inventories, type Inventory, objectNameOf } from './inventory';
@@ -24,9 +22,6 @@ type Outcome = Omit<AddonStatus, 'time'>;
 /** How often the cluster is asked while no order is open. A restore may have taken it back. */
 const QUIET_MS = 60_000;
 const LONGEST_PAUSE_MS = 20_000;
-
-/** Without this note, an agent of 0.1.0 that a rollback brings back applies its own add-ons again. */
-const APPLIED_BY_OLD_AGENT = `${RUN_FOLDER}/applied-addons`;
 
 export class AddonKeeper {
   private readonly inventories: Inventories;
@@ -80,7 +75,6 @@ export class AddonKeeper {
       if (order.holders.length === 0 && inventory.objects.length === 0 && !inventory.release) return;
       if (!this.pauses.has(order.id) && inventory.outcome?.order !== order.id)
         await report({ order: order.id, state: 'applying' });
-      rmSync(APPLIED_BY_OLD_AGENT, { force: true });
       const revision = await AddonRevision.open(store, order.revision);
       await follow({ api, name, order, revision, inventories, hasWorkers });
     };

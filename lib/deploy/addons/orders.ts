@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { retryFor } from '../../aws/retry';
 import type { AddonOrder, AddonOrders, Holder } from '../../protocol/addons';
+import { liveSetsOf } from '../../store/index-format';
 import { keys } from '../../store/keys';
-import type { Store } from '../../store/store';
+import { putJson, type Store } from '../../store/store';
 
 /** After this, the store no longer has the revision that an order would remove. */
 const REMOVAL_LASTS_MS = 30 * 86_400_000;
@@ -13,6 +14,16 @@ class LostRace extends Error {}
 /** It has to exist, since a master cannot tell a missing object from one that it may not read. */
 export async function openAddonOrders(store: Store): Promise<void> {
   if (!(await store.has(keys.addonOrders))) await store.create(keys.addonOrders, Buffer.from('{}'));
+}
+
+/**
+ * Before an upgrade from masters of 0.1.0, which have the add-ons as a live set. If an earlier try was rolled back, the
+ * handler of 0.1.0 has answered the add-ons' deletions, and left their orders.
+ */
+export async function dropOrdersOfFailedUpgrade(store: Store, runningRevision?: string): Promise<void> {
+  const index = runningRevision && (await store.get(keys.revision('masters', runningRevision)));
+  if (index && liveSetsOf(index.toString()).some((key) => key.endsWith('/addons')))
+    await putJson(store, keys.addonOrders, {});
 }
 
 /** Changes who holds an add-on. Gives back the order for the masters, unless `change` leaves the holders as they are. */

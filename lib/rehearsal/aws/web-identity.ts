@@ -1,5 +1,5 @@
 /** IAM's OpenID Connect providers, and how STS judges a token. It knows an issuer only by what that publishes. */
-import { createPublicKey, type JsonWebKey, verify } from 'node:crypto';
+import { createPublicKey, verify } from 'node:crypto';
 import { type Mapping, selectMappings } from '../../spec/data';
 import { ACCOUNT } from '../site';
 import type { Iam } from './iam';
@@ -51,7 +51,7 @@ export class WebIdentity {
     if (!audiences) throw invalid(`No OpenIDConnect provider found in your account for ${claims.iss}`);
 
     const key = (await this.keysOf(claims.iss)).find((one) => one.kid === kid && one.alg === alg);
-    const publicKey = key && createPublicKey({ key: key as JsonWebKey, format: 'jwk' });
+    const publicKey = key && createPublicKey({ key, format: 'jwk' });
     if (
       !publicKey ||
       !verify('RSA-SHA256', Buffer.from(`${header}.${payload}`), publicKey, Buffer.from(signature, 'base64url'))

@@ -3,7 +3,7 @@ import { App, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { ControlPlane, WorkerGroup } from '../../../lib';
+import { ControlPlane, ServiceAccount, WorkerGroup } from '../../../lib';
 import { REGION } from '../../../lib/rehearsal/site';
 import { clusterOptions, deployed, startRehearsal } from '../lab';
 import { EVERY_RIGHT } from '../operator';
@@ -49,12 +49,16 @@ test('with removalPolicy DESTROY, cdk destroy leaves nothing of a running cluste
     ...clusterOptions(rehearsal),
     bootTimeout: Duration.minutes(4),
     removalPolicy: RemovalPolicy.DESTROY,
+    serviceAccounts: { roles: [{ namespace: 'app', name: 'reader' }] },
+    logging: {},
   });
   // A group that is empty has its revision and its policies all the same.
-  new WorkerGroup(new Stack(app, 'Workers'), 'General', { controlPlane, name: 'general', min: 0, max: 1 });
+  const workers = new Stack(app, 'Workers');
+  new WorkerGroup(workers, 'General', { controlPlane, name: 'general', min: 0, max: 1 });
+  new ServiceAccount(workers, 'Writer', { controlPlane, namespace: 'app', name: 'writer' });
   const assembly = app.synth().directory;
   const stack = await deployed(rehearsal, rehearsal.deploy(assembly));
-  const store = rehearsal.s3.store(bucketOf(stack));
+  const store = rehearsal.s3.store(stack.output('StoreBucket'));
   await expect(stack.delete()).rejects.toThrow('cannot be deleted as it is in use by Workers');
 
   await rehearsal.destroy(assembly);
