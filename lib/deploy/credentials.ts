@@ -2,6 +2,7 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { createAuthority, isCurrent, isSameLeaf, issueLeaf, type KeyPair } from '../pki/certificates';
 import { generateKey } from '../pki/keys';
 import type { Leaf } from '../protocol/seed';
+import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import { jsonOnce, once, type Store } from '../store/store';
 
@@ -43,6 +44,13 @@ export class Credentials {
     const fresh = await issueLeaf(authority, privateKey, leaf);
     const kept = issued.find((one) => isSameLeaf(one, fresh) && isCurrent(one, authority, leaf));
     return { key: privateKey, certificate: kept ?? fresh };
+  }
+
+  /** The same certificate each time, for one that is part of a revision: a rollback then finds the old digest. */
+  async lastingLeaf(key: string, leaf: Leaf): Promise<KeyPair> {
+    const fresh = await this.leaf(key, leaf);
+    const certificate = await this.text(`${key}.${sha256(JSON.stringify(leaf))}.crt`, () => fresh.certificate);
+    return { key: fresh.key, certificate };
   }
 
   private async text(key: string, make: () => string): Promise<string> {

@@ -1,4 +1,5 @@
 import { publicKeyOf } from '../pki/keys';
+import { ADDON_KIND } from '../protocol/addons';
 import type { Seed } from '../protocol/seed';
 import { fill, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
@@ -78,7 +79,8 @@ export class Filler {
     const { seed, slot, credentials } = this.sources;
     return this.once.run(`leaf ${name}`, async () => {
       const leaf = await this.fill(required(seed.leaves[name], `certificate ${name}`));
-      return credentials.leaf(keys.leafKey(seed.kind, slot, name), leaf, this.issued);
+      const key = keys.leafKey(seed.kind, slot, name);
+      return seed.kind === ADDON_KIND ? credentials.lastingLeaf(key, leaf) : credentials.leaf(key, leaf, this.issued);
     });
   }
 }

@@ -1,4 +1,5 @@
 /** What the handler does where no master answers. test/boot/addons.test.ts has it with masters. */
+import { placeholder } from '../../lib/spec/placeholders';
 import { AddonResource } from '../support/addon-resources';
 import { skipPauses } from '../support/clock';
 import { master } from '../support/publishing';
@@ -61,6 +62,15 @@ test.each([
   );
   await master(aws).revision('Update', { PhysicalResourceId: 'running' });
   expect(Object.keys(aws.orders())).toEqual(left);
+});
+
+test("a revision with a webhook's certificate has the same digest each time", async () => {
+  const addon = new AddonResource(account('UPDATE_ROLLBACK_IN_PROGRESS'), 'a');
+  addon.addon = { leaves: { hook: { authority: 'webhooks', usages: ['server'], commonName: 'hook' } } };
+  const object = { ...MAP, data: { certificate: placeholder('leaf-certificate', 'hook') } };
+  await addon.put(object);
+  await addon.put(object);
+  expect(addon.replaced).toEqual([]);
 });
 
 test('an add-on cannot ask for a key of the cluster', async () => {

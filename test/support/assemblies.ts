@@ -75,15 +75,16 @@ function filesOf({ store }, kind, digest) {
   ]);
 }
 
-/** As if an earlier deploy had fetched each image, object and secret. The content of each is its own address. */
+/** As if an earlier deploy had fetched each image, object, secret and chart. The content of each is its own address. */
 function rememberSources({ store }, { kind, files }, values) {
   const filled = (text) =>
     text.replace(/<kubeseed:(value|text):([^>]+)>/g, (_, type, name) =>
       type === 'text' ? '<kubeseed:' : values[name],
     );
-  for (const { content } of files.filter((file) => ['image', 's3', 'secret'].includes(file.content.kind))) {
-    const address = filled(content.reference ?? content.uri ?? content.arn);
+  for (const { content } of files.filter((file) => ['image', 's3', 'secret', 'chart'].includes(file.content.kind))) {
+    const address = filled(content.reference ?? content.uri ?? content.arn ?? content.repository);
     const hash = sha256(address);
+    const rest = content.kind === 'chart' ? [content.name, content.version, ''] : [content.version];
     const [question, answer, key] =
       content.kind === 'image'
         ? [
@@ -91,7 +92,7 @@ function rememberSources({ store }, { kind, files }, values) {
             { name: address, digest: 'sha256:0', sha256: hash },
             keys.artifact(hash),
           ]
-        : [[kind, content.kind, address, filled(content.version)], hash, keys.object(kind, hash)];
+        : [[kind, content.kind, address, ...rest.map(filled)], hash, keys.object(kind, hash)];
     store.objects.set(keys.memo(sha256(JSON.stringify(question))), Buffer.from(JSON.stringify(answer)));
     store.objects.set(key, Buffer.from(address));
   }

@@ -30,6 +30,7 @@ const nodes = ['masters', 'workers'];
 const COMPANIONS = [
   (n) => ({ nodes, content: 'x', roleArn: `${ROLE}/${n}`, groupsClaim: 'groups' }),
   () => ({ nodes }),
+  () => ({ version: '1.0.0' }),
 ];
 
 /** What an option may want its text to start with. */
