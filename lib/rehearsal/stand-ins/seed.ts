@@ -5,12 +5,13 @@ import { isManifest, PATHS } from '../../protocol/conventions';
 import type { Content, Seed, SeedFile } from '../../protocol/seed';
 import { addressAt } from '../../spec/cidr';
 import { type Mapping, selectStrings } from '../../spec/data';
+import { headOf } from '../../spec/objects';
 import type { Download } from '../../spec/options';
 import { mapStrings } from '../../spec/placeholders';
 import { REGISTRY_HOST } from '../site';
 import { UNVERSIONED } from '../tools/image-recipes';
 import { runnable } from './addons';
-import { type Context, ownImage } from './context';
+import { type Context, type Note, ownImage } from './context';
 
 /** The option under `artifacts` that each executable comes from. */
 const DOWNLOADS: [RegExp, string][] = [
@@ -87,7 +88,17 @@ function standIn(
     note(`No static pod ${posix.basename(path)}, whose image cannot be had here`);
     return undefined;
   }
+  if (path === PATHS.objects && content.kind === 'yaml')
+    return yaml(...content.documents.filter((one) => isServed(one, note)));
   return live === 'addons' && content.kind === 'yaml' ? yaml(...runnable(content.documents, context)) : content;
+}
+
+/** The admission policy has its stable API only in a later Kubernetes than can be had here. */
+function isServed(object: unknown, note: Note): boolean {
+  const { apiVersion, kind } = headOf(object);
+  const isTooNew = kind.startsWith('MutatingAdmissionPolicy') && apiVersion.endsWith('/v1');
+  if (isTooNew) note("No admission policy for pods' IAM roles");
+  return !isTooNew;
 }
 
 const NO_ENCRYPTION = yaml({
