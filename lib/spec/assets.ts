@@ -18,12 +18,14 @@ export function builtPath(name: string): string {
   return packagePath('dist', 'bundles', name);
 }
 
+let manifests: Partial<Record<string, Mapping[]>> | undefined;
+
 /** A fresh copy of the documents of `assets/manifests/NAME.yaml`. */
 export function readDocuments(name: string): Mapping[] {
-  const all = JSON.parse(readFileSync(builtPath('manifests.json'), 'utf8')) as Partial<Record<string, Mapping[]>>;
-  const documents = all[name];
+  manifests ??= JSON.parse(readFileSync(builtPath('manifests.json'), 'utf8')) as Record<string, Mapping[]>;
+  const documents = manifests[name];
   if (!documents) throw new Error(`The build has no manifest ${name}`);
-  return documents;
+  return JSON.parse(JSON.stringify(documents)) as Mapping[];
 }
 
 export function readPackageJson() {

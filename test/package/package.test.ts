@@ -137,6 +137,7 @@ describe.each([
 /** What the manual's code takes for granted. */
 const GIVEN = `
   declare const stack: import('aws-cdk-lib').Stack, workerStack: typeof stack;
+  declare const bucket: import('aws-cdk-lib/aws-s3').IBucket, queue: import('aws-cdk-lib/aws-sqs').IQueue;
   declare const opsRole: import('aws-cdk-lib/aws-iam').IRole;
   declare const autoScalingGroup: import('aws-cdk-lib/aws-autoscaling').AutoScalingGroup;
   declare const controlPlane: import('cdk-kubeseed').ControlPlane;`;

@@ -46,7 +46,8 @@ export class WebIdentity {
   /** Throws unless the token's bearer may assume the role. */
   async expectTrusted(token: string, roleArn: string): Promise<Claims> {
     const [header = '', payload = '', signature = ''] = token.split('.');
-    const [{ kid, alg }, claims] = [decode(header), decode(payload) as unknown as Claims];
+    const { kid, alg } = decode(header) as Mapping;
+    const claims = decode(payload) as Claims;
     const audiences = this.providers.get(claims.iss);
     if (!audiences) throw invalid(`No OpenIDConnect provider found in your account for ${claims.iss}`);
 
@@ -87,9 +88,9 @@ export class WebIdentity {
   }
 }
 
-function decode(part: string): Mapping {
+function decode(part: string): unknown {
   try {
-    return { ...(JSON.parse(Buffer.from(part, 'base64url').toString()) as Mapping) };
+    return { ...(JSON.parse(Buffer.from(part, 'base64url').toString()) as object) };
   } catch {
     throw invalid('The ID Token provided is not a valid JWT');
   }
