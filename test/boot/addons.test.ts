@@ -15,7 +15,7 @@ let server, timer;
 const statuses = {};
 const aws = services({ stackStatus: async () => statuses.now ?? 'UPDATE_IN_PROGRESS' });
 
-const resource = (name, properties) => new AddonResource(aws, name, properties);
+const resource = (name) => new AddonResource(aws, name);
 const read = (path) => server.ask(path).catch(unless(404));
 const dataOf = async (name) => (await read(`${MAPS}/${name}`))?.data;
 const stateOf = async (name) => (await addonStates(aws.store)).find((one) => one.name === name);
@@ -115,12 +115,6 @@ test('a custom resource waits for its definition, in its own add-on or in a late
   for (const group of ['together.test', 'later.test']) expect(await read(`/apis/${group}/v1/things/one`)).toBeDefined();
 });
 
-test('a definition that never comes fails the deploy', async () => {
-  await expect(resource('never', { PatienceSeconds: '2' }).put(thing('never.test'))).rejects.toThrow(
-    'the API has no Thing in never.test/v1',
-  );
-});
-
 test('namespaces, definitions and claims stay, unless an annotation says otherwise', async () => {
   const told = (wish) => ({ 'kubeseed/on-removal': wish });
   const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
@@ -155,17 +149,24 @@ test('an object that moves to another add-on is never deleted', async () => {
 });
 
 test('what an earlier release applied is adopted: a rollback leaves it, and a removal deletes it', async () => {
-  await applyObject(server.api, `${MAPS}/released`, JSON.stringify(map('released')));
+  const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'released' } };
+  const objects = {
+    [`${MAPS}/released`]: map('released'),
+    '/api/v1/namespaces/default/serviceaccounts/released': account,
+  };
+  for (const [path, object] of Object.entries(objects)) await applyObject(server.api, path, JSON.stringify(object));
+  const left = async () => (await Promise.all(Object.keys(objects).map(read))).filter(Boolean).length;
+
   const [first, second] = [resource('adopts'), resource('adopts')];
-  await first.put(map('released'));
+  await first.put(...Object.values(objects));
   statuses.now = 'UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS';
   await first.delete();
-  expect(await dataOf('released')).toEqual({ a: '1' });
+  expect(await left()).toBe(2);
 
   delete statuses.now;
-  await second.put(map('released'));
+  await second.put(...Object.values(objects));
   await second.delete();
-  expect(await dataOf('released')).toBeUndefined();
+  expect(await left()).toBe(0);
 });
 
 test("of someone else's object, only the add-on's fields are removed", async () => {
@@ -180,14 +181,14 @@ test("of someone else's object, only the add-on's fields are removed", async () 
 });
 
 test('a removal waits for finalizers, and says so', async () => {
-  const addon = resource('held', { PatienceSeconds: '2' });
-  await resource('held').put(map('held', undefined, { finalizers: ['example.com/hold'] }));
-  const [{ revision }] = JSON.parse(aws.store.objects.get('v1/orders/addons.json')).held.holders;
-  await expect(addon.delete(revision)).rejects.toThrow(
-    'ConfigMap default/held is being deleted, and waits for its finalizers',
-  );
+  const addon = resource('held');
+  await addon.put(map('held', undefined, { finalizers: ['example.com/hold'] }));
+  const removal = addon.delete();
+  const reason = 'ConfigMap default/held is being deleted, and waits for its finalizers';
+  await until('the reason', async () => (await stateOf('held')).detail === reason);
   await server.ask(`${MAPS}/held`, 'PATCH', { metadata: { finalizers: null } });
-  await until('the removal', async () => !(await stateOf('held')));
+  await removal;
+  expect(await stateOf('held')).toBeUndefined();
 });
 
 test('a master takes over from one that died, and applies again what a restore has lost', async () => {

@@ -23,6 +23,17 @@ test('a deploy fails, and leaves no order that a master could carry out later', 
   expect(await aws.store.list('v1/private/holders/')).toEqual([]);
 });
 
+test('what the masters keep waiting for fails a deploy, and a removal, with their reason', async () => {
+  const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
+  const addon = new AddonResource(aws, 'a');
+  await addon.put(MAP);
+  aws.status = 'UPDATE_IN_PROGRESS';
+  const said = { time: new Date(), state: 'applying', detail: 'no such kind' };
+  aws.store.getStart = async () => Buffer.from(JSON.stringify({ ...said, order: aws.orders().a.id }));
+  await expect(addon.put({ ...MAP, kind: 'Thing' })).rejects.toThrow('The add-on a was not applied: no such kind');
+  await expect(addon.delete()).rejects.toThrow('What has left the add-on a is not deleted yet: no such kind');
+});
+
 test('a rollback does not fail, and twenty add-ons at once lose no order', async () => {
   const aws = account('UPDATE_ROLLBACK_IN_PROGRESS');
   const addons = Array.from({ length: 20 }, (_, index) => new AddonResource(aws, `a${index}`));

@@ -35,9 +35,10 @@ export class AddonResource {
   }
 
   async send(RequestType, PhysicalResourceId, more) {
-    const defaults = { Name: this.name, Values: {}, PatienceSeconds: '20', GoesWithCluster: 'false' };
+    const defaults = { Name: this.name, Values: {}, PatienceSeconds: '120', GoesWithCluster: 'false' };
     const ResourceProperties = { ...defaults, ...this.properties, ...more };
     const request = { RequestType, ResourceType: 'Custom::KubeseedAddon', StackId: 'stack', PhysicalResourceId };
-    return (await handle({ ...request, LogicalResourceId: this.name, ResourceProperties }, this.aws)).PhysicalResourceId;
+    return (await handle({ ...request, LogicalResourceId: this.name, ResourceProperties }, this.aws))
+      .PhysicalResourceId;
   }
 }

@@ -1,4 +1,5 @@
 /** Applies the objects of an add-on, server-side. */
+import { parse } from 'yaml';
 import { retry } from '../../aws/retry';
 import type { ApiAccess } from '../../protocol/agent-config';
 import { applyObject, FIELD_MANAGER, kubernetes } from '../api';
@@ -12,6 +13,10 @@ import { short, type Task } from './task';
 /** The API server learns of a changed definition or of a namespace's new labels a moment after it has stored them. */
 const SECOND_TRY_MS = [2000];
 
+interface Served extends Located {
+  readonly document: string;
+}
+
 /** An object that has to wait does not hold up the others, since what it waits for may be among them. */
 export async function applyObjects(task: Task): Promise<void> {
   const { api, revision } = task;
@@ -20,7 +25,7 @@ export async function applyObjects(task: Task): Promise<void> {
 
   const [discovery, documents] = [new Discovery(api), await revision.documents()];
   const delays: unknown[] = [];
-  const served: (Located & { document: string })[] = [];
+  const served: Served[] = [];
   for (const [index, head] of objects.entries()) {
     const located = await discovery.locate(head);
     if (located) served.push({ ...located, document: documents[index] ?? '' });
@@ -45,13 +50,14 @@ async function createNamespace(api: ApiAccess, name: string): Promise<void> {
 }
 
 /** The inventory is written first, so that no object is forgotten if the master dies. */
-async function enter({ api, name, order, inventories }: Task, objects: readonly Located[]): Promise<void> {
+async function enter({ api, name, order, inventories }: Task, objects: readonly Served[]): Promise<void> {
   const byIdentity = (entries: readonly Entry[]) => new Map(entries.map((one) => [identityOf(one), one]));
   const entries = byIdentity((await inventories.get(name)).objects);
   const others = byIdentity(await inventories.besides(name));
-  for (const { head, path } of objects) {
+  for (const object of objects) {
+    const { head } = object;
     const id = identityOf(head);
-    const origin = (entries.get(id) ?? others.get(id))?.origin ?? (await originAt(api, path));
+    const origin = (entries.get(id) ?? others.get(id))?.origin ?? (await originOf(api, object));
     const revisions = [...new Set([...(entries.get(id)?.revisions ?? []), short(order.revision)])];
     entries.set(id, { ...head, origin, revisions });
   }
@@ -59,8 +65,17 @@ async function enter({ api, name, order, inventories }: Task, objects: readonly 
 }
 
 /** In doubt it is borrowed, since what is borrowed is never deleted. */
-async function originAt(api: ApiAccess, path: string): Promise<Origin> {
+async function originOf(api: ApiAccess, { path, document }: Served): Promise<Origin> {
   const live = await kubernetes<LiveObject>(api, path).catch(unless(404));
   if (!live) return 'created';
-  return isOurs(live) && !mayBeAnothers(live) ? 'adopted' : 'borrowed';
+  const isApplied = live.metadata.managedFields ? isOurs(live) : hasOnlyName(document);
+  return isApplied && !mayBeAnothers(live) ? 'adopted' : 'borrowed';
+}
+
+/** Such an object has no field that a manager could own. Nor can it be meant as a change of someone else's. */
+function hasOnlyName(document: string): boolean {
+  const { metadata, ...others } = parse(document) as { metadata: object };
+  return Object.keys({ ...metadata, ...others }).every((key) =>
+    ['apiVersion', 'kind', 'name', 'namespace'].includes(key),
+  );
 }
