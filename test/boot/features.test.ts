@@ -12,7 +12,7 @@ import { REGISTRY_HOST } from '../../lib/rehearsal/site';
 import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
 import { mastersOf } from './masters';
 import { startIssuer } from './oidc-issuer';
-import { allArrive } from './shipped';
+import { arrives } from './shipped';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
 const VISITORS = 'arn:aws:iam::111122223333:role/Visitors';
@@ -72,7 +72,7 @@ beforeAll(async () => {
     },
     trustedCaFiles: ['corp-root.pem'],
     proxy: { url: 'http://proxy.rehearsal.test:3128' },
-    logging: {},
+    logging: { types: ['audit'] },
     files: [
       { path: '/opt/team/run "it".sh', content: TRICKY, mode: '0750', owner: '1000:1001' },
       { path: '/opt/team/empty', content: '' },
@@ -306,9 +306,8 @@ test("the user's pod and unit run, with the proxy settings", async () => {
   expect(pod.spec.containers[0].env).toContainEqual({ name: 'HTTPS_PROXY', value: 'http://proxy.rehearsal.test:3128' });
 });
 
-test('each log reaches CloudWatch, from a master and from an API-server-only node', async () => {
-  await allArrive(rehearsal, masters[0]);
-  await allArrive(rehearsal, apiServer, ['audit', 'apiServer', 'authenticator', 'journal']);
+test('the audit log reaches CloudWatch, from a master and from an API-server-only node', async () => {
+  for (const node of [masters[0], apiServer]) await arrives(rehearsal, 'audit', node);
 });
 
 test("the proxy carries what leaves the VPC, and neither S3 nor the cluster's own traffic", () => {

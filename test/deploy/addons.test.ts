@@ -1,4 +1,4 @@
-/** What the handler does where no master answers. test/boot/addons.test.ts has it with masters. */
+/** What the handler does where no master answers. test/boot/long/addons.test.ts has it with masters. */
 import { placeholder } from '../../lib/spec/placeholders';
 import { AddonResource } from '../support/addon-resources';
 import { skipPauses } from '../support/clock';

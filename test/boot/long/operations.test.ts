@@ -2,10 +2,10 @@ import { X509Certificate } from 'node:crypto';
 import { readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { formatLiveSet, parseLiveSet } from '../../lib/store/index-format';
-import { admin, deploy, journal, startRehearsal, tokenFor, unitProperty, until, whoami, writeCluster } from './lab';
-import { rolloutOf } from './masters';
-import { operator } from './operator';
+import { formatLiveSet, parseLiveSet } from '../../../lib/store/index-format';
+import { admin, deploy, journal, startRehearsal, tokenFor, unitProperty, until, whoami, writeCluster } from '../lab';
+import { rolloutOf } from '../masters';
+import { operator } from '../operator';
 
 let rehearsal, stack, master, store, kubeseed;
 

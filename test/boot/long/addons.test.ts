@@ -1,12 +1,12 @@
 /** The deploy's handler and the agents of two masters, on a real API server. */
-import { AddonKeeper } from '../../lib/agent/addons';
-import { applyObject } from '../../lib/agent/api';
-import { unless } from '../../lib/agent/http';
-import { addonStates } from '../../lib/cli/operate/addon-status';
-import { until } from '../../lib/rehearsal/processes';
-import { AddonResource } from '../support/addon-resources';
-import { services } from '../support/services';
-import { startBareApi } from './bare-api';
+import { AddonKeeper } from '../../../lib/agent/addons';
+import { applyObject } from '../../../lib/agent/api';
+import { unless } from '../../../lib/agent/http';
+import { addonStates } from '../../../lib/cli/operate/addon-status';
+import { until } from '../../../lib/rehearsal/processes';
+import { AddonResource } from '../../support/addon-resources';
+import { services } from '../../support/services';
+import { startBareApi } from '../bare-api';
 
 const MAPS = '/api/v1/namespaces/default/configmaps';
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
