@@ -29,7 +29,13 @@ export const cloudFormation: Providers = {
     properties: {},
     create: (_, { logicalId }) => ({
       ref: logicalId,
-      attributes: new Proxy({}, { get: (_, name) => (name === 'DomainName' ? 'absent.rehearsal.test' : arn('absent', `${logicalId}/${String(name)}`)) }),
+      attributes: new Proxy(
+        {},
+        {
+          get: (_, name) =>
+            name === 'DomainName' ? 'absent.rehearsal.test' : arn('absent', `${logicalId}/${String(name)}`),
+        },
+      ),
     }),
   },
 };
