@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../aws/errors';
-import { type AgentConfig, isMaster } from '../protocol/agent-config';
+import { type AgentConfig, type ApiAccess, isMaster } from '../protocol/agent-config';
 import { kubernetes } from './api';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from './etcd';
 import { run, serverProcesses } from './node';
-import { leaveTargetGroups } from './targets';
+import { isHealthyTarget, leaveTargetGroups, type Targets } from './targets';
 
 const EXIT_PATIENCE_MS = 25_000;
 
@@ -37,8 +37,15 @@ async function leave(config: AgentConfig): Promise<void> {
   const { api, targets } = config;
   // The only master has nobody to leave its traffic to.
   if (!targets || (isMaster(config) && targets.masters.length === 1)) return;
-  const isServing = await kubernetes(api, '/readyz').then(Boolean, () => false);
-  await leaveTargetGroups(isServing ? targets : { ...targets, drainSeconds: 0 }).catch(report);
+  await leaveTargetGroups((await isServing(api, targets)) ? targets : { ...targets, drainSeconds: 0 }).catch(report);
+}
+
+/** A busy server can fail one probe and go on serving, so the load balancer's verdict counts too. */
+export function isServing(api: ApiAccess, targets: Targets): Promise<boolean> {
+  return kubernetes(api, '/readyz').then(
+    () => true,
+    () => isHealthyTarget(targets).catch(() => false),
+  );
 }
 
 async function stopServers(config: AgentConfig): Promise<void> {

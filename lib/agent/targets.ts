@@ -12,7 +12,7 @@ import { fact, RUN_FOLDER } from './node';
 
 const newClient = () => new ElasticLoadBalancingV2Client(clientSettings('elasticloadbalancing'));
 
-type Targets = NonNullable<AgentConfig['targets']>;
+export type Targets = NonNullable<AgentConfig['targets']>;
 
 /** It exists from the start of a drain, and keeps the node from joining again. */
 const LEAVING = `${RUN_FOLDER}/leaving`;
@@ -77,10 +77,18 @@ export function returnToTargetGroups(targets: Targets): Promise<void> {
   return joinTargetGroups(targets);
 }
 
+async function ownState({ groupArns }: Targets): Promise<string> {
+  const own = (await targetsOf(groupArns.split(',')[0])).find(({ Id }) => Id === fact('ADDRESS'));
+  return own?.state ?? 'not registered';
+}
+
+export async function isHealthyTarget(targets: Targets): Promise<boolean> {
+  return (await ownState(targets)) === 'healthy';
+}
+
 /** The next master may go only once this one takes its share of the traffic. */
-export async function expectTraffic({ groupArns }: Targets): Promise<void> {
-  const { state = 'not registered' } =
-    (await targetsOf(groupArns.split(',')[0])).find(({ Id }) => Id === fact('ADDRESS')) ?? {};
+export async function expectTraffic(targets: Targets): Promise<void> {
+  const state = await ownState(targets);
   if (state === 'healthy') return;
   // The load balancer checks only every few seconds, and its API has a rate limit.
   await sleep(1000);

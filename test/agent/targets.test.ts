@@ -1,3 +1,4 @@
+import { isServing } from '../../lib/agent/drain';
 import { joinTargetGroups } from '../../lib/agent/targets';
 import { pretendNode } from './node';
 
@@ -19,4 +20,18 @@ test('an API server joins its target group, and clears out dead API servers but 
     '10.0.0.7': 'draining',
     '10.0.0.9': 'initial',
   });
+});
+
+test.each([
+  ['healthy', true],
+  ['unhealthy', false],
+])('a server that fails a probe, and that the load balancer has as %s, is drained: %s', async (state, isDrained) => {
+  aws.targets = new Map([['10.0.0.9', state]]);
+  const unreachable = {
+    server: 'https://127.0.0.1:1',
+    authority: __filename,
+    certificate: __filename,
+    key: __filename,
+  };
+  expect(await isServing(unreachable, { groupArns: 'arn:group', masters: [] })).toBe(isDrained);
 });
