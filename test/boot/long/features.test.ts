@@ -4,26 +4,20 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { checkCluster } from '../../lib/checks';
-import { issueLeaf } from '../../lib/pki/certificates';
-import { preview, yaml } from '../../lib/protocol/content';
-import { USER_BINDING } from '../../lib/protocol/kubelet-client';
-import { REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from './lab';
-import { mastersOf } from './masters';
-import { startIssuer } from './oidc-issuer';
-import { arrives } from './shipped';
+import { checkCluster } from '../../../lib/checks';
+import { issueLeaf } from '../../../lib/pki/certificates';
+import { preview, yaml } from '../../../lib/protocol/content';
+import { USER_BINDING } from '../../../lib/protocol/kubelet-client';
+import { REGISTRY_HOST } from '../../../lib/rehearsal/site';
+import { admin, crashes, deploy, kubectl, restarts, startRehearsal, tokenFor, until, whoami } from '../lab';
+import { mastersOf } from '../masters';
+import { startIssuer } from '../oidc-issuer';
+import { arrives } from '../shipped';
 
 const SECRET = 'arn:aws:secretsmanager:us-east-1:111122223333:secret:licence-AbCdEf';
 const VISITORS = 'arn:aws:iam::111122223333:role/Visitors';
 const TRICKY = 'echo $HOME ${USER} $(date) `id` {{ name }} ${AWS::Region} <kubeseed:authority-key:etcd>\r\n';
 const BINARY = randomBytes(70_000);
-/**
- * A controller that leads gives its API server ten seconds to be healthy or to answer, which four nodes that share two
- * cores with another test can miss. `long/cluster` has the machine to itself, and allows no restart at all.
- */
-const STARVED_CONTROLLER =
-  /^kube-(controller-manager|scheduler):.*(failed to wait for apiserver being healthy|leaderelection lost)/is;
 const POD = {
   apiVersion: 'v1',
   kind: 'Pod',
@@ -99,7 +93,7 @@ test('three masters in three zones and an API server come up with no crash', () 
   const guests = [...masters, apiServer].map(({ guest }) => guest);
   expect(masters.map(({ zone }) => zone)).toEqual(['us-east-1a', 'us-east-1b', 'us-east-1c']);
   expect(guests.map((guest) => Object.keys(restarts(guest)).length)).toEqual([5, 5, 5, 3]);
-  expect(guests.flatMap(crashes).filter((crash) => !STARVED_CONTROLLER.test(crash))).toEqual([]);
+  expect(guests.flatMap(crashes)).toEqual([]);
   expect(rehearsal.iam.refused).toEqual([]);
 });
 
@@ -385,7 +379,7 @@ test('the API server takes the objects of the add-ons that cannot run here', asy
 });
 
 test("the cloud controller's role lets it do its work, and not read Secrets", async () => {
-  const manifest = join(__dirname, '../../assets/manifests/cloud-controller.yaml');
+  const manifest = join(__dirname, '../../../assets/manifests/cloud-controller.yaml');
   await admin(stack, 'apply', `--filename=${manifest}`);
   const can = (...request) =>
     admin(stack, 'auth', 'can-i', '--as=system:cloud-controller-manager', ...request).then(
@@ -429,14 +423,12 @@ test("a log outlasts its container's restart", async () => {
 test('an API-server-only node that is terminated leaves the load balancer, and serves until its drain is over', async () => {
   const [group] = rehearsal.loadBalancers.groups.keys();
   const targets = async () => Object.keys(await rehearsal.loadBalancers.health(group)).sort();
+  const ordered = Date.now();
   const retired = rehearsal.autoScaling.groups.find(({ instances }) => instances.includes(apiServer)).retire(apiServer);
   await until('it to leave', async () => !(await targets()).includes(apiServer.address));
-  const left = Date.now();
-  expect(await apiServer.guest.run('kubectl', '--kubeconfig=/etc/kubernetes/admin.conf', 'get', '--raw=/readyz')).toBe(
-    'ok',
-  );
+  expect(await admin(stack, 'get', '--raw=/livez/ping', server(apiServer))).toBe('ok');
 
   await retired;
-  expect(Date.now() - left).toBeGreaterThan(10_000);
+  expect(Date.now() - ordered).toBeGreaterThan(12_000);
   expect(await targets()).toEqual(masters.map(({ address }) => address).sort());
 });
