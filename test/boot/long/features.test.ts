@@ -426,7 +426,7 @@ test('an API-server-only node that is terminated leaves the load balancer, and s
   const ordered = Date.now();
   const retired = rehearsal.autoScaling.groups.find(({ instances }) => instances.includes(apiServer)).retire(apiServer);
   await until('it to leave', async () => !(await targets()).includes(apiServer.address));
-  expect(await admin(stack, 'get', '--raw=/livez/ping', server(apiServer))).toBe('ok');
+  expect(await admin(stack, 'get', '--raw=/livez/ping', server(apiServer), '--tls-server-name=kubernetes')).toBe('ok');
 
   await retired;
   expect(Date.now() - ordered).toBeGreaterThan(12_000);
