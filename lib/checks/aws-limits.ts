@@ -1,9 +1,8 @@
 /** AWS's limits, as far as the options alone decide them. The constructs count the rest on the finished resources. */
-import { groupTags, workerTags } from '../plan/group-tags';
 import { boothook } from '../plan/user-data';
 import { vpcRanges } from '../plan/vpc-ranges';
 import type { ClusterSpec } from '../spec/cluster-spec';
-import { type Findings, type Key, keyed } from '../spec/findings';
+import type { Findings, Key } from '../spec/findings';
 import { AWS_LIMITS, type AwsLimit, LIMITS } from '../spec/limits';
 
 /** The two differ where a value is only known at deploy. */
@@ -21,14 +20,6 @@ export interface Usage {
 
 export function checkAwsLimits(spec: ClusterSpec, findings: Findings): void {
   const judge = (key: Key, ...usages: Usage[]) => usages.forEach((usage) => judgeUsage(usage, key, findings));
-  for (const [group, key] of keyed(spec.workers, 'workers')) {
-    const tags = [...groupTags(spec.name, group.name), ...workerTags(spec, group)];
-    const byKey = Object.fromEntries(tags.map(({ key, value }) => [key, value]));
-    judge(
-      key,
-      ...tagUsages(`The group ${group.name}`, byKey, ' Each label and taint is a tag, for cluster-autoscaler.'),
-    );
-  }
   judge(['endpoint', 'allowedCidrs'], endpointRules(spec));
   judge(['authentication', 'adminPrincipals'], adminTrust(spec));
   judge(['files'], sourcePolicies(spec));

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { NodePlan } from '../plan/model';
-import { type ClusterPlan, groupsOf, planCluster } from '../plan/plan-cluster';
+import { type ClusterPlan, type GroupPlan, groupsOf, Planner, type Setting } from '../plan/plan-cluster';
 import { planSeed, type SeedRequest } from '../plan/plan-seed';
 import { readClusterFile } from '../spec/cluster-file';
 import { resolveSpec, withoutFinalNewlines } from '../spec/cluster-spec';
@@ -26,6 +26,7 @@ import { checkSecrets } from './secrets';
 import { checkSettings } from './settings';
 import { checkSockets } from './sockets';
 import { checkUnits } from './units';
+import { checkWorkers } from './workers';
 
 export interface Verdict<Plan, Found = Finding> {
   /** Undefined if there is an error. */
@@ -35,12 +36,8 @@ export interface Verdict<Plan, Found = Finding> {
 
 export type LocatedFinding = Finding & { readonly at: string };
 
-export interface Surroundings {
-  /** What the options' file names are relative to. */
-  readonly directory: string;
+export interface Surroundings extends Setting {
   readonly vpc?: GivenVpc;
-  /** Worker groups that the options name, but that are constructs of their own. */
-  readonly otherGroups?: readonly string[];
 }
 
 const NODE_CHECKS = [
@@ -58,26 +55,29 @@ const CLUSTER_NODE_CHECKS = [checkSettings, checkSockets, checkClusterNetwork];
 /** Plans a cluster from its options, and judges the finished plan: our part of it as well as the user's. */
 export function checkCluster(
   options: unknown,
-  { directory, vpc, otherGroups }: Surroundings,
+  surroundings: Surroundings,
   findings = new Findings(),
 ): Verdict<ClusterPlan> {
   const spec = options === undefined ? undefined : resolveSpec(options, findings);
   if (!spec) return { findings: findings.list() };
 
-  const plan = planCluster(spec, directory, findings, otherGroups);
-  checkNetwork(spec, findings, vpc);
+  const plan = new Planner(spec, surroundings, findings).cluster();
+  checkNetwork(spec, findings, surroundings.vpc);
   checkPodRoom(plan, findings);
   checkMachines(spec, findings);
+  checkWorkers(spec, findings);
   checkAccess(spec, findings);
   checkAwsLimits(spec, findings);
-  checkAddons(plan, directory, findings);
-  for (const node of groupsOf(plan)) {
-    const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
-    for (const check of NODE_CHECKS) check(view);
-    for (const check of CLUSTER_NODE_CHECKS) check(view, node.spec);
-    checkIdentities(view, plan.masters.reserved);
-  }
+  checkAddons(plan, surroundings.directory, findings);
+  for (const node of groupsOf(plan)) checkNode(node, plan, findings);
   return verdict(plan, findings, spec.acknowledge);
+}
+
+export function checkNode(node: GroupPlan, { spec, reserved }: ClusterPlan, findings: Findings): void {
+  const view = new NodeView(node, spec.providedPaths ?? [], findings, node.spec.version.minor);
+  for (const check of NODE_CHECKS) check(view);
+  for (const check of CLUSTER_NODE_CHECKS) check(view, node.spec);
+  checkIdentities(view, reserved);
 }
 
 export function checkClusterFile(file: string): Verdict<ClusterPlan, LocatedFinding> {
@@ -99,7 +99,7 @@ export function checkSeed(request: SeedRequest, directory: string): Verdict<Node
   return verdict(plan, findings, options.acknowledge);
 }
 
-function verdict<Plan>(plan: Plan, found: Findings, acknowledged: string[] = []): Verdict<Plan> {
+export function verdict<Plan>(plan: Plan, found: Findings, acknowledged: string[] = []): Verdict<Plan> {
   for (const [code, key] of keyed(acknowledged, 'acknowledge')) {
     if (!Object.hasOwn(CODES, code)) {
       found.report(

@@ -36,7 +36,7 @@ export class Addons extends Construct {
   constructor(
     scope: Construct,
     id: string,
-    readonly props: AddonsProps,
+    private readonly props: AddonsProps,
   ) {
     super(scope, id);
     const { cluster, plan } = props;

@@ -1,46 +1,31 @@
 import type * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import * as iam from 'aws-cdk-lib/aws-iam';
+import type * as iam from 'aws-cdk-lib/aws-iam';
 import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { checkCluster } from '../checks';
 import { optionsInForce } from '../plan/outline';
 import { groupsOf } from '../plan/plan-cluster';
 import { restorableShapeOf } from '../plan/shape';
-import { vpcRanges } from '../plan/vpc-ranges';
-import { PORTS } from '../protocol/conventions';
-import { mapDurations } from '../spec/durations';
 import type { ChartOptions, PodRoleOptions } from '../spec/options';
 import { Addons } from './addons';
-import { ApiServers } from './api-servers';
-import { bases, groupsNamedIn } from './base';
+import { Blueprint } from './blueprint';
 import { BreakGlass } from './break-glass';
 import type { ControlPlaneProps } from './control-plane-props';
-import { API_PORT, Endpoint } from './endpoint';
-import { acceptedPlan } from './findings';
-import { HandlerRights } from './handler-rights';
+import { API_PORT } from './endpoint';
+import { addEndpoints, type Endpoints } from './endpoints';
+import { addFoundation } from './foundation';
 import { HelmChart } from './helm-chart';
-import { Issuer } from './issuer';
+import type { Host } from './host';
 import { checkLimitsAtSynth } from './limits';
-import { addLogGroups } from './log-groups';
-import type { Cluster } from './machines';
 import { Manifest } from './manifest';
 import { Masters } from './masters';
 import { Monitoring } from './monitoring';
-import { networkOfSpec, networkOfVpc } from './network';
-import { NodeRole } from './node-role';
-import { addOrigin } from './origin';
 import { addOutline } from './outline';
 import { addOutputs } from './outputs';
-import { controlPlaneWords } from './prop-names';
-import { withRoleArns } from './role-objects';
-import { securityGroups } from './security-groups';
-import { SeedStore } from './seed-store';
+import { addAdminRole, launchServers } from './servers';
 import { ServiceAccount } from './service-account';
-import { grantFiles } from './source-grants';
 import { Upkeep } from './upkeep';
-import { UserTokens } from './user-tokens';
-import type { Values } from './values';
+import { WorkerCommons } from './worker-commons';
 
 /** A self-managed Kubernetes control plane on which every file is in place before kubelet starts. */
 export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGrantable {
@@ -66,118 +51,40 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   readonly openIdConnectIssuerUrl?: string;
   readonly openIdConnectProviderArn?: string;
 
+  /** @internal */
+  readonly _host: Host;
+
   private readonly monitoring: Monitoring;
   private readonly breakGlass: BreakGlass;
 
   constructor(scope: Construct, id: string, props: ControlPlaneProps) {
     super(scope, id);
-    const { vpc, vpcSubnets, encryptionKey, removalPolicy, alarmTopic, baseDirectory = '.', ...options } = props;
-    const tokens = new UserTokens();
-    const given = vpc && networkOfVpc(vpc, vpcSubnets, options.network);
+    const blueprint = new Blueprint(this, props);
+    const { plan, spec } = blueprint;
+    const { cluster, workerSecurityGroup: securityGroup, issuer } = addFoundation(this, blueprint, props);
+    const masters = new Masters(this, 'Masters', cluster, plan.masters, props.removalPolicy);
+    const endpoints = addEndpoints(this, cluster, masters.addresses, securityGroup);
+    const { dnsName: endpoint, targetGroup, securityGroup: balancer } = endpoints.internal;
+    const adminRole = addAdminRole(this, spec);
 
-    const plain = {
-      ...options,
-      ...mapDurations((name) => props[name] && `${props[name].toSeconds()}s`),
-      network: given?.options ?? options.network,
-      authentication:
-        options.authentication && withRoleArns(options.authentication, `${this.node.path} authentication`),
-    };
-    const surroundings = { directory: baseDirectory, vpc: given?.zones, otherGroups: groupsNamedIn(options) };
-    const verdict = checkCluster(tokens.extract(plain), surroundings);
-    const reword = controlPlaneWords(props, plain.network);
-    const plan = acceptedPlan(verdict, (one) => ({ ...reword(one), owner: this }));
-    const spec = tokens.restore(plan.spec);
+    const expected = blueprint.surroundings.otherGroups;
+    const workers = new WorkerCommons(this, { cluster, securityGroup, endpoint, expected });
+    const workerRole = workers.identity.role;
+    const servers = launchServers(this, { cluster, plan, masters, endpoints, adminRole, workerRole });
+    const addons = new Addons(this, 'Addons', { cluster, plan, issuer, ...servers });
+    workers.after.add(...masters.launched, addons.own);
+    this._host = { blueprint, cluster, addons, workers };
 
-    const network = given ?? networkOfSpec(this, spec);
-    const store = new SeedStore(this, 'Store', { encryptionKey, removalPolicy });
-    addOrigin(this, store, spec);
-    const { servers: securityGroup, workers } = securityGroups(this, network.vpc, spec, plan.masters.aws.openings);
-    const logGroups = addLogGroups(this, { spec, store, removalPolicy });
-    const issuer = spec.iamRoles ? new Issuer(this, 'Issuer', { spec, store }) : undefined;
-    const early = { vpc: network.vpc.vpcId, key: store.key.keyArn, issuer: issuer?.url, ...logGroups };
-    const cluster: Cluster = { spec, tokens, store, network, securityGroup, values: early };
-    const masters = new Masters(this, 'Masters', cluster, plan.masters, removalPolicy);
-
-    const endpoint = (name: string, internetFacing: boolean, ...cidrs: string[]) =>
-      new Endpoint(this, name, {
-        vpc: network.vpc,
-        subnets: internetFacing ? network.publicSubnets : network.subnets,
-        internetFacing,
-        allowedCidrs: [...cidrs, ...spec.endpoint.allowedCidrs],
-        addresses: masters.addresses,
-        servers: securityGroup,
-        drainSeconds: spec.endpoint.drainSeconds,
-      });
-    const internal = endpoint('Endpoint', false, ...vpcRanges(spec.network));
-    // The nodes get in even from a range of the VPC that nobody has listed.
-    for (const nodes of [securityGroup, workers])
-      internal.securityGroup.addIngressRule(nodes, API_PORT, 'Kubernetes API');
-    const external = spec.endpoint.public ? endpoint('PublicEndpoint', true) : undefined;
-    this.adminRole = spec.authentication.webhook
-      ? undefined
-      : this.createAdminRole(spec.authentication.adminPrincipals);
-
-    // The control plane owns the workers' role, so that a new group changes nothing here.
-    const identity = new NodeRole(this, 'Workers', store, 'workers');
-    identity.grantDrain(spec.name);
-    grantFiles(new HandlerRights(this, store), spec.files);
-    const targetGroupArns = [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []);
-    const values: Values = {
-      'target-groups': targetGroupArns.join(','),
-      'worker-role': identity.role.roleArn,
-      endpoint: internal.dnsName,
-      'public-endpoint': external?.dnsName,
-      'admin-role': this.adminRole?.roleArn,
-      'master-role': masters.role.roleArn,
-      ...Object.fromEntries(masters.addresses.map((address, index) => [`master-${index}-address`, address])),
-    };
-    masters.launch(values, targetGroupArns);
-    const afterMasters = [masters.ready, ...masters.groups];
-    const apiServers =
-      spec.apiServers &&
-      plan.apiServers &&
-      new ApiServers(this, 'ApiServers', {
-        cluster,
-        options: spec.apiServers,
-        plan: plan.apiServers,
-        values,
-        targetGroupArns,
-        masters: afterMasters,
-      });
-    const servers = [...afterMasters, ...(apiServers ? [apiServers] : [])];
-    const addons = new Addons(this, 'Addons', { cluster, plan, issuer, values, servers });
-
-    const groups = new Set<string>();
-    bases.set(this, {
-      cluster: { ...cluster, securityGroup: workers },
-      identity,
-      addons,
-      options: plain,
-      surroundings,
-      findings: verdict.findings,
-      reword,
-      endpoint: internal.dnsName,
-      masters: [...afterMasters, addons.own],
-      groups,
-    });
-    this.node.addValidation({
-      validate: () =>
-        surroundings.otherGroups
-          .filter((name) => !groups.has(name))
-          .map((name) => `A file or unit is for the nodes ${name}, but no WorkerGroup has that name.`),
-    });
-    checkLimitsAtSynth(this, { acknowledged: spec.acknowledge });
-
-    const url = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
-    const authority = store.resource(this, 'Authority', 'authority', { Name: 'cluster' });
+    const authority = cluster.store.resource(this, 'Authority', 'authority', { Name: 'cluster' });
     this.clusterName = spec.name;
-    this.endpoint = url(internal);
-    this.publicEndpoint = external && url(external);
+    this.endpoint = endpoints.url;
+    this.publicEndpoint = endpoints.publicUrl;
     this.certificateAuthorityData = authority.getAttString('CertificateData');
-    this.bucket = store.bucket;
-    this.vpc = network.vpc;
+    this.adminRole = adminRole;
+    this.bucket = cluster.store.bucket;
+    this.vpc = cluster.network.vpc;
     this.connections = new ec2.Connections({
-      securityGroups: [internal.securityGroup, securityGroup],
+      securityGroups: [balancer, cluster.securityGroup],
       defaultPort: API_PORT,
     });
     this.grantPrincipal = masters.role;
@@ -185,42 +92,12 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     this.openIdConnectProviderArn = issuer?.providerArn;
 
     new Upkeep(this, 'Upkeep', cluster).node.addDependency(masters.ready);
-    this.monitoring = new Monitoring(this, 'Monitoring', {
-      cluster,
-      groups: masters.groups,
-      targetGroup: internal.targetGroup,
-      alarmTopic,
-    });
+    const { alarmTopic } = props;
+    this.monitoring = new Monitoring(this, 'Monitoring', { cluster, groups: masters.groups, targetGroup, alarmTopic });
     this.monitoring.node.addDependency(masters.ready);
     this.breakGlass = new BreakGlass(this, 'BreakGlass', cluster);
-    const record = store.resource(this, 'Record', 'record', {
-      Record: {
-        name: spec.name,
-        ...restorableShapeOf(spec),
-        endpoint: this.endpoint,
-        publicEndpoint: this.publicEndpoint,
-        certificateAuthorityData: this.certificateAuthorityData,
-        adminRoleArn: this.adminRole?.roleArn,
-        breakGlassFunction: this.breakGlass.functionName,
-        targetGroupArn: internal.targetGroup.targetGroupArn,
-        masters: masters.records,
-      },
-    });
-    const objects = {
-      vpc: vpc?.vpcId,
-      vpcSubnets: given?.subnets.map(({ subnetId }) => subnetId),
-      encryptionKey: encryptionKey?.keyArn,
-      alarmTopicArn: alarmTopic?.topicArn,
-    };
-    addOutline(this, { options: { ...optionsInForce(spec), ...objects }, plans: groupsOf(plan), bearer: record });
-    addOutputs(this, {
-      name: spec.name,
-      server: this.publicEndpoint ?? this.endpoint,
-      certificateAuthorityData: this.certificateAuthorityData,
-      adminRoleArn: this.adminRole?.roleArn,
-      bucketName: store.bucket.bucketName,
-      masterGroupName: masters.groups[0]?.ref ?? '',
-    });
+    this.describe(props, masters, endpoints);
+    checkLimitsAtSynth(this, { acknowledged: spec.acknowledge });
   }
 
   /** A service account whose pods have an IAM role. The cluster needs `serviceAccounts.iamRoles`. */
@@ -273,11 +150,34 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     return this.monitoring.own('EtcdQuotaUsedPercent', options);
   }
 
-  private createAdminRole(principals: string[] = []): iam.Role {
-    const trusted = principals.map((arn) => new iam.ArnPrincipal(arn));
-    return new iam.Role(this, 'AdminRole', {
-      description: 'Has no rights in AWS. It is cluster-admin in Kubernetes.',
-      assumedBy: trusted.length > 0 ? new iam.CompositePrincipal(...trusted) : new iam.AccountRootPrincipal(),
+  /** Tells the commands and the user of the cluster: in the store, in the assembly, and in the stack's outputs. */
+  private describe(props: ControlPlaneProps, masters: Masters, { internal }: Endpoints): void {
+    const { plan, spec, network } = this._host.blueprint;
+    const { clusterName: name, endpoint, publicEndpoint, certificateAuthorityData } = this;
+    const access = { name, certificateAuthorityData, adminRoleArn: this.adminRole?.roleArn };
+    const record = this._host.cluster.store.resource(this, 'Record', 'record', {
+      Record: {
+        ...access,
+        ...restorableShapeOf(spec),
+        endpoint,
+        publicEndpoint,
+        breakGlassFunction: this.breakGlass.functionName,
+        targetGroupArn: internal.targetGroup.targetGroupArn,
+        masters: masters.records,
+      },
+    });
+    const objects = {
+      vpc: props.vpc?.vpcId,
+      vpcSubnets: network?.subnets.map(({ subnetId }) => subnetId),
+      encryptionKey: props.encryptionKey?.keyArn,
+      alarmTopicArn: props.alarmTopic?.topicArn,
+    };
+    addOutline(this, { options: { ...optionsInForce(spec), ...objects }, plans: groupsOf(plan), bearer: record });
+    addOutputs(this, {
+      ...access,
+      server: publicEndpoint ?? endpoint,
+      bucketName: this.bucket.bucketName,
+      masterGroupName: masters.groups[0]?.ref ?? '',
     });
   }
 }

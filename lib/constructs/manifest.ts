@@ -1,8 +1,8 @@
 import { Construct } from 'constructs';
 import { checkObjects } from '../checks/objects';
-import { baseOf } from './base';
 import type { ControlPlane } from './control-plane';
 import { acceptedPlan } from './findings';
+import { hostOf } from './host';
 import { UserTokens } from './user-tokens';
 
 export interface ManifestProps {
@@ -16,9 +16,9 @@ export interface ManifestProps {
 export class Manifest extends Construct {
   constructor(scope: Construct, id: string, { controlPlane, objects: given }: ManifestProps) {
     super(scope, id);
-    const { addons } = baseOf(controlPlane);
+    const { blueprint, addons } = hostOf(controlPlane);
     const tokens = new UserTokens();
-    const verdict = checkObjects(addons.props.plan, tokens.extractData([given].flat(2)));
+    const verdict = checkObjects(blueprint.plan, tokens.extractData([given].flat(2)));
     const objects = acceptedPlan(verdict, (one) => ({ ...one, owner: this }));
 
     // Its name is part of a ConfigMap's, and `status` shows it.

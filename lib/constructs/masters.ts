@@ -2,7 +2,7 @@ import { type CfnWaitCondition, RemovalPolicy, Stack, Tags } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
-import { Construct } from 'constructs';
+import { Construct, type IDependable } from 'constructs';
 import { admittedJoins } from '../plan/features/worker-join';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
@@ -95,6 +95,11 @@ export class Masters extends Construct {
 
   get groups(): autoscaling.CfnAutoScalingGroup[] {
     return this.slots.map((slot) => slot.group);
+  }
+
+  /** Once these are done, every master runs the deploy's revision. */
+  get launched(): IDependable[] {
+    return [this.ready, ...this.groups];
   }
 
   get records(): ClusterRecord['masters'] {

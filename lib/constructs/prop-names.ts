@@ -1,4 +1,5 @@
 /** The checks know a cluster by the keys of `cluster.yaml`. These put their findings in the words of the props. */
+import type { Part } from '../checks/parts';
 import { closestTo, type Finding, formatKey, type Key } from '../spec/findings';
 import type { NetworkOptions, RoleMapping } from '../spec/options';
 import { clusterSchema, dereference, type Schema } from '../spec/schema';
@@ -26,13 +27,8 @@ export function controlPlaneWords(props: TypedProps, network?: NetworkOptions): 
   );
 }
 
-/** A construct that is checked as the only item of one of the cluster's lists. */
-export interface Part {
-  readonly key: Key;
-  readonly noun: string;
-}
-
-export function partWords({ key, noun }: Part): Rewording {
+export function partWords({ list, noun }: Part): Rewording {
+  const key = [...list, 0];
   const inner = (schema: Schema, step: Key[number]) =>
     dereference((typeof step === 'number' ? schema.items : schema.properties?.[step]) ?? {});
   const { properties = {} } = key.reduce(inner, dereference(clusterSchema));

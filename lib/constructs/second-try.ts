@@ -1,14 +1,13 @@
 import type { Stack } from 'aws-cdk-lib';
 import type { ControlPlane } from './control-plane';
 import { allow, attachPolicy } from './policy';
-import { baseOf } from './base';
 
 /**
  * The CDK CLI protects a stack before it is created, and has to delete one whose creation failed before it can try
  * again. This lifts the protection while such a stack rolls back.
  */
 export function allowSecondTry(stack: Stack, controlPlane: ControlPlane): void {
-  const { store } = baseOf(controlPlane).cluster;
+  const { store } = controlPlane._host.cluster;
   const policy = attachPolicy(stack, 'SecondTryPolicy', store.handlerRole);
   allow(policy, ['cloudformation:DescribeStacks', 'cloudformation:UpdateTerminationProtection'], [stack.stackId]);
   store.resource(stack, 'SecondTry', 'secondTry', {}).node.addDependency(policy);

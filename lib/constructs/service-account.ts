@@ -1,19 +1,17 @@
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { SERVICE_ACCOUNT } from '../checks/parts';
 import type { PodRoleOptions } from '../spec/options';
-import { baseOf, planPart } from './base';
 import type { ControlPlane } from './control-plane';
 import { ConfigurationError } from './findings';
+import { hostOf } from './host';
 import { checkLimitsAtSynth } from './limits';
 import { PodPrincipal } from './pod-principal';
-import { UserTokens } from './user-tokens';
 
 export interface ServiceAccountProps extends PodRoleOptions {
   /** The cluster, which may be in another stack. It needs `serviceAccounts.iamRoles`. */
   readonly controlPlane: ControlPlane;
 }
-
-const PART = { key: ['serviceAccounts', 'roles', 0], noun: 'service account' };
 
 /** A Kubernetes service account whose pods have an IAM role of their own. Grant to it from any stack. */
 export class ServiceAccount extends Construct implements iam.IGrantable {
@@ -25,18 +23,19 @@ export class ServiceAccount extends Construct implements iam.IGrantable {
 
   constructor(scope: Construct, id: string, { controlPlane, ...options }: ServiceAccountProps) {
     super(scope, id);
-    const { cluster, addons, options: given } = baseOf(controlPlane);
-    const tokens = new UserTokens();
-    const serviceAccounts = { ...given.serviceAccounts, roles: [options] };
-    const { masters } = planPart(this, controlPlane, tokens, { serviceAccounts }, PART);
-    const [addon, wanted] = [masters.addons.findLast(({ namespace }) => namespace), masters.aws.podRoles.at(-1)];
-
-    const { role } = addon && cluster.spec.iamRoles ? addons.install(this, { addon, tokens, role: wanted }) : {};
-    if (!role) {
+    const { blueprint, addons } = hostOf(controlPlane);
+    if (!blueprint.spec.iamRoles) {
       const wayOut = `Give ${controlPlane.node.path} serviceAccounts: { iamRoles: true }`;
       throw new ConfigurationError(`${this.node.path}: The cluster has no IAM roles for pods. ${wayOut}.`);
     }
-    checkLimitsAtSynth(this, { acknowledged: cluster.spec.acknowledge });
+    const tokens = blueprint.tokens.copy();
+    const {
+      addons: [addon],
+      aws,
+    } = blueprint.planPart(this, SERVICE_ACCOUNT, options, tokens);
+    const { role } = addon ? addons.install(this, { addon, tokens, role: aws.podRoles.at(-1) }) : {};
+    if (!role) throw new ConfigurationError(`${this.node.path}: namespace and name have to be Kubernetes names.`);
+    checkLimitsAtSynth(this, { acknowledged: blueprint.spec.acknowledge });
     this.name = options.name;
     this.namespace = options.namespace;
     this.role = role;

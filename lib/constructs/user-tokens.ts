@@ -15,6 +15,14 @@ export class UserTokens {
   /** Tokens that no placeholder can stand for, each with the way out. They keep CDK's own spelling. */
   private readonly unfillable = new Map<string, string>();
 
+  /** One that knows these tokens by the same names, and numbers further ones after them. */
+  copy(): UserTokens {
+    const copy = new UserTokens();
+    for (const token of this.names.keys()) copy.register(token);
+    for (const [token, fault] of this.unfillable) copy.unfillable.set(token, fault);
+    return copy;
+  }
+
   extract<T>(props: T): T {
     return JSON.parse(JSON.stringify(props, withinLimit()), (key, value: unknown) => {
       if (Token.isUnresolved(key))

@@ -2,18 +2,17 @@ import { Duration } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
+import { WORKER_GROUP } from '../checks/parts';
 import { workerTags } from '../plan/group-tags';
 import { optionsInForce } from '../plan/outline';
-import type { GroupPlan } from '../plan/plan-cluster';
 import type { WorkerSpec } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
-import { baseOf, planPart } from './base';
 import type { ControlPlane } from './control-plane';
+import { hostOf } from './host';
 import { checkLimitsAtSynth } from './limits';
 import { addDrainHook, addTags, Machines } from './machines';
 import { addOutline } from './outline';
 import { scalingGroup } from './scaling-group';
-import { UserTokens } from './user-tokens';
 
 export interface WorkerGroupProps extends WorkerOptions {
   /** The cluster to join. It may be in another stack, which keeps a failed worker from rolling the masters back. */
@@ -33,28 +32,29 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
 
   constructor(scope: Construct, id: string, { controlPlane, ...options }: WorkerGroupProps) {
     super(scope, id);
-    const base = baseOf(controlPlane);
-    if (base.groups.has(options.name))
-      throw new Error(`${controlPlane.node.path} already has workers called ${options.name}.`);
-    base.groups.add(options.name);
-
-    const tokens = new UserTokens();
-    const part = { key: ['workers', 0], noun: 'group' };
-    const [plan] = planPart(this, controlPlane, tokens, { workers: [options] }, part).workers as [GroupPlan];
+    const { blueprint, cluster, workers } = hostOf(controlPlane);
+    workers.claimName(options.name);
+    const tokens = blueprint.tokens.copy();
+    const plan = blueprint.planPart(this, WORKER_GROUP, options, tokens);
     const group = tokens.restore(plan.machine) as WorkerSpec;
 
-    const shared = { ...base.cluster, tokens };
-    const machines = new Machines(this, 'Machines', { cluster: shared, machine: group, plan, identity: base.identity });
+    const shared = { ...cluster, securityGroup: workers.securityGroup, tokens };
+    const machines = new Machines(this, 'Machines', {
+      cluster: shared,
+      machine: group,
+      plan,
+      identity: workers.identity,
+    });
     const scaling = scalingGroup(this, {
       cluster: shared,
       machines,
       size: group,
       slot: group.name,
-      values: { endpoint: base.endpoint },
+      values: { endpoint: workers.endpoint },
       spot: group.spot,
-      after: base.masters,
+      after: [workers.after],
     });
-    scaling.node.addDependency(...base.masters);
+    scaling.node.addDependency(workers.after);
     addTags(scaling, workerTags(shared.spec, group));
 
     addDrainHook(scaling, DRAIN_TIMEOUT);
@@ -68,6 +68,6 @@ export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGra
 
     this.autoScalingGroupName = scaling.ref;
     this.connections = new ec2.Connections({ securityGroups: [shared.securityGroup] });
-    this.grantPrincipal = base.identity.role;
+    this.grantPrincipal = workers.identity.role;
   }
 }

@@ -4,7 +4,7 @@ import type { ClusterSpec, MachineSpec, WorkerSpec } from '../spec/cluster-spec'
 import type { Findings } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
 import { addons } from './addons';
-import type { AwsNeeds } from './aws-needs';
+import type { AwsNeeds, PodRole } from './aws-needs';
 import { agent } from './components/agent';
 import { apiServer } from './components/api-server';
 import { cloudController } from './components/cloud-controller';
@@ -49,7 +49,6 @@ export interface GroupPlan extends NodePlan {
   /** The cluster as these nodes see it. */
   readonly spec: ClusterSpec;
   readonly machine: MachineSpec;
-  readonly reserved: readonly ReservedIdentity[];
   readonly aws: AwsNeeds;
 }
 
@@ -58,6 +57,7 @@ export interface ClusterPlan {
   readonly masters: GroupPlan;
   readonly apiServers?: GroupPlan;
   readonly workers: readonly GroupPlan[];
+  readonly reserved: readonly ReservedIdentity[];
 }
 
 export function groupsOf({ masters, apiServers, workers }: ClusterPlan): GroupPlan[] {
@@ -114,52 +114,77 @@ const LAST: Steps = {
   restarts,
 };
 
-/**
- * `directory` is what the options' file names are relative to. `otherGroups` names worker groups that are constructs
- * of their own, and so are not in the spec.
- */
-export function planCluster(
-  spec: ClusterSpec,
-  directory: string,
-  findings: Findings,
-  otherGroups: readonly string[] = [],
-): ClusterPlan {
-  const local = new LocalFiles(directory, findings);
-  const choices = [
-    'masters',
-    ...(spec.apiServers ? ['apiServers'] : []),
-    'workers',
-    ...spec.workers.map(({ name }) => name),
-    ...otherGroups,
-  ];
-  const plan = (identity: NodeIdentity, own: Steps): GroupPlan => {
-    const node = new NodeBuilder(identity, choices, findings, local);
+/** Where a cluster's options stand. */
+export interface Setting {
+  /** What the options' file names are relative to. */
+  readonly directory: string;
+  /** Worker groups that the options name, but that are constructs of their own. */
+  readonly otherGroups?: readonly string[];
+}
+
+/** Plans one kind of node at a time, so that a construct that joins a cluster plans only its own. */
+export class Planner {
+  private readonly local: LocalFiles;
+  private readonly choices: string[];
+
+  constructor(
+    private readonly spec: ClusterSpec,
+    { directory, otherGroups = [] }: Setting,
+    private readonly findings: Findings,
+  ) {
+    this.local = new LocalFiles(directory, findings);
+    const groups = [...spec.workers.map(({ name }) => name), ...otherGroups];
+    this.choices = ['masters', ...(spec.apiServers ? ['apiServers'] : []), 'workers', ...groups];
+  }
+
+  cluster(): ClusterPlan {
+    const { spec } = this;
+    const masters = this.build(this.servers('masters', spec.masters), CONTROL_PLANE);
+    const apiServers = spec.apiServers && this.build(this.servers('apiServers', spec.apiServers), CONTROL_PLANE);
+    return {
+      spec,
+      masters: planOf(masters),
+      apiServers: apiServers && planOf(apiServers),
+      workers: this.workers(),
+      reserved: reservedIdentities(masters.objects),
+    };
+  }
+
+  workers(): GroupPlan[] {
+    return this.spec.workers.map((group, index) => {
+      const steps = { 'worker join': joinAsWorker, 'worker group': workerGroup(group, index) };
+      return planOf(this.build(workerIdentity(this.spec, group, index), steps));
+    });
+  }
+
+  /** What one feature of add-ons would add to the masters, who have `podRoles` already. */
+  addons(feature: Feature, podRoles: readonly PodRole[]): GroupPlan {
+    const node = this.begin(this.servers('masters', this.spec.masters));
+    node.aws.podRoles.push(...podRoles);
+    feature(node);
+    return planOf(node);
+  }
+
+  private servers(kind: NodeKind, machine: MachineSpec): NodeIdentity {
+    return { kind, name: kind, spec: this.spec, machine };
+  }
+
+  private begin(identity: NodeIdentity): NodeBuilder {
+    return new NodeBuilder(identity, this.choices, this.findings, this.local);
+  }
+
+  private build(identity: NodeIdentity, own: Steps): NodeBuilder {
+    const node = this.begin(identity);
     for (const [name, step] of Object.entries({ ...FIRST, ...own, ...LAST })) {
       node.owner = name;
       step(node);
     }
-    return {
-      ...node.toPlan(),
-      spec: identity.spec,
-      machine: identity.machine,
-      reserved: reservedIdentities(node.objects),
-      aws: node.aws,
-    };
-  };
-  const controlPlane = (kind: NodeKind, machine: MachineSpec) =>
-    plan({ kind, name: kind, spec, machine }, CONTROL_PLANE);
+    return node;
+  }
+}
 
-  return {
-    spec,
-    masters: controlPlane('masters', spec.masters),
-    apiServers: spec.apiServers && controlPlane('apiServers', spec.apiServers),
-    workers: spec.workers.map((group, index) =>
-      plan(workerIdentity(spec, group, index), {
-        'worker join': joinAsWorker,
-        'worker group': workerGroup(group, index),
-      }),
-    ),
-  };
+function planOf(node: NodeBuilder): GroupPlan {
+  return { ...node.toPlan(), spec: node.spec, machine: node.machine, aws: node.aws };
 }
 
 function workerIdentity(cluster: ClusterSpec, group: WorkerSpec, index: number): NodeIdentity {

@@ -2,7 +2,7 @@
 import { compare } from '../../lib/cli/preview/compare';
 import { configurationOf } from '../../lib/cli/preview/from-plan';
 import { asJson, asText } from '../../lib/cli/preview/report';
-import { planCluster } from '../../lib/plan/plan-cluster';
+import { Planner } from '../../lib/plan/plan-cluster';
 import { resolveSpec } from '../../lib/spec/cluster-spec';
 import { Findings } from '../../lib/spec/findings';
 import { clusterSchema, dereference } from '../../lib/spec/schema';
@@ -13,7 +13,7 @@ const ROLE = 'arn:aws:iam::111122223333:role';
 /** It is planned but not judged, so that any options can stand together. */
 function side({ sideFiles, ...cluster }) {
   const spec = resolveSpec({ name: 'demo', kubernetesVersion: '1.34.3', ...cluster }, new Findings());
-  return configurationOf(planCluster(spec, project(sideFiles), new Findings()));
+  return configurationOf(new Planner(spec, { directory: project(sideFiles) }, new Findings()).cluster());
 }
 const preview = (before, after) => compare(side(before), side(after));
 const sections = (before, after) =>

@@ -95,7 +95,7 @@ test("in another stack, the role trusts what the control plane's stack exports",
 
 test('an account cannot have two roles', () => {
   const cluster = controlPlane({ serviceAccounts: { roles: [READER] } });
-  expect(() => cluster.addServiceAccount('Again', READER)).toThrow('is account.app.reader already');
+  expect(() => cluster.addServiceAccount('Again', READER)).toThrow('app/reader, which has a role already');
 });
 
 describe.each(['strong', 'weak'])('with %s references, a grant makes no cycle', (kind) => {

@@ -1,5 +1,8 @@
 import { App, Stack } from 'aws-cdk-lib';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { WorkerGroup } from '../../lib';
+import { project } from '../support/projects';
 import { actionsOf, controlPlane, propertiesOf, resources, seedOf, statementsOf } from '../support/stacks';
 
 const TEMPLATE = 'AWS::EC2::LaunchTemplate';
@@ -56,6 +59,20 @@ describe('a worker group', () => {
     expect([paths(workers).includes('/opt/a'), paths(cluster).includes('/opt/a')]).toEqual([true, false]);
     expect(JSON.stringify(seedOf(workers).files.filter(({ content }) => content.kind !== 'bytes'))).not.toMatch(
       /kubeseed:[\w-]*(key|secret)/,
+    );
+  });
+
+  test('plans nothing of the masters again, and nor does an account or a chart', () => {
+    const baseDirectory = project({ 'masters.txt': 'a', 'chart/Chart.yaml': '' });
+    const files = [{ path: '/opt/a', source: 'masters.txt' }];
+    const cluster = controlPlane({ baseDirectory, files, serviceAccounts: { iamRoles: true } });
+    rmSync(join(baseDirectory, 'masters.txt'));
+
+    new WorkerGroup(Stack.of(cluster), 'General', { controlPlane: cluster, name: 'general' });
+    cluster.addServiceAccount('Reader', { namespace: 'app', name: 'reader' });
+    cluster.addHelmChart('Web', { name: 'web', chart: 'chart' });
+    expect(propertiesOf(cluster, 'Custom::KubeseedAddon').map(({ Name }) => Name)).toEqual(
+      expect.arrayContaining(['account.app.reader', 'chart.default.web']),
     );
   });
 

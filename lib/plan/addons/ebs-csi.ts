@@ -1,4 +1,3 @@
-import { keyed } from '../../spec/findings';
 import { Flags, formatFlag } from '../flags';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
@@ -8,7 +7,6 @@ import { hasCloudController, kubeletFlag, replicasFor } from './node-facts';
 import { addPodRole } from './pod-role';
 
 const KEY = ['addons', 'ebsCsi'];
-const STARTUP_TAINT = 'ebs.csi.aws.com/agent-not-ready';
 
 export const ebsCsi: Feature = (node) => {
   const { addons, name, version } = node.spec;
@@ -42,10 +40,5 @@ function reportConflicts(node: NodeBuilder): void {
   if (!hasCloudController(node)) {
     const cause = "addons.ebsCsi reads a node's zone and instance type from the cloud controller's labels";
     node.findings.report('keys-conflict', KEY, `${cause}. Remove cloudController.enabled: false.`);
-  }
-  for (const [{ taints = [] }, key] of keyed(node.spec.workers, 'workers')) {
-    if (!taints.some((taint) => taint.split(/[=:]/)[0] === STARTUP_TAINT)) continue;
-    const message = `addons.ebsCsi may not change Nodes, so the taint ${STARTUP_TAINT} would stay for good. Remove it.`;
-    node.findings.report('setting-doubtful', [...key, 'taints'], message);
   }
 }

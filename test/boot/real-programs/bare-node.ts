@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSy
 import { dirname, join } from 'node:path';
 import { Credentials } from '../../../lib/deploy/credentials';
 import { Filler } from '../../../lib/deploy/filler';
-import { planCluster } from '../../../lib/plan/plan-cluster';
+import { Planner } from '../../../lib/plan/plan-cluster';
 import { bytesOf, isInline } from '../../../lib/protocol/content';
 import { Guest } from '../../../lib/rehearsal/machine/guest';
 import { ec2Image, writeTree } from '../../../lib/rehearsal/machine/machine-image';
@@ -87,7 +87,8 @@ export class BareNode {
 
   async nodeOf(file) {
     const findings = new Findings();
-    const plan = planCluster(resolveSpec(readClusterFile(file, findings).options, findings), dirname(file), findings);
+    const spec = resolveSpec(readClusterFile(file, findings).options, findings);
+    const plan = new Planner(spec, { directory: dirname(file) }, findings).cluster();
     const values = new Proxy({ 'slot-name': 'master-0' }, { get: (known, name) => known[name] ?? ADDRESS });
     // Certificates are issued once, so that only the files which the options change differ.
     this.filler ??= new Filler({ seed: plan.masters, slot: 'master-0', values, credentials: this.credentials });

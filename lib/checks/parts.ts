@@ -1,0 +1,61 @@
+/** Plans and judges one more part of a cluster that is planned already, and nothing else of that cluster. */
+import { charts } from '../plan/addons/charts';
+import { usersAccounts } from '../plan/addons/users-accounts';
+import { type ClusterPlan, type GroupPlan, Planner } from '../plan/plan-cluster';
+import { type ClusterSpec, resolveSpec } from '../spec/cluster-spec';
+import { Findings } from '../spec/findings';
+import { checkNode, type Surroundings, type Verdict, verdict } from '.';
+import { checkPodRoom } from './pod-room';
+import { checkWorkers } from './workers';
+
+export interface PlannedCluster {
+  readonly plan: ClusterPlan;
+  readonly surroundings: Surroundings;
+}
+
+/** A construct whose props are judged as the only item of one of the cluster's lists. */
+export interface Part {
+  readonly noun: string;
+  readonly list: readonly string[];
+  /** `own` holds that item, and nothing else of the cluster but its name and version. */
+  readonly plan: (cluster: PlannedCluster, own: ClusterSpec, findings: Findings) => GroupPlan | undefined;
+}
+
+export const WORKER_GROUP: Part = {
+  noun: 'group',
+  list: ['workers'],
+  plan({ plan, surroundings }, { workers }, findings) {
+    const spec = { ...plan.spec, workers };
+    const [group] = new Planner(spec, surroundings, findings).workers();
+    checkPodRoom({ ...plan, spec }, findings);
+    checkWorkers(spec, findings);
+    if (group) checkNode(group, plan, findings);
+    return group;
+  },
+};
+
+export const SERVICE_ACCOUNT: Part = {
+  noun: 'service account',
+  list: ['serviceAccounts', 'roles'],
+  plan: ({ plan, surroundings }, { serviceAccounts }, findings) =>
+    new Planner({ ...plan.spec, serviceAccounts }, surroundings, findings).addons(
+      usersAccounts,
+      plan.masters.aws.podRoles,
+    ),
+};
+
+export const CHART: Part = {
+  noun: 'chart',
+  list: ['addons', 'charts'],
+  plan: ({ plan, surroundings }, { addons }, findings) =>
+    new Planner({ ...plan.spec, addons }, surroundings, findings).addons(charts, []),
+};
+
+export function checkPart(cluster: PlannedCluster, part: Part, options: object): Verdict<GroupPlan> {
+  const { name, kubernetesVersion, acknowledge } = cluster.plan.spec;
+  const findings = new Findings();
+  const nested = part.list.reduceRight<object>((inner, key) => ({ [key]: inner }), [options]);
+  const own = resolveSpec({ name, kubernetesVersion, ...nested }, findings);
+  const plan = own && part.plan(cluster, own, findings);
+  return plan ? verdict(plan, findings, acknowledge) : { findings: findings.list() };
+}

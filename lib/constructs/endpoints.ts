@@ -1,0 +1,53 @@
+import type * as ec2 from 'aws-cdk-lib/aws-ec2';
+import type { Construct } from 'constructs';
+import { vpcRanges } from '../plan/vpc-ranges';
+import { PORTS } from '../protocol/conventions';
+import { API_PORT, Endpoint } from './endpoint';
+import type { Cluster } from './machines';
+
+/** The ways to a cluster's API. */
+export interface Endpoints {
+  readonly internal: Endpoint;
+  readonly external?: Endpoint;
+  /** The internal load balancer's first. */
+  readonly targetGroupArns: string[];
+  readonly url: string;
+  readonly publicUrl?: string;
+}
+
+/** `addresses` are the masters', and `workers` is the security group that every worker has. */
+export function addEndpoints(
+  scope: Construct,
+  cluster: Cluster,
+  addresses: string[],
+  workers: ec2.ISecurityGroup,
+): Endpoints {
+  const { spec, network, securityGroup: servers } = cluster;
+  const { allowedCidrs, drainSeconds } = spec.endpoint;
+  const shared = { vpc: network.vpc, addresses, servers, drainSeconds };
+  const internal = new Endpoint(scope, 'Endpoint', {
+    ...shared,
+    subnets: network.subnets,
+    internetFacing: false,
+    allowedCidrs: [...vpcRanges(spec.network), ...allowedCidrs],
+  });
+  // The nodes get in even from a range of the VPC that nobody has listed.
+  for (const nodes of [servers, workers]) internal.securityGroup.addIngressRule(nodes, API_PORT, 'Kubernetes API');
+  const external = spec.endpoint.public
+    ? new Endpoint(scope, 'PublicEndpoint', {
+        ...shared,
+        subnets: network.publicSubnets,
+        internetFacing: true,
+        allowedCidrs,
+      })
+    : undefined;
+
+  const urlOf = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
+  return {
+    internal,
+    external,
+    targetGroupArns: [internal, external].flatMap((one) => one?.targetGroup.targetGroupArn ?? []),
+    url: urlOf(internal),
+    publicUrl: external && urlOf(external),
+  };
+}
