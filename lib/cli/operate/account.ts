@@ -13,6 +13,7 @@ import { isOver, type Rollout } from '../../protocol/rollout';
 import { keys } from '../../store/keys';
 import { awsFailure } from '../aws-failure';
 import { isFailure } from '../failure';
+import { expectProfile } from '../profile';
 import type { Target } from './deployment';
 
 export interface DeployedStack {
@@ -27,6 +28,7 @@ export interface DeployedStack {
 
 export class Account {
   static async open({ profile, region }: Omit<Target, 'stack'>): Promise<Account> {
+    await expectProfile(profile);
     const client = new CloudFormationClient({ profile, region });
     const settings = { region: await client.config.region().catch(fail), credentials: client.config.credentials };
     return new Account(settings.region, client, new S3Client({ ...settings, profile }));

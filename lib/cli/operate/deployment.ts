@@ -7,6 +7,7 @@ import { keys } from '../../store/keys';
 import type { ClusterRecord } from '../../store/records';
 import { getJson, type Store } from '../../store/store';
 import { Failure } from '../failure';
+import { expectProfile } from '../profile';
 
 export interface Target {
   readonly stack: string;
@@ -28,6 +29,7 @@ export class Deployment {
   readonly fleet: Fleet;
 
   static async find({ stack, cluster, profile, region }: Target): Promise<Deployment> {
+    await expectProfile(profile);
     const client = new CloudFormationClient({ profile, region });
     // All clients share one login.
     const settings = { region: await client.config.region(), credentials: client.config.credentials };
