@@ -31,6 +31,8 @@ export interface LoginConfig extends ClientFiles {
 /** What the agent reads from its seeded configuration. What a node does not do is left out. */
 export interface AgentConfig {
   kind: string;
+  /** The name of a group of workers that has folders of its own in the store. */
+  group?: string;
   api: ApiAccess;
   /** `image` is the name and the digest of what the archive holds, with a space between them. */
   images: readonly { readonly archive: string; readonly image: string }[];
@@ -62,6 +64,8 @@ export interface AgentConfig {
   roleLabel?: string;
   /** The node has booted only once its Node is Ready. */
   awaitsNetwork?: boolean;
+  /** A lifecycle hook keeps the instance out of service until it has booted. */
+  isHeldAtLaunch?: boolean;
   /** What it sends to CloudWatch Logs. */
   logs?: readonly ShippedLog[];
 }

@@ -65,7 +65,10 @@ export type NodeKind = 'masters' | 'apiServers' | 'workers';
 /** The name of the lifecycle hook that holds a terminating node while it drains. */
 export const DRAIN_HOOK = 'kubeseed-drain';
 
-/** The tag that tells a worker's instance from a master's. Its value is the group's name. */
+/** The name of the lifecycle hook that holds a new worker until it is ready. */
+export const LAUNCH_HOOK = 'kubeseed-launch';
+
+/** The tag that tells a worker's instance from a master's. Its value is the group's name. A group's own role has it too. */
 export const WORKER_TAG = 'kubeseed/worker-group';
 
 /** The label of a worker's Node that names its group. */

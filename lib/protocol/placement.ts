@@ -1,6 +1,8 @@
 /** Where one kind of machine is launched. */
 export interface Placement {
   readonly InstanceType: string;
+  /** A zone that offers any of these serves as well. */
+  readonly OtherTypes?: readonly string[];
   readonly Zones: readonly string[];
   /**
    * Which of the zones have to offer the type. A master cannot leave its zone, Auto Scaling moves a group's launch on
@@ -9,13 +11,19 @@ export interface Placement {
   readonly Needs: 'all' | 'any' | 'none';
 }
 
-/** What the zones that offer the type leave wanting, if anything. */
-export function shortfallOf({ InstanceType, Zones, Needs }: Placement, offering: readonly string[]) {
+export function typesOf({ InstanceType, OtherTypes = [] }: Placement): string[] {
+  return [InstanceType, ...OtherTypes];
+}
+
+/** What the zones that offer one of the types leave wanting, if anything. */
+export function shortfallOf(placement: Placement, offering: readonly string[]) {
+  const { InstanceType, OtherTypes, Zones, Needs } = placement;
   const lacking = Zones.filter((zone) => !offering.includes(zone));
   if (lacking.length === 0) return undefined;
   const isNowhere = lacking.length === Zones.length;
+  const subject = OtherTypes ? `None of ${typesOf(placement).join(', ')} is` : `${InstanceType} is not`;
   return {
-    cause: `${InstanceType} is not offered in ${lacking.join(', ')}`,
+    cause: `${subject} offered in ${lacking.join(', ')}`,
     isNowhere,
     isFatal: Needs === 'all' || (Needs === 'any' && isNowhere),
   };

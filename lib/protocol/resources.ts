@@ -19,6 +19,8 @@ export const RESOURCE_TYPES = {
   secondTry: 'Custom::KubeseedSecondTry',
   addon: 'Custom::KubeseedAddon',
   issuer: 'Custom::KubeseedIssuer',
+  workerRole: 'Custom::KubeseedWorkerRole',
+  subnets: 'Custom::KubeseedSubnets',
 } as const;
 
 export interface AuthorityProperties {
@@ -72,6 +74,20 @@ export interface AssignmentProperties {
   readonly Revision: string;
   /** The digest of the revision without the agent's files. Only workers that booted with the same take it. */
   readonly Base: string;
+  /** The group's name, if it has folders of its own in the store. */
+  readonly Group?: string;
+}
+
+/** Has the masters take a group's own role for a node. */
+export interface WorkerRoleProperties {
+  readonly Group: string;
+  readonly RoleArn: string;
+}
+
+/** Chooses among subnets whose zones only the deploy knows. It has an attribute for each of `Zones`: the subnet's ID. */
+export interface SubnetsProperties {
+  readonly Zones: readonly string[];
+  readonly Subnets: readonly { readonly Id: string; readonly Zone: string }[];
 }
 
 export interface RolloutProperties {
@@ -120,6 +136,8 @@ export interface Shape {
   readonly PodCidr: string;
   /** Absent for Flannel and for none, which version 0.1.0 lets a cluster change between. */
   readonly PodNetwork?: string;
+  /** The option `encryptionKeyArn`, which version 0.1.0 does not have. */
+  readonly KeyArn?: string;
   readonly KubernetesVersion: string;
   readonly EtcdVersion: string;
   readonly EtcdVolumeGiB: string;

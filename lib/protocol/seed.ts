@@ -18,7 +18,8 @@ export type Content =
 /** What the deploy fetches. `version` is the user's label: a new one has the source read again. */
 export type RemoteContent =
   | { readonly kind: 's3'; readonly uri: string; readonly version: string }
-  | { readonly kind: 'secret'; readonly arn: string; readonly version: string }
+  /** With `holds`, the deploy refuses a secret that has anything else. */
+  | { readonly kind: 'secret'; readonly arn: string; readonly version: string; readonly holds?: 'registry-logins' }
   | { readonly kind: 'download'; readonly url: string; readonly sha256: string; readonly member?: string }
   /** The agent, which is an asset of its own. */
   | { readonly kind: 'agent'; readonly sha256: string }
@@ -45,6 +46,8 @@ export interface Leaf extends LeafProfile {
 /** What the deploy handler needs to publish a node's revision and live sets. */
 export interface Seed {
   readonly kind: string;
+  /** The name of a group of workers that has folders of its own in the store. */
+  readonly group?: string;
   /** The seeds of 0.1.0 have none. */
   readonly protocol?: number;
   readonly files: readonly SeedFile[];

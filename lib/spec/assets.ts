@@ -31,7 +31,7 @@ export function readDocuments(name: string): Mapping[] {
 export function readPackageJson() {
   return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
     version: string;
-    peerDependencies: Record<string, string>;
+    peerDependencies: Record<'aws-cdk-lib' | 'constructs', string>;
     devDependencies: Record<string, string>;
   };
 }

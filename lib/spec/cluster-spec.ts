@@ -2,7 +2,14 @@ import { isMapping } from './data';
 import { DRAIN_TIME, mapDurations, secondsOf } from './durations';
 import type { Findings } from './findings';
 import { checkFormats } from './formats';
-import { type ClusterFile, type GroupOptions, type MachineOptions, PodNetwork, WorkerJoin } from './options';
+import {
+  type ClusterFile,
+  type GroupOptions,
+  type MachineOptions,
+  PodNetwork,
+  WorkerJoin,
+  type WorkerOptions,
+} from './options';
 import { checkStructure } from './structure';
 import { type Architecture, architectureOf, parseDuration, parseVersion, type Version } from './values';
 
@@ -60,7 +67,7 @@ function withDefaults(options: ClusterFile, version: Version) {
     apiServers: apiServers && group(apiServers),
     workers: (options.workers ?? []).map((one) => ({
       ...one,
-      ...group(one),
+      ...group({ ...one, instanceType: one.instanceType ?? one.instanceTypes?.[0] }),
       version: parseVersion(one.kubernetesVersion ?? '') ?? version,
     })),
     addons: { podNetwork: PodNetwork.FLANNEL, ...options.addons },
@@ -83,9 +90,31 @@ function group(options: GroupOptions) {
   return { min, max, ...machine(options) };
 }
 
-function machine({ instanceType = 'm7i.large', rootVolumeGiB = 40, image }: MachineOptions = {}) {
+function machine(options: MachineOptions = {}) {
+  const { instanceType = 'm7i.large', rootVolumeGiB = 40, rootVolumeThroughput, rootVolumeKeyArn } = options;
   const architecture = architectureOf(instanceType);
-  return { instanceType, rootVolumeGiB, architecture, image: image ?? ubuntuParameter(architecture) };
+  const image = options.image ?? ubuntuParameter(architecture);
+  return { instanceType, rootVolumeGiB, rootVolumeThroughput, rootVolumeKeyArn, architecture, image };
+}
+
+export function instanceTypesOf({
+  instanceType,
+  instanceTypes,
+}: MachineSpec & Pick<WorkerOptions, 'instanceTypes'>): string[] {
+  return instanceTypes?.length ? instanceTypes : [instanceType];
+}
+
+export function hasOwnRole({ ownRole, roleArn }: WorkerOptions): boolean {
+  return ownRole ?? roleArn !== undefined;
+}
+
+export function usesKeyEverywhere({ useKeyEverywhere, encryptionKeyArn }: ClusterSpec): boolean {
+  return useKeyEverywhere ?? encryptionKeyArn !== undefined;
+}
+
+/** The name of the endpoint's Route 53 record, as a certificate and a URL spell it. */
+export function dnsNameOf({ endpoint }: ClusterSpec): string | undefined {
+  return endpoint.dnsRecord?.name.replace(/\.$/, '');
 }
 
 export function ubuntuParameter(architecture: Architecture): string {

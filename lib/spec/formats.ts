@@ -34,6 +34,8 @@ const under = (parents: string[], ...paths: string[]) =>
 
 const DNS_NAME = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$/i;
 const GROUPS = ['masters', 'apiServers', 'workers.*'];
+const SUBNETS = ['network.subnets.*', 'network.publicSubnets.*', 'workers.*.subnets.*'];
+export const ZONES = ['masters.zones.*', 'workers.*.zones.*', ...under(SUBNETS, 'zone')];
 const PODS = ['apiServer', 'controllerManager', 'scheduler', 'cloudController', 'authenticator'];
 const ARTIFACTS = ['kubelet', 'kubectl', 'etcd', 'containerd', 'runc', 'cniPlugins', 'node', 'ecrCredentialProvider']
   .concat('helm')
@@ -67,16 +69,32 @@ const FORMATS: [string[], Format][] = [
   [['network.podCidr', 'network.serviceCidr'], literal('an IPv4 range, such as 100.64.0.0/13', parseCidr)],
   [['network.clusterDomain'], format('a DNS name, such as cluster.local', DNS_NAME)],
   [['network.vpcId'], format('a VPC ID, such as vpc-0123abcd', /^vpc-\w+$/)],
-  [under(['network.subnets.*', 'network.publicSubnets.*'], 'id'), format('a subnet ID', /^subnet-\w+$/)],
+  [under(SUBNETS, 'id'), format('a subnet ID', /^subnet-\w+$/)],
+  [ZONES, format("a zone's name, such as eu-west-1a", /^[a-z]+(-[a-z0-9]+)+[a-z]$/)],
+  [['workers.*.securityGroupId'], format("a security group's ID, such as sg-0123abcd", /^sg-\w+$/)],
+  [['workers.*.roleArn'], format("a role's ARN", /^arn:[\w-]+:iam::\d{12}:role\/[!-~]*[\w+=,.@-]$/)],
   [
-    ['masters.zones.*', 'network.subnets.*.zone', 'network.publicSubnets.*.zone'],
-    format("a zone's name, such as eu-west-1a", /^[a-z]+(-[a-z0-9]+)+[a-z]$/),
+    ['encryptionKeyArn', ...under(GROUPS, 'rootVolumeKeyArn')],
+    format("a KMS key's ARN, and not that of an alias", /^arn:[\w-]+:kms:[\w-]+:\d{12}:key\/[\w-]+$/),
   ],
+  [
+    ['endpoint.dnsRecord.name'],
+    format('a DNS name, such as api.example.com', (text) => DNS_NAME.test(text.replace(/\.$/, ''))),
+  ],
+  [['endpoint.dnsRecord.hostedZoneId'], format("a hosted zone's ID, such as Z0123456789ABC", /^Z[A-Z0-9]{1,31}$/)],
+  [
+    ['workers.*.containerd.mirrors.*.registry'],
+    literal('a host, such as docker.io or registry.example.com:5000', isHost),
+  ],
+  [['workers.*.containerd.mirrors.*.urls.*'], url('https', 'http')],
   [
     ['endpoint.extraNames.*'],
     format('a DNS name or an IP address', (text) => isIP(text) || DNS_NAME.test(text.replace(/^\*\./, ''))),
   ],
-  [under(GROUPS, 'instanceType'), literal('an instance type, such as m7i.large', /^[a-z][a-z0-9-]*\.[a-z0-9-]+$/)],
+  [
+    [...under(GROUPS, 'instanceType'), 'workers.*.instanceTypes.*'],
+    literal('an instance type, such as m7i.large', /^[a-z][a-z0-9-]*\.[a-z0-9-]+$/),
+  ],
   [under(GROUPS, 'image'), format('an AMI ID, or an SSM parameter name that starts with /', /^(ami-\w+|\/\S+)$/)],
   [['authentication.oidc.issuerUrl'], url('https')],
   [['authentication.webhook.url', 'audit.webhook.url', 'proxy.url', ...under(ARTIFACTS, 'url')], url('https', 'http')],
@@ -117,7 +135,7 @@ const FORMATS: [string[], Format][] = [
   [['files.*.owner'], literal('a numeric uid:gid, such as "1000:1000"', parseOwner)],
   [['files.*.s3Uri'], format('one object, such as s3://bucket/key', (text) => parseS3Uri(text))],
   [
-    ['files.*.secretArn', 'encryption.secretArn'],
+    ['files.*.secretArn', 'encryption.secretArn', 'workers.*.registryCredentials.secretArn'],
     format("a secret's ARN", /^arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:[\w/+=.@!-]+$/),
   ],
   [['gatedUnits.*'], literal("a service's full name, such as k3s.service", /^[\w:.@-]+\.service$/)],
@@ -131,14 +149,25 @@ const FORMATS: [string[], Format][] = [
 
 const LABEL_PART = 'up to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end';
 
+/** What every service takes in a tag. */
+const TAG_TEXT = 'letters, digits, spaces and _.:/=+-@';
+
 /** The options that are mappings, with the format of their names and that of their values. */
 const ENTRIES: [string[], Format, Format?][] = [
   [
-    ['workers.*.labels'],
+    ['masters.labels', 'workers.*.labels'],
     format(`${LABEL_PART}, after an optional domain and slash`, isQualifiedName),
     format(LABEL_PART, isLabelValue),
   ],
-  [['etcd.env', 'kubelet.env'], format('letters, digits and underscores, with no digit first', /^[a-z_]\w*$/i)],
+  [
+    ['tags'],
+    literal(`1 to 128 ${TAG_TEXT}, and none of those that AWS, Kubernetes and this library read`, isTagKey),
+    format(`up to 256 ${TAG_TEXT}`, /^[\p{L}\p{Z}\p{N}_.:/=+@-]{0,256}$/u),
+  ],
+  [
+    ['etcd.env', 'kubelet.env', 'workers.*.kubelet.env'],
+    format('letters, digits and underscores, with no digit first', /^[a-z_]\w*$/i),
+  ],
   [under(PODS, 'env'), format('letters, digits, dots, hyphens and underscores, with no digit first', isVariableName)],
 ];
 
@@ -148,7 +177,7 @@ export function checkFormats(options: object, findings: Findings): void {
     // A URL can hold a password.
     const given = isDeployTime(text)
       ? 'a CDK token'
-      : /(url|repository)$/i.test(subject)
+      : /(url|urls\[\d+\]|repository)$/i.test(subject)
         ? 'not'
         : JSON.stringify(text);
     findings.report('value-invalid', key, `${subject} must be ${expected}, but it is ${given}.`);
@@ -201,6 +230,17 @@ function objectName(most: number): Format {
 
 function isRepository(text: string): boolean {
   return /^(https|oci):\/\/[^\s@?#]+$/.test(text) && URL.canParse(text);
+}
+
+function isHost(text: string): boolean {
+  return DNS_NAME.test(text.replace(/:\d{1,5}$/, ''));
+}
+
+/** Policies and controllers go by the reserved ones. On every resource, they would put etcd's volumes within reach. */
+function isTagKey(text: string): boolean {
+  const reserved =
+    /^(aws:|kubeseed\/|kubernetes\.io\/|k8s\.io\/cluster-autoscaler\/|ebs\.csi\.aws\.com\/|elbv2\.k8s\.aws\/)/i;
+  return /^[\p{L}\p{Z}\p{N}_.:/=+@-]{1,128}$/u.test(text) && !reserved.test(text);
 }
 
 function isRegistry(text: string): boolean {

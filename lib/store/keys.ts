@@ -10,12 +10,14 @@ const GENERATION = 1;
 const PRIVATE = `${FORMAT}/private`;
 
 export const folders = {
+  private: `${PRIVATE}/`,
   authorities: `${PRIVATE}/authorities/`,
   signingKeys: `${PRIVATE}/signing-keys/`,
   secrets: `${PRIVATE}/secrets/`,
   memos: `${PRIVATE}/memos/`,
   holders: `${PRIVATE}/holders/`,
   retired: `${PRIVATE}/retired/`,
+  workerRoles: `${PRIVATE}/worker-roles/`,
   artifacts: `${FORMAT}/artifacts/`,
   nodes: `${FORMAT}/nodes/`,
   orders: `${FORMAT}/orders/`,
@@ -23,6 +25,7 @@ export const folders = {
   backups: `${FORMAT}/backups/`,
   boots: `${FORMAT}/boots/`,
   status: `${FORMAT}/status/`,
+  healer: `${FORMAT}/healer/`,
   loginStatus: `${FORMAT}/status/logins/`,
   addonStatus: `${FORMAT}/status/addons/`,
 };
@@ -44,6 +47,8 @@ export const keys = {
   retired: (digest: string) => folders.retired + digest,
   /** When a deploy last began to publish a revision. */
   published: `${PRIVATE}/published`,
+  /** A worker group's own role, which the masters take for a node. */
+  workerRole: (holder: string) => `${folders.workerRoles}${holder}.json`,
   /** The store that this one's keys were copied from. */
   origin: `${PRIVATE}/origin.json`,
 
@@ -63,8 +68,8 @@ export const keys = {
   followerReport: (slot: string) => `${folders.answers}rollout/${slot}.json`,
 
   /** Until when the healer is paused, and when it has lately replaced a master. */
-  healerPause: `${FORMAT}/healer/pause.json`,
-  healerReplacements: `${FORMAT}/healer/replacements.json`,
+  healerPause: `${folders.healer}pause.json`,
+  healerReplacements: `${folders.healer}replacements.json`,
 
   backupOrder: `${folders.orders}backup.json`,
   restoreOrder: `${folders.orders}restore.json`,
@@ -78,6 +83,17 @@ export const keys = {
   loginStatus: (kind: string, instance: string) => `${folders.loginStatus}${kind}/${instance}.json`,
   addonStatus: (name: string) => `${folders.addonStatus}${name}.json`,
 };
+
+/** Whose folders in `nodes/` and `boots/` are meant. A group of workers with a role of its own has its own. */
+export interface Owner {
+  readonly kind: string;
+  readonly group?: string;
+}
+
+/** What stands for a kind of node in keys. No group's name has a dot, and no kind's pattern matches one with it. */
+export function folderOf({ kind, group }: Owner): string {
+  return group === undefined ? kind : `${kind}.${group}`;
+}
 
 /** The key patterns that a kind of node may read. */
 export function readableBy(kind: string): string[] {

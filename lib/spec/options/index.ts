@@ -14,8 +14,9 @@ import type {
 } from './components';
 import type { FileOptions, UnitOptions } from './files';
 import type { LoggingOptions } from './logging';
-import type { GroupOptions, MasterOptions, WorkerOptions } from './machines';
+import type { GroupOptions, MasterOptions } from './machines';
 import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
+import type { WorkerOptions } from './workers';
 
 export * from './addons';
 export * from './charts';
@@ -27,6 +28,7 @@ export * from './logging';
 export * from './machines';
 export * from './network';
 export * from './seed';
+export * from './workers';
 
 /** What `cluster.yaml` and the props of `ControlPlane` have in common. */
 export interface ClusterOptions {
@@ -63,6 +65,24 @@ export interface ClusterOptions {
   readonly proxy?: ProxyOptions;
   /** @default - upstream's, pinned */
   readonly artifacts?: ArtifactOptions;
+
+  /**
+   * Tags of every resource, instance, network interface and volume. A change of them replaces the nodes.
+   * @default - none
+   */
+  readonly tags?: { [key: string]: string };
+
+  /**
+   * A KMS key of yours, for the store, the etcd volumes, the root volumes and the log groups. It cannot change later.
+   * @default - a new key
+   */
+  readonly encryptionKeyArn?: string;
+
+  /**
+   * Whether the cluster's key also encrypts the root volumes and the log of the cluster's functions.
+   * @default - true with `encryptionKeyArn`, otherwise false
+   */
+  readonly useKeyEverywhere?: boolean;
 
   /**
    * Starts a new cluster from the keys and a backup of an old one.

@@ -1,5 +1,3 @@
-import type { Download } from './artifacts';
-
 export interface MachineOptions {
   /**
    * The EC2 instance type. It decides between amd64 and arm64.
@@ -20,6 +18,21 @@ export interface MachineOptions {
    * @default 40
    */
   readonly rootVolumeGiB?: number;
+
+  /**
+   * The root volume's throughput, in MiB per second. Above 750, the volume also gets the IOPS that this needs.
+   * @asType integer
+   * @minimum 125
+   * @maximum 1000
+   * @default 125
+   */
+  readonly rootVolumeThroughput?: number;
+
+  /**
+   * The KMS key of the root volume. Its policy has to admit Auto Scaling.
+   * @default - the cluster's key with `useKeyEverywhere`, or else the account's default key for EBS
+   */
+  readonly rootVolumeKeyArn?: string;
 }
 
 export interface MasterOptions extends MachineOptions {
@@ -51,6 +64,12 @@ export interface MasterOptions extends MachineOptions {
    * @default false
    */
   readonly allowDegradedRoll?: boolean;
+
+  /**
+   * Labels of their Nodes.
+   * @default - none
+   */
+  readonly labels?: { [name: string]: string };
 }
 
 /** An Auto Scaling group of like nodes. */
@@ -70,40 +89,4 @@ export interface GroupOptions extends MachineOptions {
    * @default - `min`, or 1
    */
   readonly max?: number;
-}
-
-/** A group of workers. */
-export interface WorkerOptions extends GroupOptions {
-  /** The group's name, by which `files` and `units` can choose it. */
-  readonly name: string;
-
-  /**
-   * The kubelet's release. It may be up to three minors behind the masters', and never ahead.
-   * @default - the cluster's
-   */
-  readonly kubernetesVersion?: string;
-
-  /**
-   * The kubelet download for this group's `kubernetesVersion`.
-   * @default - the pinned one
-   */
-  readonly kubelet?: Download;
-
-  /**
-   * Labels of its Nodes.
-   * @default - none
-   */
-  readonly labels?: { [name: string]: string };
-
-  /**
-   * Taints of its Nodes, each as `key=value:Effect` or `key:Effect`.
-   * @default - none
-   */
-  readonly taints?: string[];
-
-  /**
-   * Runs on spot capacity.
-   * @default false
-   */
-  readonly spot?: boolean;
 }

@@ -86,11 +86,25 @@ export interface EndpointOptions {
   readonly extraNames?: string[];
 
   /**
+   * A Route 53 record for the public load balancer, or without one for the internal. It is in the serving certificate.
+   * @default - none
+   */
+  readonly dnsRecord?: DnsRecordOptions;
+
+  /**
    * How long a node that is going keeps serving after it has left the load balancers, which go on sending to it for a
    * while. It is text such as `130s`, up to `15m`.
    * @default 130s
    */
   readonly drainTime?: string;
+}
+
+export interface DnsRecordOptions {
+  /** The whole name, such as `api.prod.example.com`. */
+  readonly name: string;
+
+  /** The ID of the hosted zone that gets the record. */
+  readonly hostedZoneId: string;
 }
 
 /** An HTTP proxy for everything that leaves the VPC. */
