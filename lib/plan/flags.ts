@@ -55,13 +55,14 @@ export class Flags {
     return this.add(Object.fromEntries(names.map((name) => [name, []])), 'refuse', advice);
   }
 
-  /** Takes the user's flags, spelled with or without dashes. */
+  /** Takes the user's flags, spelled with or without dashes. Each replaces what an earlier call gave for it. */
   accept(flags: Record<string, string> | undefined, parent: Key): this {
+    const below = new Set(this.theirs.values());
     for (const [spelling, given] of Object.entries(flags ?? {})) {
       const name = spelling.trim().replace(/^-+/, '').replaceAll('_', '-');
       const key = [...parent, spelling];
       const earlier = this.theirs.get(name);
-      if (earlier) {
+      if (earlier && !below.has(earlier)) {
         const message = `${this.program} --${name} is also set as ${formatKey(earlier.key)}. Keep one of the two.`;
         this.context.findings.report('flag-duplicate', key, message);
       }

@@ -42,10 +42,13 @@ export function workerTags({ name: clusterName, addons }: ClusterSpec, group: Wo
   ];
 }
 
-/** Limits a statement to this cluster's worker groups, or their instances. */
-export function onlyWorkers(clusterName: string): Conditions {
-  return {
-    StringEquals: { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' },
-    Null: { [`aws:ResourceTag/${WORKER_TAG}`]: 'false' },
-  };
+/** Limits a statement to this cluster's worker groups, or to one of them, or to their instances. */
+export function onlyWorkers(clusterName: string, group?: string): Conditions {
+  const [ofCluster, tag] = [
+    { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' },
+    `aws:ResourceTag/${WORKER_TAG}`,
+  ];
+  return group
+    ? { StringEquals: { ...ofCluster, [tag]: group } }
+    : { StringEquals: ofCluster, Null: { [tag]: 'false' } };
 }

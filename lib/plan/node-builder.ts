@@ -3,7 +3,7 @@ import { type LeafFiles } from '../protocol/agent-config';
 import { text, UNREADABLE, usersYaml } from '../protocol/content';
 import { type NodeKind, PATHS } from '../protocol/conventions';
 import type { Leaf } from '../protocol/seed';
-import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import { type ClusterSpec, hasOwnRole, type MachineSpec, type WorkerSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
 import { placeholder } from '../spec/placeholders';
@@ -30,7 +30,13 @@ export interface NodeIdentity {
   /** The cluster as these nodes see it: a worker group has its own version. */
   readonly spec: ClusterSpec;
   readonly machine: MachineSpec;
-  readonly versionKey?: Key;
+  readonly workers?: OwnOptions;
+}
+
+/** A worker group's options, and their key. */
+export interface OwnOptions {
+  readonly options: WorkerSpec;
+  readonly key: Key;
 }
 
 /** The seed of one of a cluster's own nodes. */
@@ -48,10 +54,10 @@ export class NodeBuilder extends SeedBuilder {
   override readonly kind: NodeKind;
   readonly spec: ClusterSpec;
   readonly machine: MachineSpec;
-  readonly versionKey: Key;
+  readonly workers?: OwnOptions;
 
   constructor(
-    { kind, name, spec, machine, versionKey = ['kubernetesVersion'] }: NodeIdentity,
+    { kind, name, spec, machine, workers }: NodeIdentity,
     /** All that the `nodes` of a file or unit may name. */
     readonly choices: readonly string[],
     findings: Findings,
@@ -61,7 +67,17 @@ export class NodeBuilder extends SeedBuilder {
     this.kind = kind;
     this.spec = spec;
     this.machine = machine;
-    this.versionKey = versionKey;
+    this.workers = workers;
+  }
+
+  /** The option that these nodes have their version of Kubernetes from. */
+  get versionKey(): Key {
+    return [...(this.workers?.options.kubernetesVersion ? this.workers.key : []), 'kubernetesVersion'];
+  }
+
+  /** Their name, if they are workers with a role, and so with folders in the store, of their own. */
+  get group(): string | undefined {
+    return this.workers && hasOwnRole(this.workers.options) ? this.name : undefined;
   }
 
   get isMaster(): boolean {

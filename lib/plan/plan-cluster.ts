@@ -1,7 +1,7 @@
 import { json } from '../protocol/content';
 import { type NodeKind, PATHS } from '../protocol/conventions';
-import type { ClusterSpec, MachineSpec, WorkerSpec } from '../spec/cluster-spec';
-import type { Findings } from '../spec/findings';
+import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
+import { type Findings, keyed } from '../spec/findings';
 import { LocalFiles } from '../spec/local-files';
 import { addons } from './addons';
 import type { AwsNeeds, PodRole } from './aws-needs';
@@ -30,11 +30,13 @@ import { loadBalancing } from './features/load-balancing';
 import { logShipping } from './features/log-shipping';
 import { logs } from './features/logs';
 import { proxy } from './features/proxy';
+import { registries } from './features/registries';
 import { restarts } from './features/restarts';
 import { roleInjection } from './features/role-injection';
 import { serviceAccounts } from './features/service-accounts';
 import { staticPods } from './features/static-pods';
 import { staticTokens } from './features/static-tokens';
+import { surge } from './features/surge';
 import { tokenWebhook } from './features/token-webhook';
 import { trust } from './features/trust';
 import { units } from './features/units';
@@ -42,7 +44,7 @@ import { workerGroup } from './features/worker-group';
 import { admitWorkers, joinAsWorker } from './features/worker-join';
 import { reservedIdentities, type ReservedIdentity } from './identities';
 import type { NodePlan } from './model';
-import { type Feature, NodeBuilder, type NodeIdentity } from './node-builder';
+import { type Feature, NodeBuilder, type NodeIdentity, type OwnOptions } from './node-builder';
 import { addUserFiles } from './user-files';
 
 export interface GroupPlan extends NodePlan {
@@ -93,6 +95,13 @@ const CONTROL_PLANE: Steps = {
   'add-ons': addons,
   // It keeps OIDC from the identities that the steps above have bound.
   authentication: authenticationConfig,
+};
+
+const WORKER: Steps = {
+  'worker join': joinAsWorker,
+  'worker group': workerGroup,
+  registries,
+  surge,
 };
 
 const LAST: Steps = {
@@ -151,10 +160,9 @@ export class Planner {
   }
 
   workers(): GroupPlan[] {
-    return this.spec.workers.map((group, index) => {
-      const steps = { 'worker join': joinAsWorker, 'worker group': workerGroup(group, index) };
-      return planOf(this.build(workerIdentity(this.spec, group, index), steps));
-    });
+    return keyed(this.spec.workers, 'workers').map(([options, key]) =>
+      planOf(this.build(workerIdentity(this.spec, { options, key }), WORKER)),
+    );
   }
 
   /** What one feature of add-ons would add to the masters, who have `podRoles` already. */
@@ -184,15 +192,14 @@ export class Planner {
 }
 
 function planOf(node: NodeBuilder): GroupPlan {
-  return { ...node.toPlan(), spec: node.spec, machine: node.machine, aws: node.aws };
+  return { ...node.toPlan(), group: node.group, spec: node.spec, machine: node.machine, aws: node.aws };
 }
 
-function workerIdentity(cluster: ClusterSpec, group: WorkerSpec, index: number): NodeIdentity {
-  const { name, version, kubernetesVersion } = group;
+function workerIdentity(cluster: ClusterSpec, workers: OwnOptions): NodeIdentity {
+  const { name, version, kubelet: { url, sha256 } = {} } = workers.options;
   // The cluster's download is of the cluster's version, and the group's own is for the group's architecture.
   const shared = version.text === cluster.version.text ? cluster.artifacts.kubelet : undefined;
-  const kubelet = group.kubelet ? { ...group.kubelet, arm64: group.kubelet } : shared;
+  const kubelet = sha256 ? { url, sha256, arm64: { url, sha256 } } : shared;
   const spec = { ...cluster, version, artifacts: { ...cluster.artifacts, kubelet } };
-  const versionKey = kubernetesVersion ? ['workers', index, 'kubernetesVersion'] : undefined;
-  return { kind: 'workers', name, spec, machine: group, versionKey };
+  return { kind: 'workers', name, spec, machine: workers.options, workers };
 }

@@ -30,9 +30,10 @@ const pinsCpus = ([name, value]: Setting) => /^cpu-?manager-?policy$/i.test(name
  * The fields of a KubeletConfiguration. There are none if the user has reserved anything: kubelet refuses a
  * `reservedMemory` that does not add up to all reservations, ours included.
  */
-export function reservations(instanceType: string, runsEtcd: boolean, usersSettings: readonly Setting[]): Mapping {
+export function reservations(instanceTypes: string[], runsEtcd: boolean, usersSettings: readonly Setting[]): Mapping {
   if (usersSettings.some((setting) => SETTINGS.test(setting[0]) || pinsCpus(setting))) return {};
-  const { cpus, mebibytes } = leastCapacity(instanceType);
+  const least = (resource: keyof Capacity) => Math.min(...instanceTypes.map((type) => leastCapacity(type)[resource]));
+  const [cpus, mebibytes] = [least('cpus'), least('mebibytes')];
   const share = (ofCpu: number, ofMemory: number) => ({
     cpu: `${Math.round(1000 * Math.min(cpus, MOST.cpus) * ofCpu)}m`,
     memory: `${Math.round(Math.min(mebibytes, MOST.mebibytes) * ofMemory)}Mi`,

@@ -4,7 +4,8 @@ import { PodNetwork } from '../spec/options';
 import { etcdVersion } from './components/etcd';
 
 /** `placement` says where the masters are, if the caller knows better than the options do. */
-export function shapeOf({ name, masters, network, version, etcd, addons }: ClusterSpec, placement?: string): Shape {
+export function shapeOf(spec: ClusterSpec, placement?: string): Shape {
+  const { name, masters, network, version, etcd, addons, encryptionKeyArn } = spec;
   const subnets = network.subnets?.filter(({ zone }) => masters.zones?.includes(zone) ?? true).map(({ id }) => id);
   return {
     Name: name,
@@ -16,6 +17,7 @@ export function shapeOf({ name, masters, network, version, etcd, addons }: Clust
     ServiceCidr: network.serviceCidr,
     PodCidr: network.podCidr,
     ...([PodNetwork.CILIUM, PodNetwork.CALICO].includes(addons.podNetwork) && { PodNetwork: addons.podNetwork }),
+    ...(encryptionKeyArn && { KeyArn: encryptionKeyArn }),
     KubernetesVersion: version.text,
     EtcdVersion: etcdVersion(etcd?.version),
     EtcdVolumeGiB: String(masters.etcdVolumeGiB),

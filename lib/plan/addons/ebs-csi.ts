@@ -3,7 +3,7 @@ import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
 import { ebsCsiPolicy } from './ebs-csi-policy';
 import { manifest } from './manifest';
-import { hasCloudController, kubeletFlag, replicasFor } from './node-facts';
+import { hasCloudController, kubeletRootOf, replicasFor } from './node-facts';
 import { addPodRole } from './pod-role';
 
 const KEY = ['addons', 'ebsCsi'];
@@ -29,7 +29,7 @@ export const ebsCsi: Feature = (node) => {
     // The resizer would wait for an API that 1.33 lacks: kubernetes-sigs/aws-ebs-csi-driver#2813.
     featureGates: `VolumeAttributesClass=${version.minor >= 34}`,
     replicas: replicasFor(node),
-    kubeletRoot: kubeletFlag(node, 'root-dir')?.value.replace(/\/$/, '') ?? '/var/lib/kubelet',
+    kubeletRoot: kubeletRootOf(node),
   });
   const role = { namespace: 'kube-system', name: 'ebs-csi-controller', statements: ebsCsiPolicy(name) };
   addPodRole(node, objects, role, KEY);

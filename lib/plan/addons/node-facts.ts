@@ -7,6 +7,10 @@ export function kubeletFlag(node: NodeBuilder, name: string): Required<PlannedFl
   return node.kubelet.flags.given.find((flag) => flag.name === name);
 }
 
+export function kubeletRootOf(node: NodeBuilder): string {
+  return kubeletFlag(node, 'root-dir')?.value.replace(/\/$/, '') ?? '/var/lib/kubelet';
+}
+
 /** Ours, or one that the user runs and has told kubelet to wait for. */
 export function hasCloudController(node: NodeBuilder): boolean {
   return node.spec.cloudController.enabled || kubeletFlag(node, 'cloud-provider')?.value === 'external';

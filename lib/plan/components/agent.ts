@@ -17,6 +17,7 @@ export const agent: Feature = (node) => {
   addArchive(node, 'node', [PATHS.agentRuntime]);
   node.addFile(PATHS.agentScript, { kind: 'agent', sha256: agentHash() }, { mode: '0644' });
   node.agent.kind = node.kind;
+  node.agent.group = node.group;
   node.addAgentService('ready');
   node.start('kubeseed-ready.service');
 

@@ -1,5 +1,6 @@
 import { PORTS, value } from '../../protocol/conventions';
 import { addressAt } from '../../spec/cidr';
+import { dnsNameOf } from '../../spec/cluster-spec';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { HOST_ADDRESS, type PodDefinition } from '../static-pod';
 
@@ -55,7 +56,8 @@ export const apiServer: Feature = (node) => {
   }
 };
 
-function servingNames({ spec: { network, endpoint }, isMaster }: NodeBuilder): string[] {
+function servingNames({ spec, isMaster }: NodeBuilder): string[] {
+  const [{ network, endpoint }, recordName] = [spec, dnsNameOf(spec)];
   return [
     'kubernetes',
     'kubernetes.default',
@@ -68,5 +70,6 @@ function servingNames({ spec: { network, endpoint }, isMaster }: NodeBuilder): s
     value('endpoint'),
     ...(endpoint.public ? [value('public-endpoint')] : []),
     ...endpoint.extraNames,
+    ...(recordName && !endpoint.extraNames.includes(recordName) ? [recordName] : []),
   ];
 }

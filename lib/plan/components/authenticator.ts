@@ -1,5 +1,6 @@
 import { yaml } from '../../protocol/content';
 import { PATHS, PORTS, value } from '../../protocol/conventions';
+import { MAPPINGS_SET } from '../../protocol/iam-login';
 import type { Key } from '../../spec/findings';
 import type { PodOptions } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
@@ -9,9 +10,6 @@ import type { SeedBuilder } from '../seed-builder';
 
 const STATE = '/srv/kubernetes/aws-iam-authenticator';
 const USER = 10000;
-
-/** Not `mappings`: masters that have no relay follow that set, and would move their authenticator to our port. */
-export const MAPPINGS_SET = 'iam-mappings';
 
 export interface AuthenticatorSettings {
   readonly clusterId: string;

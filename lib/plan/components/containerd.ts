@@ -1,9 +1,8 @@
-import { text } from '../../protocol/content';
 import { PATHS } from '../../protocol/conventions';
-import { readAsset } from '../../spec/assets';
 import { addArchive, addBinary } from '../downloads';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
+import { containerdConfiguration } from './containerd-configuration';
 
 export const CNI_PLUGINS = ['bandwidth', 'bridge', 'host-local', 'loopback', 'portmap'];
 
@@ -21,9 +20,8 @@ export const containerd: Feature = (node) => {
     CNI_PLUGINS.map((name) => `/opt/cni/bin/${name}`),
   );
 
-  const config = readAsset('host/containerd.toml').replace('@SANDBOX_IMAGE@', () => sandboxImage(node));
-  node
-    .addService({ name: 'containerd', command })
-    .flags.fix({ config: node.addFile('/etc/containerd/config.toml', text(config), { mode: '0644' }) });
+  const { content, key } = containerdConfiguration(node, sandboxImage(node));
+  const config = node.addFile('/etc/containerd/config.toml', content, { mode: '0644', key });
+  node.addService({ name: 'containerd', command }).flags.fix({ config });
   node.start('containerd.service');
 };

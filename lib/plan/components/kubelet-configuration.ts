@@ -1,13 +1,27 @@
 import { PATHS, PORTS, value } from '../../protocol/conventions';
 import { addressAt } from '../../spec/cidr';
+import { instanceTypesOf } from '../../spec/cluster-spec';
 import { isMapping, type Mapping } from '../../spec/data';
+import type { Key } from '../../spec/findings';
 import { WorkerJoin } from '../../spec/options';
+import { merged } from '../merge';
 import type { NodeBuilder } from '../node-builder';
 import { reservations } from '../reservations';
 
-export const CONFIG_KEY = ['kubelet', 'configFile'];
+interface ConfigFile {
+  readonly name: string;
+  readonly key: Key;
+}
 
-/** Ours, with the user's file on top, field by field. */
+/** The cluster's file, and then the group's. */
+export function configFilesOf({ spec, workers }: NodeBuilder): ConfigFile[] {
+  const layers = [{ options: spec, key: [] }, ...(workers ? [workers] : [])];
+  return layers.flatMap(({ options: { kubelet }, key }) =>
+    kubelet?.configFile ? { name: kubelet.configFile, key: [...key, 'kubelet', 'configFile'] } : [],
+  );
+}
+
+/** Ours, with the user's files on top, field by field. */
 export function kubeletConfiguration(node: NodeBuilder): Mapping {
   const { network } = node.spec;
   const x509 = { clientCAFile: node.authority('cluster') };
@@ -32,10 +46,13 @@ export function kubeletConfiguration(node: NodeBuilder): Mapping {
     resolvConf: '/run/systemd/resolve/resolv.conf',
     readOnlyPort: 0,
   };
-  const given = usersConfiguration(node);
-  reportChanges(node, fixed, given);
+  const given = configFilesOf(node).reduce<Mapping>((below, file) => {
+    const layer = usersConfiguration(node, file);
+    reportChanges(node, file, fixed, layer);
+    return merged(below, layer);
+  }, {});
   const flags = node.kubelet.flags.given.map(({ name, value }): [string, string] => [name, value]);
-  const reserved = reservations(node.machine.instanceType, node.isMaster, [...Object.entries(given), ...flags]);
+  const reserved = reservations(instanceTypesOf(node.machine), node.isMaster, [...Object.entries(given), ...flags]);
   return merged(merged({ ...ours, ...defaults, ...reserved }, given), fixed);
 }
 
@@ -52,30 +69,27 @@ function servingCertificate(node: NodeBuilder): object {
   return { tlsCertFile: certificate, tlsPrivateKeyFile: key };
 }
 
-function usersConfiguration({ spec, local, findings }: NodeBuilder): Mapping {
-  const name = spec.kubelet?.configFile;
-  const documents = name ? local.yaml(name, CONFIG_KEY)?.values : undefined;
+function usersConfiguration({ local, findings }: NodeBuilder, { name, key }: ConfigFile): Mapping {
+  const documents = local.yaml(name, key)?.values;
   const [given = {}, second] = documents ?? [];
-  if (documents?.length === 0)
-    findings.report('input-ignored', CONFIG_KEY, `${name} is empty. Fill it, or drop the key.`);
+  if (documents?.length === 0) findings.report('input-ignored', key, `${name} is empty. Fill it, or drop the key.`);
   if (second !== undefined) {
     const message = `${name} has a second document, but kubelet has one configuration. Remove the --- line.`;
-    findings.report('yaml-invalid', CONFIG_KEY, message);
+    findings.report('yaml-invalid', key, message);
   }
   if (isMapping(given)) return given;
-  findings.report('value-invalid', CONFIG_KEY, `${name} must hold a KubeletConfiguration.`);
+  findings.report('value-invalid', key, `${name} must hold a KubeletConfiguration.`);
   return {};
 }
 
-function reportChanges({ spec, findings }: NodeBuilder, fixed: Mapping, given: Mapping): void {
-  const name = spec.kubelet?.configFile;
+function reportChanges({ findings }: NodeBuilder, { name, key }: ConfigFile, fixed: Mapping, given: Mapping): void {
   for (const field of changedFields(fixed, given)) {
     // kubeadm's file turns it on, and one file serves every kind of node.
     if (field === 'rotateCertificates' && given[field] === true) {
       const message = `${field} in ${name} is left off on workers that join by IAM, since they have no client certificate.`;
-      findings.report('input-ignored', CONFIG_KEY, message);
+      findings.report('input-ignored', key, message);
     } else {
-      findings.report('keys-conflict', CONFIG_KEY, `${name} changes ${field}, which the boot depends on. Remove it.`);
+      findings.report('keys-conflict', key, `${name} changes ${field}, which the boot depends on. Remove it.`);
     }
   }
 }
@@ -88,12 +102,4 @@ function changedFields(fixed: Mapping, given: Mapping): string[] {
     // To kubelet, an empty value is no value.
     return [ours, undefined, null, '', 0].includes(theirs) ? [] : field;
   });
-}
-
-function merged(base: Mapping, top: Mapping): Mapping {
-  const entries = Object.entries(top).map(([field, value]): [string, unknown] => {
-    const [below, above] = [base[field], value ?? {}];
-    return [field, isMapping(below) && isMapping(above) ? merged(below, above) : value];
-  });
-  return { ...base, ...Object.fromEntries(entries) };
 }

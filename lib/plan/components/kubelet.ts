@@ -3,15 +3,18 @@ import { PATHS } from '../../protocol/conventions';
 import { addBinary } from '../downloads';
 import type { Feature } from '../node-builder';
 import { NODE } from '../service';
-import { CONFIG_KEY, kubeletConfiguration } from './kubelet-configuration';
+import { configFilesOf, kubeletConfiguration } from './kubelet-configuration';
 
 export const kubelet: Feature = (node) => {
-  const { spec } = node;
+  const { spec, workers } = node;
   const command = addBinary(node, 'kubelet', PATHS.kubelet, spec.version.text);
 
-  const { flags } = node.addService({ name: 'kubelet', command, options: spec.kubelet, key: ['kubelet'] });
+  const own = workers?.options.kubelet;
+  const options = { ...spec.kubelet, env: { ...spec.kubelet?.env, ...own?.env } };
+  const { flags } = node.addService({ name: 'kubelet', command, options, key: ['kubelet'] });
+  if (workers) flags.accept(own?.flags, [...workers.key, 'kubelet', 'flags']);
   const config = node.addFile('/var/lib/kubelet/config.yaml', yaml(kubeletConfiguration(node)), {
-    key: spec.kubelet?.configFile ? CONFIG_KEY : undefined,
+    key: configFilesOf(node).at(-1)?.key,
   });
   flags
     .fix({ config }, 'Give your settings in kubelet.configFile instead.')

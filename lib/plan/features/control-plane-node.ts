@@ -4,6 +4,7 @@ import { bindClusterRole, CSR_ROLES } from '../../protocol/rbac';
 import { addBinary } from '../downloads';
 import { addLocalKubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
+import { labelItems } from '../node-labels';
 
 const BOOTSTRAP_GROUP = 'kubeseed:bootstrappers';
 
@@ -13,10 +14,12 @@ export const controlPlaneNode: Feature = (node) => {
     commonName: 'kubeseed:bootstrap',
     organization: BOOTSTRAP_GROUP,
   });
-  node.kubelet.flags.fix({ 'bootstrap-kubeconfig': bootstrap.path, kubeconfig: PATHS.kubeletKubeconfig }).list({
-    'register-with-taints': ['node-role.kubernetes.io/control-plane:NoSchedule'],
-    'node-labels': ['node.kubernetes.io/exclude-from-external-load-balancers=', GROUP_LABEL],
-  });
+  const own = labelItems(node.isMaster ? node.spec.masters.labels : undefined);
+  const labels = ['node.kubernetes.io/exclude-from-external-load-balancers=', ...own, GROUP_LABEL];
+  node.kubelet.flags
+    .fix({ 'bootstrap-kubeconfig': bootstrap.path, kubeconfig: PATHS.kubeletKubeconfig })
+    .list({ 'register-with-taints': ['node-role.kubernetes.io/control-plane:NoSchedule'] })
+    .list({ 'node-labels': labels }, own.length > 0 ? ['masters', 'labels'] : undefined);
   const bootstrappers = { kind: 'Group', name: BOOTSTRAP_GROUP } as const;
   node.objects.push(
     bindClusterRole('request-node-certificates', CSR_ROLES.request, bootstrappers),

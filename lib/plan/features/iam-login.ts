@@ -1,10 +1,11 @@
 import { text } from '../../protocol/content';
 import { API_SERVER_SLOT, PATHS, PORTS, value, type ValueName } from '../../protocol/conventions';
+import { MAPPINGS_SET, NODE_IDENTITY } from '../../protocol/iam-login';
 import { bindClusterRole } from '../../protocol/rbac';
 import { readAsset } from '../../spec/assets';
 import { WorkerJoin } from '../../spec/options';
 import { keys } from '../../store/keys';
-import { addAuthenticator, MAPPINGS_SET } from '../components/authenticator';
+import { addAuthenticator } from '../components/authenticator';
 import { type IamMapping, iamMappings } from '../iam-mappings';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
@@ -23,6 +24,7 @@ export const iamLogin: Feature = (node) => {
     groups,
     key: [],
   });
+  const workers: IamMapping = { type: 'role', arn: value('worker-role'), ...NODE_IDENTITY, key: [] };
   node.mappings.push(...iamMappings(node, spec.authentication, 'authentication'));
   const { config, serving, kubeconfig } = addAuthenticator(node, {
     clusterId: spec.name,
@@ -31,8 +33,7 @@ export const iamLogin: Feature = (node) => {
       role('admin-role', 'kubeseed:admin', [ADMINS]),
       // With no rights. It lets the agent prove that login works before it reports ready.
       role(node.isMaster ? 'master-role' : 'api-server-role', 'kubeseed:node'),
-      // Safe because only EC2 can assume the role, and it names the session after the instance.
-      ...(admittedJoins(spec).includes(WorkerJoin.IAM) ? [role('worker-role', 'system:node', ['system:nodes'])] : []),
+      ...(admittedJoins(spec).includes(WorkerJoin.IAM) ? [workers] : []),
       ...node.mappings,
     ],
     isBehindAgent: true,

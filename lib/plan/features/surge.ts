@@ -1,0 +1,19 @@
+import { actionsOf, arnOf } from '../aws-needs';
+import { onlyWorkers } from '../group-tags';
+import type { Feature } from '../node-builder';
+
+const autoscaling = actionsOf('autoscaling');
+
+/** An instance refresh hears no signal. So a new worker releases its launch hook, or calls the refresh off. */
+export const surge: Feature = (node) => {
+  if (!node.workers?.options.surgePercent) return;
+  node.agent.isHeldAtLaunch = true;
+  node.aws.statements.push(
+    { actions: autoscaling('DescribeInstanceRefreshes'), resources: ['*'] },
+    {
+      actions: autoscaling('CancelInstanceRefresh'),
+      resources: [arnOf('autoscaling', 'autoScalingGroup:*')],
+      conditions: onlyWorkers(node.spec.name, node.group),
+    },
+  );
+};
