@@ -1,6 +1,8 @@
 /** AWS's limits, as far as the options alone decide them. The constructs count the rest on the finished resources. */
+import { groupTags } from '../plan/group-tags';
 import { boothook } from '../plan/user-data';
 import { vpcRanges } from '../plan/vpc-ranges';
+import { slotName } from '../protocol/conventions';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';
 import { AWS_LIMITS, type AwsLimit, LIMITS } from '../spec/limits';
@@ -23,6 +25,8 @@ export function checkAwsLimits(spec: ClusterSpec, findings: Findings): void {
   judge(['endpoint', 'allowedCidrs'], endpointRules(spec));
   judge(['authentication', 'adminPrincipals'], adminTrust(spec));
   judge(['files'], sourcePolicies(spec));
+  const ours = groupTags(spec.name, slotName(0)).map(({ key, value }) => [key, value] as const);
+  judge(['tags'], ...tagUsages("A master's group", { ...spec.tags, ...Object.fromEntries(ours) }).slice(0, 1));
   if (spec.proxy) judge(['proxy', 'url'], userData(spec.proxy.url));
 
   if (spec.workers.length > LIMITS.workerGroups) {

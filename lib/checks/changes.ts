@@ -31,6 +31,11 @@ export function shapeChanges(before: Shape, after: Shape): Changes {
     const cause = `addons.podNetwork cannot change from ${from} to ${to}, which would cut every running pod off`;
     refused.push(`${cause}. Put it back, or make a new cluster.`);
   }
+  if (before.KeyArn !== after.KeyArn) {
+    const [from, to] = [before, after].map(({ KeyArn = 'none' }) => KeyArn);
+    const cause = `encryptionKeyArn cannot change from ${from} to ${to}, since the store and etcd's volumes keep their key`;
+    refused.push(`${cause}. Put it back, or make a new cluster with restoreFrom.`);
+  }
   const irreversible: string[] = [];
 
   for (const product of ['Kubernetes', 'etcd'] as const) {

@@ -65,7 +65,7 @@ export function checkCluster(
   checkNetwork(spec, findings, surroundings.vpc);
   checkPodRoom(plan, findings);
   checkMachines(spec, findings);
-  checkWorkers(spec, findings);
+  checkWorkers(spec, findings, surroundings.vpc);
   checkAccess(spec, findings);
   checkAwsLimits(spec, findings);
   checkAddons(plan, surroundings.directory, findings);

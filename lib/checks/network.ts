@@ -1,6 +1,7 @@
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { selectWithKeys } from '../spec/data';
 import type { Findings, Key } from '../spec/findings';
+import { ZONES } from '../spec/formats';
 import { isDeployTime } from '../spec/placeholders';
 import { checkRanges, checkSecondaryRanges } from './ranges';
 
@@ -60,9 +61,8 @@ export function checkNetwork(spec: ClusterSpec, findings: Findings, vpc?: GivenV
 }
 
 /** A VPC lies in one region, whose name starts the name of each of its zones. */
-function checkRegion(spec: ClusterSpec, findings: Findings): void {
-  const zones = ['masters.zones.*', 'network.subnets.*.zone', 'network.publicSubnets.*.zone']
-    .flatMap((path) => selectWithKeys(spec, path))
+export function checkRegion(spec: ClusterSpec, findings: Findings): void {
+  const zones = ZONES.flatMap((path) => selectWithKeys(spec, path))
     .map(([zone, key]) => ({ zone: String(zone), key, region: /^[a-z-]+\d+/.exec(String(zone))?.[0] }))
     .filter(({ region }) => region);
   const shareOf = ({ region }: (typeof zones)[number]) => zones.filter((one) => one.region === region).length;

@@ -5,6 +5,7 @@ import { type ClusterPlan, type GroupPlan, Planner } from '../plan/plan-cluster'
 import { type ClusterSpec, resolveSpec } from '../spec/cluster-spec';
 import { Findings } from '../spec/findings';
 import { checkNode, type Surroundings, type Verdict, verdict } from '.';
+import { checkRegion } from './network';
 import { checkPodRoom } from './pod-room';
 import { checkWorkers } from './workers';
 
@@ -17,6 +18,8 @@ export interface PlannedCluster {
 export interface Part {
   readonly noun: string;
   readonly list: readonly string[];
+  /** Its props that take CDK objects, which the checks do not see. */
+  readonly objectProps?: readonly string[];
   /** `own` holds that item, and nothing else of the cluster but its name and version. */
   readonly plan: (cluster: PlannedCluster, own: ClusterSpec, findings: Findings) => GroupPlan | undefined;
 }
@@ -24,11 +27,13 @@ export interface Part {
 export const WORKER_GROUP: Part = {
   noun: 'group',
   list: ['workers'],
-  plan({ plan, surroundings }, { workers }, findings) {
-    const spec = { ...plan.spec, workers };
+  objectProps: ['vpcSubnets', 'role', 'securityGroup', 'rootVolumeKey'],
+  plan({ plan, surroundings }, { workers, given }, findings) {
+    const spec = { ...plan.spec, workers, given: { ...plan.spec.given, workers: given.workers } };
     const [group] = new Planner(spec, surroundings, findings).workers();
     checkPodRoom({ ...plan, spec }, findings);
-    checkWorkers(spec, findings);
+    checkWorkers(spec, findings, surroundings.vpc);
+    checkRegion(spec, findings);
     if (group) checkNode(group, plan, findings);
     return group;
   },

@@ -1,16 +1,32 @@
 /** The options of worker groups, beyond what every group of machines has. */
 import { groupTags, workerTags } from '../plan/group-tags';
 import { type ClusterSpec, OLDEST_MINOR, type WorkerSpec } from '../spec/cluster-spec';
-import { type Findings, type Key, keyed } from '../spec/findings';
+import { type Findings, formatKey, type Key, keyed } from '../spec/findings';
+import type { KubeletOptions } from '../spec/options';
+import { withoutRolePath } from '../spec/values';
 import { judgeUsage, tagUsages } from './aws-limits';
+import { checkCapacity } from './capacity';
 import { checkGroup } from './machines';
+import type { GivenVpc } from './network';
+import { checkWorkerSubnets } from './worker-subnets';
 
 type Check = (spec: ClusterSpec, group: WorkerSpec, key: Key, findings: Findings) => void;
 
 const EBS_STARTUP_TAINT = 'ebs.csi.aws.com/agent-not-ready';
 
-export function checkWorkers(spec: ClusterSpec, findings: Findings): void {
-  const checks: Check[] = [checkGroup, checkName, checkTaints, checkSkew, checkTagLimits];
+export function checkWorkers(spec: ClusterSpec, findings: Findings, vpc?: GivenVpc): void {
+  const checkPlace: Check = (...given) => checkWorkerSubnets(...given, vpc);
+  const checks = [
+    checkGroup,
+    checkName,
+    checkTaints,
+    checkSkew,
+    checkKubelet,
+    checkCapacity,
+    checkPlace,
+    checkRole,
+    checkTagLimits,
+  ];
   for (const [group, key] of keyed(spec.workers, 'workers'))
     for (const check of checks) check(spec, group, key, findings);
 }
@@ -43,9 +59,35 @@ const checkSkew: Check = ({ version }, group, key, findings) => {
   }
 };
 
+const checkKubelet: Check = ({ addons, kubelet: shared }, { kubelet }, key, findings) => {
+  const at = [...key, 'kubelet'];
+  if (kubelet?.url && !kubelet.sha256) findings.report('key-missing', at, `${formatKey(at)} needs sha256. Add it.`);
+
+  const rootIn = ({ flags = {} }: KubeletOptions = {}) =>
+    Object.entries(flags).find(([name]) => /^-*root[-_]dir$/.test(name))?.[1];
+  if (addons.ebsCsi?.enabled && rootIn(kubelet) && rootIn(kubelet) !== (rootIn(shared) ?? '/var/lib/kubelet')) {
+    const cause = "addons.ebsCsi has one root-dir for all nodes, so this group's pods would get no volumes";
+    findings.report('setting-doubtful', [...at, 'flags'], `${cause}. Set the flag for the whole cluster.`);
+  }
+};
+
+const checkRole: Check = ({ workers, authentication }, group, key, findings) => {
+  if (group.roleArn === undefined) return;
+  const at = [...key, 'roleArn'];
+  const refuse = (fault: string) => findings.report('keys-conflict', at, `${formatKey(at)} ${fault}.`);
+  const isSame = ({ roleArn = '' }) => withoutRolePath(roleArn) === withoutRolePath(group.roleArn ?? '');
+
+  if (group.ownRole === false) refuse('gives the group a role of its own. Remove ownRole: false');
+  const first = workers.find(isSame);
+  if (first !== group)
+    refuse(`is the role of ${first?.name} too, whose files it would open to this group. Give each a role`);
+  if (authentication.mapRoles?.some(isSame))
+    refuse('is in authentication.mapRoles too. Remove it there: a group maps its own role');
+};
+
 const checkTagLimits: Check = (spec, group, key, findings) => {
   const tags = [...groupTags(spec.name, group.name), ...workerTags(spec, group)];
-  const byKey = Object.fromEntries(tags.map((tag) => [tag.key, tag.value]));
+  const byKey = { ...spec.tags, ...Object.fromEntries(tags.map((tag) => [tag.key, tag.value])) };
   const origin = ' Each label and taint is a tag, for cluster-autoscaler.';
   for (const usage of tagUsages(`The group ${group.name}`, byKey, origin)) judgeUsage(usage, key, findings);
 };

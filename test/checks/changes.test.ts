@@ -17,6 +17,7 @@ test.each([
   [{ Placement: 'subnet-b' }, 'zones cannot change'],
   [{ ServiceCidr: '100.72.0.0/13' }, 'serviceCidr cannot change'],
   [{ PodCidr: '100.128.0.0/11' }, 'podCidr cannot change'],
+  [{ KeyArn: 'arn:key' }, 'encryptionKeyArn cannot change from none to arn:key'],
   [{ KubernetesVersion: '1.37.1' }, 'skips a minor'],
   [{ KubernetesVersion: '1.34.10' }, 'is a downgrade'],
   [{ EtcdVersion: '3.5.26' }, 'is a downgrade'],

@@ -1,5 +1,5 @@
 /** kubelet exits if it is to keep more from pods than the machine has. */
-import type { ClusterSpec, MachineSpec } from '../../spec/cluster-spec';
+import { type ClusterSpec, instanceTypesOf, type MachineSpec } from '../../spec/cluster-spec';
 import { parseQuantity } from '../../spec/values';
 import type { NodeView } from '../node-view';
 import type { Relation } from './rule';
@@ -21,7 +21,11 @@ export function evictedMemory(settings: Settings): number {
 }
 
 export const capacity: Relation = (settings, { node, spec }) => {
-  const { instanceType: type, rootVolumeGiB } = machineOf(node, spec);
+  const machine = machineOf(node, spec);
+  for (const type of instanceTypesOf(machine)) fitOn(settings, type, machine, spec);
+};
+
+function fitOn(settings: Settings, type: string, { rootVolumeGiB }: MachineSpec, spec: ClusterSpec): void {
   const { cpus, gibibytes } = mostCapacity(type);
   const names = RESERVATIONS.toSorted((a, b) => Number(!settings.given(a)?.key) - Number(!settings.given(b)?.key));
   const tooMuch = (what: string) => `and the other reservations keep more than all of the ${what}. Lower them`;
@@ -39,7 +43,7 @@ export const capacity: Relation = (settings, { node, spec }) => {
   const highest = Math.max(...(settings.text('reserved-cpus')?.match(/\d+/g) ?? []).map(Number));
   if (highest >= cpus)
     settings.conflict('reserved-cpus', `names CPU ${highest}, but those of ${type} are 0 to ${cpus - 1}`);
-};
+}
 
 function machineOf({ plan }: NodeView, { masters, apiServers, workers }: ClusterSpec): MachineSpec {
   const group =
