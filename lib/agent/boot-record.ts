@@ -25,15 +25,15 @@ export interface Failure {
 let writing = Promise.resolve();
 
 /** Leaves the story of this boot in the store. A store that is down holds the boot up only briefly. */
-export function recordBoot(kind: string, outcome: BootRecord['outcome'], failure?: Failure) {
+export function recordBoot(folder: string, outcome: BootRecord['outcome'], failure?: Failure) {
   // One after another, so that the last word stands.
   writing = writing
-    .then(() => write(kind, outcome, failure))
+    .then(() => write(folder, outcome, failure))
     .catch((error: unknown) => console.log(`kubeseed: the boot is not recorded: ${describe(error)}`));
   return Promise.race([writing, sleep(PATIENCE_MS, undefined, { ref: false })]);
 }
 
-async function write(kind: string, outcome: BootRecord['outcome'], failure?: Failure) {
+async function write(folder: string, outcome: BootRecord['outcome'], failure?: Failure) {
   const [began, opened] = ['started', 'open'].map((name) => statSync(`${RUN_FOLDER}/${name}`).mtimeMs);
   const since = (time = 0) => Math.round((time - (began ?? 0)) / 100) / 10;
   const steps = [{ name: 'seed', began, ended: opened }, ...stepsSoFar()];
@@ -46,7 +46,7 @@ async function write(kind: string, outcome: BootRecord['outcome'], failure?: Fai
     failure: failure && { ...failure, log: lastLines(failure.log ?? (await logOf(failure))) },
   };
   const { openStore } = await import('./store.js');
-  await putJson(openStore(), keys.boot(kind, fact('STARTED'), record.instance), record);
+  await putJson(openStore(), keys.boot(folder, fact('STARTED'), record.instance), record);
 }
 
 async function logOf({ step, reason }: Failure): Promise<string> {

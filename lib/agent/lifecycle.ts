@@ -1,8 +1,3 @@
-import {
-  AutoScalingClient,
-  CompleteLifecycleActionCommand,
-  DescribeAutoScalingInstancesCommand,
-} from '@aws-sdk/client-auto-scaling';
 import { MetadataService } from '@aws-sdk/ec2-metadata-service';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../aws/errors';
@@ -10,10 +5,10 @@ import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
 import { DRAIN_HOOK } from '../protocol/conventions';
 import { SHIPPER_UNIT } from '../protocol/log-shipping';
 import { kubernetes, ownNode } from './api';
-import { clientSettings } from './aws';
 import { drainBeforeTermination } from './drain';
 import { unless } from './http';
 import { fact, run } from './node';
+import { completeHook, ownPlace } from './scaling-group';
 import { step } from './steps';
 
 const INTERVAL_MS = 3000;
@@ -43,7 +38,7 @@ export async function lifecycle(config: AgentConfig): Promise<void> {
     await run('systemctl', 'try-restart', SHIPPER_UNIT).catch((error: unknown) =>
       console.log(`kubeseed: ${describe(error)}`),
     );
-  await step('release', completeHook);
+  await step('release', async () => completeHook(await ownPlace(), DRAIN_HOOK, 'CONTINUE'));
 }
 
 export function holdsUpDrain({ metadata, status }: Pod): boolean {
@@ -76,21 +71,4 @@ async function drainNode(api: ApiAccess): Promise<void> {
   const refusal = (await Promise.allSettled(evictions)).find((result) => result.status === 'rejected');
   await sleep(1000);
   throw new Error(refusal ? String(refusal.reason) : `${pods.length} pods are stopping`);
-}
-
-async function completeHook(): Promise<void> {
-  const client = new AutoScalingClient(clientSettings('autoscaling'));
-  const InstanceId = fact('INSTANCE_ID');
-  const { AutoScalingInstances } = await client.send(
-    new DescribeAutoScalingInstancesCommand({ InstanceIds: [InstanceId] }),
-  );
-  const { AutoScalingGroupName } = AutoScalingInstances?.[0] ?? {};
-  await client.send(
-    new CompleteLifecycleActionCommand({
-      AutoScalingGroupName,
-      InstanceId,
-      LifecycleHookName: DRAIN_HOOK,
-      LifecycleActionResult: 'CONTINUE',
-    }),
-  );
 }

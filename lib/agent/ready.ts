@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
+import { folderOf } from '../store/keys';
 import { kubernetes, ownNode } from './api';
 import { type Failure, recordBoot } from './boot-record';
 import { firstCrashLoop } from './crash-loops';
@@ -19,20 +20,20 @@ const BOOTED = `${RUN_FOLDER}/booted`;
 export async function ready(config: AgentConfig): Promise<void> {
   // A restore runs it again, and that is no boot.
   if (existsSync(BOOTED)) return settle(config);
-  const { kind } = config;
+  const folder = folderOf(config);
   const timeLeft = Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now());
   // For an instance that is gone before its boot has an outcome.
-  const interim = setTimeout(() => void recordBoot(kind, 'booting'), Math.min(timeLeft / 2, 10_000));
+  const interim = setTimeout(() => void recordBoot(folder, 'booting'), Math.min(timeLeft / 2, 10_000));
 
   const settled = settle(config).then(() => takeTraffic(config));
   const failure = await firstFailure(config, settled, timeLeft);
   clearTimeout(interim);
   writeFileSync(REPORTED, '');
-  if (failure) await reportFailure(kind, failure);
+  if (failure) await reportFailure(config, failure);
 
   await settled;
   console.log('kubeseed: the node is ready');
-  await Promise.all([recordBoot(kind, 'ready'), step('signal', signalSuccess)]);
+  await Promise.all([recordBoot(folder, 'ready'), step('signal', signalSuccess)]);
   writeFileSync(BOOTED, '');
 }
 
@@ -61,8 +62,9 @@ export async function settle(config: AgentConfig): Promise<void> {
   await step('node', () => expectNode(config));
 }
 
-async function takeTraffic({ targets }: AgentConfig): Promise<void> {
+async function takeTraffic({ targets, isHeldAtLaunch }: AgentConfig): Promise<void> {
   if (targets) await step('target', () => joinTargetGroups(targets).then(() => expectTraffic(targets)));
+  if (isHeldAtLaunch) await step('launch', async () => (await import('./scaling-group.js')).enterService());
 }
 
 /** The first step that has not ended. A unit of the user's that never finishes starting may be what holds it up. */
@@ -74,11 +76,17 @@ async function whatStalls(): Promise<Failure> {
   return { step: name, reason: note + reason };
 }
 
-async function reportFailure(kind: string, failure: Failure): Promise<void> {
+async function reportFailure(config: AgentConfig, failure: Failure): Promise<void> {
   console.log(`kubeseed: BOOT FAILED at step ${failure.step}: ${failure.reason}`);
   // First, because the signal starts the rollback that ends this instance.
-  await recordBoot(kind, 'failed', failure);
+  await recordBoot(folderOf(config), 'failed', failure);
   await signalFailure(failure.step, failure.reason);
+  if (!config.isHeldAtLaunch) return;
+  // If this fails too, the hook abandons the launch when its time is up.
+  const { abandonLaunch } = await import('./scaling-group.js');
+  await abandonLaunch().catch((error: unknown) =>
+    console.log(`kubeseed: Auto Scaling has not been told: ${String(error)}`),
+  );
 }
 
 /** Sends a token of the instance's own role through the API server, the authenticator and STS. */

@@ -16,6 +16,7 @@ const STEPS = [
   'controllers',
   'node',
   'target',
+  'launch',
   'signal',
   'drain',
   'release',

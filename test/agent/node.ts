@@ -3,18 +3,32 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 const CREDENTIALS = { AccessKeyId: 'id', SecretAccessKey: 'key', Token: 'token', Expiration: '2999-01-01T00:00:00Z' };
+export const STARTED = 1_800_000_000;
 const NEW_STATES = { RegisterTargets: 'initial', DeregisterTargets: 'draining' };
 
 const targetXml = ([address, state]) =>
   `<member><Target><Id>${address}</Id></Target><TargetHealth><State>${state}</State></TargetHealth></member>`;
 
+function listXml(name, item) {
+  const fields = Object.entries(item).map(([field, value]) => `<${field}>${value}</${field}>`);
+  return `<${name}><member>${fields.join('')}</member></${name}>`;
+}
+
 /**
  * Makes this process a node: it gets the seeder's facts, and a mock of the metadata service, CloudFormation and a target
  * group. `waitStatus` is that of the wait for the first boot, which has none until it has begun. `targets` holds each
- * target's state by its address.
+ * target's state by its address. `state` and `refresh` are those of its Auto Scaling group, which notes what it is `told`.
  */
 export function pretendNode() {
-  const blank = () => ({ waitStatus: undefined, listening: [], signals: [], targets: new Map() });
+  const blank = () => ({
+    waitStatus: undefined,
+    listening: [],
+    signals: [],
+    targets: new Map(),
+    state: 'InService',
+    refresh: {},
+    told: [],
+  });
   const aws = blank();
   const server = createServer(async (request, response) => {
     if (request.url.startsWith('/latest/'))
@@ -32,6 +46,15 @@ export function pretendNode() {
     }
     if (Action === 'DescribeTargetHealth')
       return reply(`<TargetHealthDescriptions>${[...aws.targets].map(targetXml).join('')}</TargetHealthDescriptions>`);
+    if (Action === 'DescribeAutoScalingInstances')
+      return reply(listXml('AutoScalingInstances', { AutoScalingGroupName: 'group', LifecycleState: aws.state }));
+    if (Action === 'DescribeInstanceRefreshes') return reply(listXml('InstanceRefreshes', aws.refresh));
+    if (call.AutoScalingGroupName === 'group') {
+      aws.told.push(
+        Action === 'CancelInstanceRefresh' ? 'cancel' : `${call.LifecycleHookName} ${call.LifecycleActionResult}`,
+      );
+      return reply('');
+    }
     if (NEW_STATES[Action]) {
       for (const [name, address] of Object.entries(call))
         if (name.startsWith('Targets.')) aws.targets.set(address, NEW_STATES[Action]);
@@ -50,6 +73,7 @@ export function pretendNode() {
       STACK: 'demo',
       CREATION_WAIT: 'Wait',
       GROUP: 'Group',
+      STARTED,
     };
     Object.assign(process.env, { AWS_ENDPOINT_URL: url, AWS_EC2_METADATA_SERVICE_ENDPOINT: url });
     for (const [name, value] of Object.entries(facts)) process.env[`KUBESEED_${name}`] = value;

@@ -15,7 +15,7 @@ export interface Staged extends Described {
   readonly images: AgentConfig['images'];
 }
 
-export async function stage(kind: string, digest: string): Promise<Staged> {
+export async function stage(folder: string, digest: string): Promise<Staged> {
   const rows = (await seeder('stage', digest)).matchAll(/^(\d+) (\d+):(\d+) (\S+) (.*)$/gm);
   const files = [...rows].map(([, mode = '', uid, gid, source = '', path = '']) => {
     return { path, mode, uid: Number(uid), gid: Number(gid), source: source === '-' ? path : source };
@@ -25,7 +25,7 @@ export async function stage(kind: string, digest: string): Promise<Staged> {
   const { images } = read(PATHS.agentConfig) as AgentConfig;
   return {
     digest,
-    index: readFileSync(`${PATHS.seederCache}/${fact('BUCKET')}/${keys.revision(kind, digest)}`, 'utf8'),
+    index: readFileSync(`${PATHS.seederCache}/${fact('BUCKET')}/${keys.revision(folder, digest)}`, 'utf8'),
     programs: read(PATHS.programs) as Programs,
     files,
     images: images.map(({ archive, image }) => ({ archive: sourceOf(archive), image })),

@@ -31,8 +31,8 @@ export function lastGoodRevision(): string {
 }
 
 /** Does all that needs the store or takes long, and changes nothing that runs. */
-export async function prepareSwitch(kind: string, digest: string): Promise<Pick<Switch, 'there' | 'back'>> {
-  const [from, to] = [await stage(kind, installedRevision()), await stage(kind, digest)];
+export async function prepareSwitch(folder: string, digest: string): Promise<Pick<Switch, 'there' | 'back'>> {
+  const [from, to] = [await stage(folder, installedRevision()), await stage(folder, digest)];
   // If containerd is what the revision repairs, kubelet imports them as it starts.
   await importImages(to).catch((error: unknown) => console.log(`kubeseed: ${describe(error)}`));
   return { there: changesBetween(from, to), back: changesBetween(to, from) };

@@ -2,6 +2,7 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import type { AgentConfig } from '../../protocol/agent-config';
 import type { Assignment } from '../../protocol/rollout';
 import { PROTOCOL } from '../../protocol/version';
+import { folderOf } from '../../store/keys';
 import { getJson } from '../../store/store';
 import { fact, REPORTED, RUN_FOLDER } from '../node';
 import { openStore } from '../store';
@@ -21,7 +22,7 @@ export async function followAssignment(config: AgentConfig): Promise<void> {
   const refused = `${RUN_FOLDER}/refused-${digest}`;
   if (existsSync(refused) && Date.now() - statSync(refused).mtimeMs < RETRY_MS) return;
 
-  const plan = { ...(await prepareSwitch(config.kind, digest)), seconds: HEALTHY_WITHIN_SECONDS, heirs: [] };
+  const plan = { ...(await prepareSwitch(folderOf(config), digest)), seconds: HEALTHY_WITHIN_SECONDS, heirs: [] };
   const { state, detail } = await carryOut(config, plan);
   if (state === 'done') return;
   writeFileSync(refused, '');
