@@ -4,7 +4,7 @@ import { isInline } from '../protocol/content';
 import type { Content, Leaf, Seed, SeedFile } from '../protocol/seed';
 import { type Placeholder, placeholdersIn, spell, standsForSecret } from '../spec/placeholders';
 import { parseS3Uri } from '../spec/values';
-import { folders, FORMAT, readableBy } from '../store/keys';
+import { folders, readableBy } from '../store/keys';
 
 interface Entitlement {
   /** Each as `kind:name`. A final `*` stands for any rest. */
@@ -29,12 +29,14 @@ const ENTITLEMENTS: Partial<Record<string, Entitlement>> = {
   nodes: { secrets: [], leaves: ['authenticator:server'] },
 };
 
-const FOLDERS_WITH_SECRETS = [`${FORMAT}/private/`, folders.nodes, folders.backups];
+const FOLDERS_WITH_SECRETS = [folders.private, folders.nodes, folders.backups];
 
 /** Throws if a seed asks for a secret or a certificate that its nodes may not have, or puts one where others see it. */
-export function expectEntitled({ kind, files, leaves }: Seed): void {
+export function expectEntitled({ kind, group, files, leaves }: Seed): void {
   const entitlement = ENTITLEMENTS[kind] ?? { secrets: [], leaves: [] };
+  const isOwnFolder = group === undefined || (kind === 'workers' && /^[a-z0-9-]+$/.test(group));
   const faults = [
+    ...(isOwnFolder ? [] : ['Only a group of workers has a folder of its own, and under a plain name.']),
     ...files.flatMap((file) => fileFaults(file, entitlement)),
     ...Object.entries(leaves).flatMap(([name, leaf]) => leafFaults(name, leaf, entitlement)),
   ];

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Placement, shortfallOf } from '../protocol/placement';
+import { type Placement, shortfallOf, typesOf } from '../protocol/placement';
 import type { Request } from './custom-resource';
 import type { Services } from './services';
 
@@ -11,10 +11,11 @@ export async function guardInstanceType(request: Request, { fleet, sources }: Se
   if (!after || isDeepStrictEqual(before, after)) return;
   if (request.RequestType === 'Update' && (await fleet.stackStatus(request.StackId)).includes('ROLLBACK')) return;
 
-  const shortfall = shortfallOf(after, await sources.zonesOffering(after.InstanceType, after.Zones));
+  const offering = await Promise.all(typesOf(after).map((type) => sources.zonesOffering(type, after.Zones)));
+  const shortfall = shortfallOf(after, offering.flat());
   if (!shortfall) return;
   // A group that may be empty can still have nodes, which a new type rolls.
-  const isNewType = before !== undefined && before.InstanceType !== after.InstanceType;
+  const isNewType = before !== undefined && !isDeepStrictEqual(typesOf(before), typesOf(after));
   if (shortfall.isFatal || (isNewType && shortfall.isNowhere)) {
     const wayOut = 'Choose another instanceType; kubeseed preflight lists the zones that offer this one.';
     throw new Error(`Refused; none of these nodes was touched. ${shortfall.cause}. ${wayOut}`);

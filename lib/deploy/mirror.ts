@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import type { RemoteContent, Seed } from '../protocol/seed';
 import { sha256OfFile } from '../store/digest';
 import type { StoredObject } from '../store/index-format';
-import { keys } from '../store/keys';
+import { folderOf, keys } from '../store/keys';
 import { writeLargeFile } from '../store/large-files';
 import { inScratchFolder } from '../store/scratch';
 import { extractMembers } from './archive';
@@ -13,6 +13,7 @@ import { download } from './download';
 import { expectCopyable } from './entitlements';
 import { type ArchivedImage, archiveImage } from './oci-archive';
 import { Once } from './once';
+import { expectRegistryLogins } from './registry-logins';
 import { remember, type Services } from './services';
 
 type Remote<Kind> = Extract<RemoteContent, { kind: Kind }>;
@@ -38,7 +39,7 @@ export class Mirror {
       case 'agent':
         return artifact(await this.agent(content));
       case 's3':
-        expectCopyable(content.uri, this.seed.kind, bucket);
+        expectCopyable(content.uri, folderOf(this.seed), bucket);
         return this.userFile(['s3', content.uri, content.version], async (file) =>
           pipeline(await sources.s3Object(content.uri), writeLargeFile(file)),
         );
@@ -48,9 +49,11 @@ export class Mirror {
           (file) => fetchChart(content, file, sources),
         );
       case 'secret':
-        return this.userFile(['secret', content.arn, content.version], async (file) =>
-          writeFile(file, await sources.secret(content.arn)),
-        );
+        return this.userFile(['secret', content.arn, content.version], async (file) => {
+          const secret = await sources.secret(content.arn);
+          if (content.holds) expectRegistryLogins(secret, content.arn);
+          await writeFile(file, secret);
+        });
     }
   }
 
@@ -90,9 +93,9 @@ export class Mirror {
   }
 
   private async userFile(question: string[], fetchTo: (file: string) => Promise<void>): Promise<StoredObject> {
-    const { kind } = this.seed;
-    const keyFor = (sha256: string) => keys.object(kind, sha256);
-    const sha256 = await this.remembered([kind, ...question], async (folder) => {
+    const owner = folderOf(this.seed);
+    const keyFor = (sha256: string) => keys.object(owner, sha256);
+    const sha256 = await this.remembered([owner, ...question], async (folder) => {
       await fetchTo(join(folder, 'file'));
       return this.upload(join(folder, 'file'), keyFor);
     });

@@ -2,23 +2,25 @@ import pLimit from 'p-limit';
 import { leadingCertificate } from '../pki/certificates';
 import { bytesOf, isInline } from '../protocol/content';
 import { isAgentsOwn, PATHS } from '../protocol/conventions';
+import { MAPPINGS_SET } from '../protocol/iam-login';
 import type { SeedProperties } from '../protocol/resources';
 import type { Content, Seed, SeedFile } from '../protocol/seed';
 import { readSeed } from '../protocol/written-seed';
 import { sha256 } from '../store/digest';
 import { formatLiveSet, formatRevision, liveSetsOf, parseLiveSet, type StoredObject } from '../store/index-format';
-import { keys } from '../store/keys';
+import { folderOf, keys } from '../store/keys';
 import { Credentials } from './credentials';
 import { expectEntitled } from './entitlements';
 import { Filler, type FillerSources } from './filler';
 import { Mirror } from './mirror';
 import { Once } from './once';
 import type { Services } from './services';
+import { withWorkerRoles } from './worker-roles';
 
 const CERTIFICATES = 'certificates';
 const FILES_AT_ONCE = 8;
-/** Upkeep is the only other writer of a live set, and writes it once in a run. */
-const LIVE_SET_ATTEMPTS = 3;
+/** The other writers of a live set, upkeep and each group with a role of its own, write it once in a run. */
+const LIVE_SET_ATTEMPTS = 5;
 
 /** Turns one slot's seed into objects in the store. */
 export class Publisher {
@@ -52,7 +54,7 @@ export class Publisher {
    * that exists is whole.
    */
   async publishRevision(): Promise<{ digest: string; base: string }> {
-    const { kind, files, units } = this.seed;
+    const [{ files, units }, folder] = [this.seed, folderOf(this.seed)];
     await this.services.store.put(keys.published, Buffer.from(new Date().toISOString()));
     const filler = new Filler(this.sources);
     const limit = pLimit(FILES_AT_ONCE);
@@ -63,13 +65,13 @@ export class Publisher {
       );
     const revision = {
       files: await Promise.all(stored),
-      liveSets: this.liveSets.map((set) => keys.liveSet(kind, this.slot, set)),
+      liveSets: this.liveSets.map((set) => keys.liveSet(folder, this.slot, set)),
       units,
     };
 
     const index = formatRevision(revision);
     const digest = sha256(index);
-    await this.services.store.create(keys.revision(kind, digest), Buffer.from(index));
+    await this.services.store.create(keys.revision(folder, digest), Buffer.from(index));
     const base = formatRevision({
       ...revision,
       files: revision.files.filter(({ path }) => !isAgentsOwn(path)),
@@ -114,7 +116,7 @@ export class Publisher {
   /** It writes only over what it has read, so a certificate that it keeps never undoes a renewal. */
   private async publishLiveSet(set: string): Promise<void> {
     const { store } = this.services;
-    const key = keys.liveSet(this.seed.kind, this.slot, set);
+    const key = keys.liveSet(folderOf(this.seed), this.slot, set);
     for (let attempt = 0; attempt < LIVE_SET_ATTEMPTS; attempt++) {
       const stored = await store.get(key);
       const issued = [stored, await this.counterpartOf(set)].flatMap((one) => (one ? certificatesIn(one) : []));
@@ -140,7 +142,10 @@ export class Publisher {
     const files = this.seed.files
       .filter((file) => file.live === (set === this.spareSet ? CERTIFICATES : set))
       .map(async (file) => ({ ...file, bytes: await naming(file, render(file.content, filler)) }));
-    return Buffer.from(formatLiveSet(await Promise.all(files)));
+    const rendered = await Promise.all(files);
+    return Buffer.from(
+      formatLiveSet(set === MAPPINGS_SET ? await withWorkerRoles(rendered, this.services.store) : rendered),
+    );
   }
 
   private async storeContent(content: Content, filler: Filler): Promise<StoredObject> {
@@ -148,7 +153,7 @@ export class Publisher {
       return this.sources.mirror.copy(await filler.fill(content));
     const bytes = await render(content, filler);
     const hash = sha256(bytes);
-    const key = keys.object(this.seed.kind, hash);
+    const key = keys.object(folderOf(this.seed), hash);
     const { store } = this.services;
     await this.once.run(key, async () => {
       if (!(await store.has(key))) await store.put(key, bytes);

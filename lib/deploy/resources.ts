@@ -8,11 +8,12 @@ import {
   type RecordProperties,
   RESOURCE_TYPES,
   type SeedProperties,
+  type SubnetsProperties,
   type WaitCloserProperties,
 } from '../protocol/resources';
 import type { Assignment } from '../protocol/rollout';
 import { PROTOCOL } from '../protocol/version';
-import { keys } from '../store/keys';
+import { folderOf, keys } from '../store/keys';
 import { putJson } from '../store/store';
 import { applyAddon, removeAddon } from './addons';
 import { dropOrdersOfFailedUpgrade, openAddonOrders } from './addons/orders';
@@ -28,10 +29,15 @@ import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
 import { restoreFrom } from './restore-from';
 import type { Services } from './services';
+import { subnetsByZone } from './subnets';
+import { admitWorkerRole, dismissWorkerRole } from './worker-roles';
 
 export async function handle(request: Request, services: Services): Promise<Outcome> {
   if (request.RequestType === 'Delete') {
     if (request.ResourceType === RESOURCE_TYPES.addon) await removeAddon(request, services);
+    // A role that stayed mapped would still be a node, so that failure has to show.
+    else if (request.ResourceType === RESOURCE_TYPES.workerRole)
+      await dismissWorkerRole(services.store, request.PhysicalResourceId ?? NEVER_CREATED);
     // A store that is already gone must not block a stack's deletion.
     else await remove(request, services).catch(console.warn);
     return { PhysicalResourceId: request.PhysicalResourceId ?? NEVER_CREATED };
@@ -70,11 +76,19 @@ export async function handle(request: Request, services: Services): Promise<Outc
       return { PhysicalResourceId: 'launch-version', Data: { Version } };
     }
     case RESOURCE_TYPES.assignment: {
-      const { Slot, Revision, Base } = properties as AssignmentProperties;
+      const { Slot, Revision, Base, Group } = properties as AssignmentProperties;
       const assignment: Assignment = { protocol: PROTOCOL, revisions: { [Slot]: Revision } };
-      await putJson(services.store, keys.assignment('workers', `${Slot}-${Base}`), assignment);
+      await putJson(
+        services.store,
+        keys.assignment(folderOf({ kind: 'workers', group: Group }), `${Slot}-${Base}`),
+        assignment,
+      );
       return { PhysicalResourceId: 'assignment' };
     }
+    case RESOURCE_TYPES.workerRole:
+      return { PhysicalResourceId: await admitWorkerRole(services.store, request) };
+    case RESOURCE_TYPES.subnets:
+      return { PhysicalResourceId: 'subnets', Data: subnetsByZone(properties as SubnetsProperties) };
     case RESOURCE_TYPES.liveFiles: {
       const publisher = await Publisher.of(properties as SeedProperties, services);
       await publisher.publishLiveSets();

@@ -4,15 +4,18 @@ import { PATHS, TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../protocol/conven
 import type { RollGuardProperties } from '../protocol/resources';
 import { WorkerJoin } from '../spec/options';
 import { parseRevision } from '../store/index-format';
-import { folders, keys } from '../store/keys';
+import { folders } from '../store/keys';
 import type { Store } from '../store/store';
 import { StoredRevision } from './stored-revision';
 
 /** Of the workers' revisions that a stack has. A stack lets go of one only after its workers have been replaced. */
 export async function joinsInUse(store: Store): Promise<WorkerJoin[]> {
   const joins: WorkerJoin[] = [];
-  for (const folder of await store.folders(folders.holders)) {
-    const index = await store.get(keys.revision('workers', posix.basename(folder)));
+  const held = (await store.folders(folders.holders)).map((folder) => posix.basename(folder));
+  const owners = (await store.folders(folders.nodes)).filter((folder) => /^workers(\.|$)/.test(posix.basename(folder)));
+  const revisions = (await Promise.all(owners.map((folder) => store.list(`${folder}revisions/`)))).flat();
+  for (const key of revisions.filter((one) => held.includes(posix.basename(one)))) {
+    const index = await store.get(key);
     if (!index) continue;
     const isIam = parseRevision(index.toString()).has(WORKER_KUBECONFIGS.iam);
     joins.push(isIam ? WorkerJoin.IAM : WorkerJoin.TOKEN);

@@ -34,6 +34,11 @@ test.each([
 
 test.each([
   ['every zone offers it', on('patchy'), on('common')],
+  [
+    'another of its types is offered',
+    undefined,
+    { ...RELEASED, Placement: { ...on('nowhere', 'any').Placement, OtherTypes: ['common'] } },
+  ],
   ['only the image changes', on('nowhere'), { ...on('nowhere'), Image: 'ami-0' }],
   ['a rollback goes back to it', on('common'), on('nowhere'), 'UPDATE_ROLLBACK_IN_PROGRESS'],
   ['a rollback goes back to 0.1.0', on('patchy'), RELEASED, 'UPDATE_ROLLBACK_IN_PROGRESS'],
