@@ -5,10 +5,20 @@ import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { readAssembly } from '../../lib/rehearsal/stack/assembly';
 import { readPackageJson } from '../../lib/spec/assets';
+import { exampleFiles } from '../../scripts/examples';
 import { MINIMAL, project } from '../support/projects';
 
 const tool = (name) => resolve('node_modules/.bin', name);
 const npm = (cwd, ...args) => run(['npm', ...args, '--prefer-offline', '--no-audit'], { cwd });
+
+const COMPILER = {
+  strict: true,
+  module: 'node20',
+  moduleDetection: 'force',
+  skipLibCheck: true,
+  types: ['node', 'jest'],
+  typeRoots: [resolve('node_modules/@types')],
+};
 
 let repository, onlyNode;
 
@@ -31,10 +41,10 @@ async function tarball() {
   return join(repository, packed.trim().split('\n').at(-1));
 }
 
-async function projectWith(source) {
+/** `versions` has those of the CDK to install beside it. */
+async function projectWith(source, versions = readPackageJson().devDependencies) {
   const folder = project({ 'package.json': '{ "private": true }' });
-  const { devDependencies } = readPackageJson();
-  await npm(folder, 'install', source, ...['aws-cdk-lib', 'constructs'].map((one) => `${one}@${devDependencies[one]}`));
+  await npm(folder, 'install', source, ...['aws-cdk-lib', 'constructs'].map((one) => `${one}@${versions[one]}`));
   return folder;
 }
 
@@ -102,8 +112,7 @@ describe.each([
 
   if (kind !== 'a tarball') return;
 
-  const examples = readdirSync('examples').map((name) => (name.includes('.') ? name : `${name}/cluster.yaml`));
-  test.each(examples)('the example %s synthesizes', async (name) => {
+  test.each(exampleFiles())('the example %s synthesizes', async (name) => {
     cpSync('examples', folder, { recursive: true });
     const stacks = name.endsWith('.ts')
       ? await synth(folder, ['node', '--require', require.resolve('tsx/cjs'), name])
@@ -111,21 +120,35 @@ describe.each([
     expect(stacks).not.toEqual([]);
   });
 
+  test('the oldest aws-cdk-lib of its peer range takes its types and its constructs, and an older one is named', async () => {
+    const { peerDependencies } = readPackageJson();
+    const oldest = Object.fromEntries(Object.entries(peerDependencies).map(([name, range]) => [name, range.slice(1)]));
+    const old = await projectWith(source, oldest);
+    cpSync('examples', old, { recursive: true });
+    // cdk-nag's findings are acknowledged through an API that only later releases have.
+    const production = readFileSync('examples/production/app.ts', 'utf8').replace(/^Validations.*|, Validations/gm, '');
+    const apps = ['production/app.ts', 'team-stack.ts', 'kubeadm.ts'];
+    writeTree(old, {
+      [apps[0]]: production,
+      'tsconfig.json': JSON.stringify({ compilerOptions: COMPILER, files: apps }),
+    });
+    await run([tool('tsc')], { cwd: old });
+    for (const app of apps) expect(await synth(old, ['node', app.replace('.ts', '.js')])).not.toEqual([]);
+    expect(await synth(old, ['node_modules/.bin/kubeseed-app'], { config: 'workloads/cluster.yaml' })).toHaveLength(2);
+
+    await npm(old, 'install', '--legacy-peer-deps', 'aws-cdk-lib@2.150.0');
+    await expect(synth(old, ['node', 'team-stack.js'])).rejects.toThrow(
+      `cdk-kubeseed needs aws-cdk-lib ${oldest['aws-cdk-lib']} or later, but 2.150.0 is installed`,
+    );
+  });
+
   test("the manual's code compiles, and its jest test passes", async () => {
     const pages = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []))];
     const blocks = pages.flatMap((page) => readFileSync(page, 'utf8').match(/(?<=```ts\n)[^]*?(?=```)/g) ?? []);
-    const compilerOptions = {
-      strict: true,
-      module: 'node20',
-      moduleDetection: 'force',
-      skipLibCheck: true,
-      types: ['node', 'jest'],
-      typeRoots: [resolve('node_modules/@types')],
-    };
     writeTree(join(folder, 'manual'), {
       ...Object.fromEntries(blocks.map((code, n) => [code.includes('test(') ? `${n}.test.ts` : `${n}.ts`, code])),
       'given.d.ts': GIVEN,
-      'tsconfig.json': JSON.stringify({ compilerOptions }),
+      'tsconfig.json': JSON.stringify({ compilerOptions: COMPILER }),
     });
     await run([tool('tsc')], { cwd: join(folder, 'manual') });
 
