@@ -14,7 +14,8 @@ export {
   type NodeSeedProps,
 } from './constructs/node-seed';
 export { ServiceAccount, type ServiceAccountProps } from './constructs/service-account';
-export { WorkerGroup, type WorkerGroupProps } from './constructs/worker-group';
+export { WorkerGroup } from './constructs/worker-group';
+export type { WorkerGroupProps } from './constructs/worker-group-props';
 export type {
   AddonOptions,
   AddonSwitch,
@@ -25,8 +26,10 @@ export type {
   ChartOptions,
   CloudControllerOptions,
   ClusterOptions,
+  ContainerdOptions,
   CoreDnsOptions,
   CorePodOptions,
+  DnsRecordOptions,
   Download,
   EncryptionOptions,
   EndpointOptions,
@@ -49,6 +52,8 @@ export type {
   ProgramOptions,
   ProxyOptions,
   Quantities,
+  RegistryCredentials,
+  RegistryMirror,
   ResourceOptions,
   RestoreOptions,
   RoleMapping,
@@ -61,6 +66,7 @@ export type {
   UnitOptions,
   UserMapping,
   WebhookOptions,
+  WorkerKubeletOptions,
   WorkerOptions,
 } from './spec/options';
 export { LogType, PodNetwork, WorkerJoin } from './spec/options';

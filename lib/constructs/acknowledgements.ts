@@ -8,6 +8,7 @@ const RULES = {
   S1: 'Access logs need a second bucket. CloudTrail data events record who reads the store.',
   ELB2: 'A network load balancer logs only TLS listeners, and this one is TCP. The API server keeps an audit log.',
   AS3: 'Nodes are replaced as a matter of course. alarmTopic tells of a master that is not.',
+  EC26: 'Its root volume is encrypted. The rule does not look for the launch template in a mixed instances policy.',
   CFR1: 'It serves two public documents to STS, whose addresses are not published.',
   CFR2: 'It serves two public documents, and takes no input.',
   CFR3: 'Access logs need a second bucket, and the two documents are public.',
@@ -40,16 +41,28 @@ const WILDCARDS: [RegExp, string][] = [
 ];
 
 export function acknowledge(construct: IConstruct, rule: keyof typeof RULES): void {
-  Validations.of(construct).acknowledge({ id: `AwsSolutions-${rule}`, reason: RULES[rule] });
+  record(construct, `AwsSolutions-${rule}`, RULES[rule]);
+}
+
+/** A CDK from before `Validations` has no place for these, and no cdk-nag that would read them. */
+function record(construct: IConstruct, id: string, reason: string): void {
+  const validations = (Validations as typeof Validations | undefined)?.of(construct) as
+    Partial<Validations> | undefined;
+  validations?.acknowledge?.({ id, reason });
 }
 
 /** Only these very resources, so that a wildcard that the user grants is still reported. */
 export function acknowledgeWildcards(holder: IConstruct, [action]: string[], resources: string[]): void {
-  for (const resource of resources.filter((one) => one.includes('*'))) {
-    const spelled = spell(Stack.of(holder).resolve(resource));
-    const [, reason] = WILDCARDS.find(([pattern]) => pattern.test(`${action} ${spelled}`)) ?? [];
-    if (reason) Validations.of(holder).acknowledge({ id: `AwsSolutions-IAM5[Resource::${spelled}]`, reason });
-  }
+  const validate = () => {
+    for (const resource of resources.filter((one) => one.includes('*'))) {
+      const spelled = spell(Stack.of(holder).resolve(resource));
+      const [, reason] = WILDCARDS.find(([pattern]) => pattern.test(`${action} ${spelled}`)) ?? [];
+      if (reason) record(holder, `AwsSolutions-IAM5[Resource::${spelled}]`, reason);
+    }
+    return [];
+  };
+  // A finding spells out the resource, and a reference to another stack has its spelling only at synth.
+  holder.node.addValidation({ validate });
 }
 
 /** As cdk-nag spells a reference in a finding's ID. */

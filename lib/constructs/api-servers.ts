@@ -30,10 +30,11 @@ export class ApiServers extends Construct {
     const { role } = identity;
 
     const machines = new Machines(this, 'Machines', { cluster, machine: options, plan, identity });
-    const group = scalingGroup(this, {
-      cluster,
+    const { group } = scalingGroup(this, {
       machines,
-      size: options,
+      capacity: options,
+      subnetIds: cluster.network.subnets.map(({ subnetId }) => subnetId),
+      securityGroupIds: [cluster.securityGroup.securityGroupId],
       slot: API_SERVER_SLOT,
       values: { ...values, 'api-server-role': role.roleArn },
     });

@@ -19,8 +19,9 @@ export function addCluster(app: App): void {
 
   const { given, name, seconds } = plan.spec;
   const { workers = [], alarmTopicArn, terminationProtection = true, ...options } = given;
+  const shared = { terminationProtection, tags: given.tags };
   const id = stackNameOf(name);
-  const stack = new Stack(app, id, { description: `The Kubernetes cluster ${name}`, terminationProtection });
+  const stack = new Stack(app, id, { description: `The Kubernetes cluster ${name}`, ...shared });
   const controlPlane = new ControlPlane(stack, 'Cluster', {
     ...options,
     ...mapDurations((key) => Duration.seconds(seconds[key])),
@@ -32,7 +33,7 @@ export function addCluster(app: App): void {
 
   // In a stack of their own, workers that fail do not roll the masters back.
   const description = `The workers of the Kubernetes cluster ${name}`;
-  const second = new Stack(app, `${id}-workers`, { description, terminationProtection });
+  const second = new Stack(app, `${id}-workers`, { description, ...shared });
   for (const group of workers) new WorkerGroup(second, group.name, { ...group, controlPlane });
   allowSecondTry(second, controlPlane);
 }

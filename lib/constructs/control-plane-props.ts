@@ -19,7 +19,7 @@ export interface ControlPlaneProps extends ClusterOptions {
   readonly vpcSubnets?: ec2.SubnetSelection;
 
   /**
-   * The key of the store and the etcd volumes. It cannot change later.
+   * The key of the store, the etcd volumes and the groups of `logging`; see also `useKeyEverywhere`. It cannot change later.
    * @default - a new key
    */
   readonly encryptionKey?: kms.IKey;

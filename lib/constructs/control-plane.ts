@@ -10,6 +10,7 @@ import type { ChartOptions, PodRoleOptions } from '../spec/options';
 import { Addons } from './addons';
 import { Blueprint } from './blueprint';
 import { BreakGlass } from './break-glass';
+import { expectSupportedCdk } from './cdk-version';
 import type { ControlPlaneProps } from './control-plane-props';
 import { API_PORT } from './endpoint';
 import { addEndpoints, type Endpoints } from './endpoints';
@@ -24,6 +25,7 @@ import { addOutline } from './outline';
 import { addOutputs } from './outputs';
 import { addAdminRole, launchServers } from './servers';
 import { ServiceAccount } from './service-account';
+import { addClusterTags } from './tags';
 import { Upkeep } from './upkeep';
 import { WorkerCommons } from './worker-commons';
 
@@ -59,6 +61,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
 
   constructor(scope: Construct, id: string, props: ControlPlaneProps) {
     super(scope, id);
+    expectSupportedCdk();
     const blueprint = new Blueprint(this, props);
     const { plan, spec } = blueprint;
     const { cluster, workerSecurityGroup: securityGroup, issuer } = addFoundation(this, blueprint, props);
@@ -88,6 +91,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       defaultPort: API_PORT,
     });
     this.grantPrincipal = masters.role;
+    masters.role.takeGrantsFromAnyStack();
     this.openIdConnectIssuerUrl = issuer?.url;
     this.openIdConnectProviderArn = issuer?.providerArn;
 
@@ -97,6 +101,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     this.monitoring.node.addDependency(masters.ready);
     this.breakGlass = new BreakGlass(this, 'BreakGlass', cluster);
     this.describe(props, masters, endpoints);
+    addClusterTags(this, spec);
     checkLimitsAtSynth(this, { acknowledged: spec.acknowledge });
   }
 

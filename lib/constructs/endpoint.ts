@@ -27,6 +27,8 @@ export class Endpoint extends Construct {
   readonly securityGroup: ec2.SecurityGroup;
   readonly targetGroup: elb.NetworkTargetGroup;
   readonly dnsName: string;
+  /** That of the load balancer's own name. */
+  readonly hostedZoneId: string;
 
   constructor(scope: Construct, id: string, { vpc, subnets, internetFacing, ...props }: EndpointProps) {
     super(scope, id);
@@ -67,5 +69,6 @@ export class Endpoint extends Construct {
     acknowledge(balancer, 'ELB2');
     balancer.addListener('Api', { port: PORTS.apiServer, defaultTargetGroups: [this.targetGroup] });
     this.dnsName = balancer.loadBalancerDnsName;
+    this.hostedZoneId = balancer.loadBalancerCanonicalHostedZoneId;
   }
 }

@@ -1,7 +1,9 @@
 import type * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as route53 from 'aws-cdk-lib/aws-route53';
 import type { Construct } from 'constructs';
 import { vpcRanges } from '../plan/vpc-ranges';
 import { PORTS } from '../protocol/conventions';
+import { dnsNameOf } from '../spec/cluster-spec';
 import { API_PORT, Endpoint } from './endpoint';
 import type { Cluster } from './machines';
 
@@ -42,7 +44,13 @@ export function addEndpoints(
       })
     : undefined;
 
-  const urlOf = ({ dnsName }: Endpoint) => `https://${dnsName}:${PORTS.apiServer}`;
+  const [named, name] = [external ?? internal, dnsNameOf(spec)];
+  if (name) {
+    const aliasTarget = { dnsName: named.dnsName, hostedZoneId: named.hostedZoneId };
+    const hostedZoneId = spec.endpoint.dnsRecord?.hostedZoneId;
+    new route53.CfnRecordSet(scope, 'DnsRecord', { hostedZoneId, name, type: 'A', aliasTarget });
+  }
+  const urlOf = (one: Endpoint) => `https://${name && one === named ? name : one.dnsName}:${PORTS.apiServer}`;
   return {
     internal,
     external,

@@ -32,7 +32,10 @@ export function acceptedPlan<Plan>({ plan, findings }: Verdict<Plan>, place: (on
 export function annotate(scope: Construct, findings: readonly Finding[]): void {
   for (const { severity, code, message, key } of findings) {
     const [id, text] = [`cdk-kubeseed:${code}`, key.length > 0 ? `${formatKey(key)}: ${message}` : message];
-    if (severity === 'warning') Annotations.of(scope).addWarningV2(id, text);
-    else Annotations.of(scope).addInfoV2(id, text);
+    const annotations = Annotations.of(scope);
+    if (severity === 'warning') annotations.addWarningV2(id, text);
+    // Older releases of the CDK have no ID for a notice.
+    else if ('addInfoV2' in (annotations as object)) annotations.addInfoV2(id, text);
+    else annotations.addInfo(text);
   }
 }

@@ -1,7 +1,10 @@
 import type * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as kms from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
+import { usesKeyEverywhere } from '../spec/cluster-spec';
 import type { Blueprint } from './blueprint';
 import type { ControlPlaneProps } from './control-plane-props';
+import { ConfigurationError } from './findings';
 import { Issuer } from './issuer';
 import { addLogGroups } from './log-groups';
 import type { Cluster } from './machines';
@@ -24,7 +27,14 @@ export function addFoundation(
 ): Foundation {
   const { plan, spec, tokens } = blueprint;
   const network = blueprint.network ?? networkOfSpec(scope, spec);
-  const store = new SeedStore(scope, 'Store', { encryptionKey, removalPolicy });
+  if (encryptionKey && spec.encryptionKeyArn)
+    throw new ConfigurationError(`${scope.node.path}: The cluster has encryptionKey and encryptionKeyArn. Keep one.`);
+  const key = spec.encryptionKeyArn ? kms.Key.fromKeyArn(scope, 'Key', spec.encryptionKeyArn) : encryptionKey;
+  const store = new SeedStore(scope, 'Store', {
+    encryptionKey: key,
+    removalPolicy,
+    encryptsLog: usesKeyEverywhere(spec),
+  });
   addOrigin(scope, store, spec);
   const { servers, workers } = securityGroups(scope, network.vpc, spec, plan.masters.aws.openings);
   const logGroups = addLogGroups(scope, { spec, store, removalPolicy });

@@ -1,23 +1,26 @@
-import { type CfnAutoScalingRollingUpdate, Duration, Fn, Stack, Token } from 'aws-cdk-lib';
+import { Duration, Stack, Token } from 'aws-cdk-lib';
 import type * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
-import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import type * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as kms from 'aws-cdk-lib/aws-kms';
 import { Construct, type IDependable } from 'constructs';
 import { DRAIN_HOOK } from '../protocol/conventions';
 import { type GroupTag, groupTags } from '../plan/group-tags';
 import { placementOf } from '../plan/placement';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { boothook } from '../plan/user-data';
-import type { ClusterSpec, MachineSpec } from '../spec/cluster-spec';
-import { keys } from '../store/keys';
+import { type ClusterSpec, type MachineSpec, usesKeyEverywhere } from '../spec/cluster-spec';
+import { folderOf, keys } from '../store/keys';
+import { acknowledge } from './acknowledgements';
+import { admitAutoScaling } from './key-policies';
+import { addLaunchTemplate } from './launch-template';
 import type { Network } from './network';
-import type { NodeRole } from './node-role';
+import type { Identity } from './node-role';
 import { allow } from './policy';
-import { Rights } from './rights';
+import type { Rights } from './rights';
 import { type PublishedSeed, SeedAsset } from './seed-asset';
 import type { SeedStore } from './seed-store';
 import type { UserTokens } from './user-tokens';
 import { KnownValues, type Values } from './values';
-import { acknowledge } from './acknowledgements';
 
 /** What every part of a control plane builds on. */
 export interface Cluster {
@@ -36,7 +39,6 @@ export interface Launch {
   readonly values: Values;
   readonly networkInterface: ec2.CfnLaunchTemplate.NetworkInterfaceProperty;
   readonly creationWait?: string;
-  readonly spot?: boolean;
   /** What a running worker's new agent has to wait for. */
   readonly after?: IDependable[];
 }
@@ -48,14 +50,19 @@ export interface MachinesProps {
   readonly cluster: Cluster;
   readonly machine: MachineSpec;
   readonly plan: GroupPlan;
-  readonly identity: NodeRole;
+  readonly identity: Identity;
+  /** Of a group that does not launch in all of the cluster's. */
+  readonly zones?: string[];
+  readonly rootVolumeKey?: kms.IKey;
 }
+
+type Hook = autoscaling.CfnAutoScalingGroup.LifecycleHookSpecificationProperty;
 
 export interface Launched {
   readonly templateId: string;
+  /** The one that the group launches. */
+  readonly version: string;
   readonly revision: string;
-  /** The template's ID and the version that the group launches, with a colon between them. */
-  readonly machine: string;
   /** What must exist before a node boots, besides its live files. */
   readonly prerequisites: IDependable[];
 }
@@ -66,6 +73,7 @@ export class Machines extends Construct {
   /** What the nodes may do in this stack, which need not be their role's. */
   private readonly nodeRights: Rights;
   private readonly seed: SeedAsset;
+  private readonly rootVolumeKeyArn?: string;
   private previousRevision?: Construct;
 
   constructor(
@@ -77,12 +85,15 @@ export class Machines extends Construct {
     const { cluster, machine, plan, identity } = props;
     const { store, tokens } = cluster;
     this.seed = new SeedAsset(this, 'Seed', { store, plan, tokens });
-    this.nodeRights = Rights.inStackOf(this, 'NodePolicy', identity.role);
+    this.nodeRights = identity.rightsIn(this);
     const { stackId } = Stack.of(this);
     this.nodeRights.allowByValue(['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'], stackId);
     this.grantNeeds();
+    const key = this.rootVolumeKey();
+    if (key) admitAutoScaling(this, key);
+    this.rootVolumeKeyArn = key?.keyArn;
 
-    const zones = cluster.network.subnets.map((subnet) => subnet.availabilityZone);
+    const { zones = cluster.network.subnets.map((subnet) => subnet.availabilityZone) } = props;
     const image = store.resource(this, 'Image', 'machineImage', {
       Image: machine.image,
       Architecture: machine.architecture,
@@ -109,7 +120,7 @@ export class Machines extends Construct {
   launchIn(
     scope: Construct,
     group: autoscaling.CfnAutoScalingGroup,
-    { slot, values, networkInterface, creationWait = '', spot, after = [] }: Launch,
+    { slot, values, networkInterface, creationWait = '', after = [] }: Launch,
   ): Launched {
     const { cluster, machine, identity } = this.props;
     const { spec, network, store } = cluster;
@@ -127,34 +138,15 @@ export class Machines extends Construct {
       signal: { stack: Stack.of(this).stackId, creationWait, group: group.logicalId },
       proxy: spec.proxy?.url,
     });
-    const template = new ec2.CfnLaunchTemplate(scope, 'LaunchTemplate', {
-      launchTemplateData: {
-        imageId: this.image.id,
-        instanceType: machine.instanceType,
-        iamInstanceProfile: { arn: identity.profileArn },
-        instanceMarketOptions: spot ? { marketType: 'spot' } : undefined,
-        userData: Fn.base64(userData),
-        networkInterfaces: [{ deviceIndex: 0, ...networkInterface }],
-        metadataOptions: {
-          httpEndpoint: 'enabled',
-          httpTokens: 'required',
-          // With one hop, a pod that is not on the host's network cannot take the node's identity.
-          httpPutResponseHopLimit: 1,
-          // Where an account turns them on, the slash in the cluster's tag fails every launch: aws/karpenter-provider-aws#7012.
-          instanceMetadataTags: 'disabled',
-        },
-        blockDeviceMappings: [
-          {
-            deviceName: this.image.rootDevice,
-            ebs: {
-              volumeType: 'gp3',
-              volumeSize: machine.rootVolumeGiB,
-              encrypted: true,
-              deleteOnTermination: true,
-            },
-          },
-        ],
-      },
+    const { image, rootVolumeKeyArn } = this;
+    const { profileArn } = identity;
+    const template = addLaunchTemplate(scope, {
+      machine,
+      image,
+      rootVolumeKeyArn,
+      profileArn,
+      userData,
+      networkInterface,
     });
 
     const latest = { LaunchTemplate: template.ref, LatestVersion: template.attrLatestVersionNumber };
@@ -167,8 +159,14 @@ export class Machines extends Construct {
     addTags(group, groupTags(spec.name, slot));
     const prerequisites = [identity, this.nodeRights, store.bucket, network.connected];
     group.node.addDependency(...prerequisites, ...seed.liveFiles, ...assignments);
-    const launched = { templateId: template.ref, machine: `${template.ref}:${version}`, revision: seed.revision.ref };
-    return { ...launched, prerequisites };
+    return { templateId: template.ref, version, revision: seed.revision.ref, prerequisites };
+  }
+
+  private rootVolumeKey(): kms.IKey | undefined {
+    const { rootVolumeKey, machine, cluster } = this.props;
+    if (rootVolumeKey) return rootVolumeKey;
+    if (machine.rootVolumeKeyArn) return kms.Key.fromKeyArn(this, 'RootVolumeKey', machine.rootVolumeKeyArn);
+    return usesKeyEverywhere(cluster.spec) ? cluster.store.key : undefined;
   }
 
   private grantNeeds(): void {
@@ -187,21 +185,10 @@ export class Machines extends Construct {
     if (plan.kind !== 'workers') return { boots: settings.boots, assignments: [] };
 
     const Base = revision.getAttString('Base');
-    const properties = { Slot: slot, Revision: revision.ref, Base };
+    const properties = { Slot: slot, Revision: revision.ref, Base, Group: plan.group };
     const resource = cluster.store.resource(scope, 'Assignment', 'assignment', properties);
     resource.node.addDependency(...after);
-    return { boots: { assignment: keys.assignment(plan.kind, `${slot}-${Base}`), slot }, assignments: [resource] };
-  }
-
-  /** One instance at a time, each of which has to report ready. */
-  rollingUpdate(minInstancesInService: number): CfnAutoScalingRollingUpdate {
-    return {
-      maxBatchSize: 1,
-      minInstancesInService,
-      waitOnResourceSignals: true,
-      pauseTime: this.signalTimeout.toIsoString(),
-      suspendProcesses: ['HealthCheck', 'ReplaceUnhealthy', 'AZRebalance', 'AlarmNotification', 'ScheduledActions'],
-    };
+    return { boots: { assignment: keys.assignment(folderOf(plan), `${slot}-${Base}`), slot }, assignments: [resource] };
   }
 
   get signalTimeout(): Duration {
@@ -215,12 +202,14 @@ export function addTags(group: autoscaling.CfnAutoScalingGroup, tags: GroupTag[]
 
 /** Holds an instance that is being terminated until its agent has drained it, or for `patience` if that does not run. */
 export function addDrainHook(group: autoscaling.CfnAutoScalingGroup, patience: Duration): void {
-  group.lifecycleHookSpecificationList = [
-    {
-      lifecycleHookName: DRAIN_HOOK,
-      lifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING',
-      heartbeatTimeout: patience.toSeconds(),
-      defaultResult: 'CONTINUE',
-    },
-  ];
+  addHook(group, {
+    lifecycleHookName: DRAIN_HOOK,
+    lifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING',
+    heartbeatTimeout: patience.toSeconds(),
+    defaultResult: 'CONTINUE',
+  });
+}
+
+export function addHook(group: autoscaling.CfnAutoScalingGroup, hook: Hook): void {
+  group.lifecycleHookSpecificationList = [...((group.lifecycleHookSpecificationList ?? []) as Hook[]), hook];
 }

@@ -1,7 +1,6 @@
 import { type CfnWaitCondition, RemovalPolicy, Stack, Tags } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct, type IDependable } from 'constructs';
 import { admittedJoins } from '../plan/features/worker-join';
 import type { GroupPlan } from '../plan/plan-cluster';
@@ -10,6 +9,7 @@ import { clusterTag, slotName } from '../protocol/conventions';
 import type { ClusterRecord } from '../store/records';
 import { addCreationWait, addWaitCloser } from './creation-wait';
 import { Healer } from './healer';
+import type { InstanceRole } from './instance-role';
 import { type Cluster, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { allow } from './policy';
@@ -51,7 +51,7 @@ class Slot extends Construct {
 export class Masters extends Construct {
   /** Exists once every master has reported ready for the first time. */
   readonly ready: CfnWaitCondition;
-  readonly role: iam.Role;
+  readonly role: InstanceRole;
   private readonly identity: NodeRole;
   private readonly slots: Slot[];
   private readonly machines: Machines;
@@ -137,7 +137,7 @@ export class Masters extends Construct {
         Name: one.slot,
         Address: one.address,
         Revision: one.revision,
-        Machine: one.machine,
+        Machine: `${one.templateId}:${one.version}`,
       })),
       targetGroupArns,
       launchTemplateIds: launched.map(({ templateId }) => templateId),

@@ -17,6 +17,8 @@ export interface Network {
   readonly connected: IDependable;
   /** The VPC, if it is ours. */
   readonly created?: Construct;
+  /** The VPC is a stand-in, until the CDK has looked it up and synthesizes again. */
+  readonly isPendingLookup?: boolean;
 }
 
 interface NetworkOfVpc extends Network {
@@ -26,7 +28,7 @@ interface NetworkOfVpc extends Network {
 }
 
 export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection, given: NetworkOptions = {}): NetworkOfVpc {
-  const { subnets, internetConnectivityEstablished, isPendingLookup } = vpc.selectSubnets({
+  const { subnets, internetConnectivityEstablished, isPendingLookup } = selectSubnets(vpc, {
     ...selection,
     onePerAz: true,
   });
@@ -42,7 +44,17 @@ export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection, giv
 
   const zonesOf = (list: ec2.ISubnet[]) => list.map((subnet) => subnet.availabilityZone);
   const zones = { zones: zonesOf(subnets), publicZones: zonesOf(publicSubnets), unusedRanges, isPendingLookup };
-  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, zones, options };
+  return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, isPendingLookup, zones, options };
+}
+
+/** A look-up's first pass has none of the subnets that a name or an ID selects. Any do, for the pass to reach its end. */
+export function selectSubnets(vpc: ec2.IVpc, selection: ec2.SubnetSelection): ec2.SelectedSubnets {
+  const selected = vpc.selectSubnets(selection);
+  return selected.isPendingLookup && selected.subnets.length === 0 ? vpc.selectSubnets({ onePerAz: true }) : selected;
+}
+
+export function subnetOptionsOf(subnets: ec2.ISubnet[]): SubnetOptions[] {
+  return subnets.map(({ subnetId, availabilityZone }) => ({ id: subnetId, zone: availabilityZone }));
 }
 
 /** The VPC that the options name by ID, or else a new one. */

@@ -1,5 +1,5 @@
-import { CfnOutput, Stack } from 'aws-cdk-lib';
-import type { Construct } from 'constructs';
+import { AspectPriority, Aspects, CfnOutput, Stack } from 'aws-cdk-lib';
+import type { Construct, IConstruct } from 'constructs';
 import { PORTS } from '../protocol/conventions';
 
 export interface Access {
@@ -17,8 +17,9 @@ export interface Access {
 export function addOutputs(scope: Construct, access: Access): void {
   const { name, server, adminRoleArn } = access;
   const { region } = Stack.of(scope);
+  const outputs: CfnOutput[] = [];
   const output = (id: string, description: string, value?: string) =>
-    value && new CfnOutput(scope, id, { description, value });
+    value && outputs.push(new AccessOutput(scope, id, { description, value }));
 
   const tokenArguments = `--region,${region},eks,get-token,--cluster-name,${name},--role-arn,${adminRoleArn}`;
   const configure = [
@@ -46,4 +47,26 @@ export function addOutputs(scope: Construct, access: Access): void {
   );
   output('AdminRoleArn', 'The IAM role that is mapped to cluster-admin', adminRoleArn);
   output('StoreBucket', "The bucket that holds the cluster's keys and revisions", access.bucketName);
+
+  // Once the app is complete, since the user may yet add an output of the same name, or another cluster.
+  const visit = (node: IConstruct) => node === scope && addPlainNames(scope, outputs);
+  Aspects.of(scope).add({ visit }, { priority: AspectPriority.MUTATING });
+}
+
+class AccessOutput extends CfnOutput {}
+
+/** Repeats each output without the CDK's prefix and hash, where the stack has one cluster and the name is free. */
+function addPlainNames(scope: Construct, outputs: CfnOutput[]): void {
+  const stack = Stack.of(scope);
+  const all = stack.node
+    .findAll()
+    .filter((one) => one instanceof CfnOutput)
+    .filter((one) => one.stack === stack);
+  if (all.some((one) => one instanceof AccessOutput && !outputs.includes(one))) return;
+  const taken = all.map(({ logicalId }): unknown => stack.resolve(logicalId));
+  for (const output of outputs.filter(({ node }) => !taken.includes(node.id))) {
+    const { node, description } = output;
+    const value = output.value as string;
+    new CfnOutput(scope, `Plain${node.id}`, { description, value }).overrideLogicalId(node.id);
+  }
 }

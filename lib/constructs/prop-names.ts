@@ -27,14 +27,14 @@ export function controlPlaneWords(props: TypedProps, network?: NetworkOptions): 
   );
 }
 
-export function partWords({ list, noun }: Part): Rewording {
+export function partWords({ list, noun, objectProps = [] }: Part): Rewording {
   const key = [...list, 0];
   const inner = (schema: Schema, step: Key[number]) =>
     dereference((typeof step === 'number' ? schema.items : schema.properties?.[step]) ?? {});
   const { properties = {} } = key.reduce(inner, dereference(clusterSchema));
   const spelled = formatKey(key).replace(/[.[\]]/g, '\\$&');
   return inTurn(
-    unknownProp(key, [...Object.keys(properties), 'controlPlane']),
+    unknownProp(key, [...Object.keys(properties), ...objectProps, 'controlPlane']),
     phrase(new RegExp(`\\b${spelled}\\.(?=\\w)`, 'g'), ''),
     phrase(new RegExp(`^${spelled}`), `The ${noun}`),
     renamed(key, [], `the ${noun}`),

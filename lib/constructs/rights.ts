@@ -79,13 +79,7 @@ export class Rights extends Construct {
       holder.policy.addStatements(statement);
     }
     statement.addResources(resource);
-    // A finding spells out the resource, and a reference to another stack has its spelling only at synth.
-    this.node.addValidation({
-      validate: () => {
-        acknowledgeWildcards(holder.policy, actions, [resource]);
-        return [];
-      },
-    });
+    acknowledgeWildcards(holder.policy, actions, [resource]);
     this.granted.add(JSON.stringify([actions, resource, conditions]));
   }
 

@@ -1,37 +1,95 @@
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import type { Construct, IDependable } from 'constructs';
+import { LAUNCH_HOOK } from '../protocol/conventions';
 import type { GroupSpec } from '../spec/cluster-spec';
-import type { Cluster, Machines } from './machines';
+import type { WorkerOptions } from '../spec/options';
+import { acknowledge } from './acknowledgements';
+import { addHook, type Launched, type Machines } from './machines';
 import type { Values } from './values';
 
+type Group = autoscaling.CfnAutoScalingGroup;
+type Capacity = GroupSpec &
+  Pick<WorkerOptions, 'instanceTypes' | 'spot' | 'onDemandBase' | 'capacityRebalance' | 'surgePercent'>;
+
 export interface Scaling {
-  readonly cluster: Cluster;
   readonly machines: Machines;
-  readonly size: GroupSpec;
+  readonly capacity: Capacity;
+  readonly subnetIds: string[];
+  readonly securityGroupIds: string[];
   readonly slot: string;
   readonly values: Values;
-  readonly spot?: boolean;
   readonly after?: IDependable[];
 }
 
-/** A group that spreads like nodes over the cluster's subnets, and waits for each to report ready. */
-export function scalingGroup(
-  scope: Construct,
-  { cluster, machines, size, ...launch }: Scaling,
-): autoscaling.CfnAutoScalingGroup {
+/** A group that spreads like nodes over some subnets, and waits for each to report ready. */
+export function scalingGroup(scope: Construct, props: Scaling): Launched & { group: Group } {
+  const { machines, capacity, subnetIds, securityGroupIds, ...launch } = props;
   // No desired capacity, so that a deploy leaves the size where scaling has put it.
   const group = new autoscaling.CfnAutoScalingGroup(scope, 'Group', {
-    minSize: String(size.min),
-    maxSize: String(size.max),
-    vpcZoneIdentifier: cluster.network.subnets.map((subnet) => subnet.subnetId),
-    capacityRebalance: launch.spot,
+    minSize: String(capacity.min),
+    maxSize: String(capacity.max),
+    vpcZoneIdentifier: subnetIds,
+    capacityRebalance: capacity.spot && (capacity.capacityRebalance ?? true),
   });
-  const networkInterface = { groups: [cluster.securityGroup.securityGroupId], associatePublicIpAddress: false };
-  machines.launchIn(scope, group, { ...launch, networkInterface });
-  const resourceSignal = { count: size.min, timeout: machines.signalTimeout.toIsoString() };
-  if (size.min > 0) group.cfnOptions.creationPolicy = { resourceSignal };
-  group.cfnOptions.updatePolicy = {
-    autoScalingRollingUpdate: machines.rollingUpdate(Math.min(size.min, size.max - 1)),
+  const networkInterface = { groups: securityGroupIds, associatePublicIpAddress: false };
+  const launched = machines.launchIn(scope, group, { ...launch, networkInterface });
+  if (capacity.spot || capacity.instanceTypes) mixInstances(group, launched, capacity);
+
+  const resourceSignal = { count: capacity.min, timeout: machines.signalTimeout.toIsoString() };
+  if (capacity.min > 0) group.cfnOptions.creationPolicy = { resourceSignal };
+  if (capacity.surgePercent) rollWithSurge(group, machines, capacity.surgePercent);
+  else rollOneByOne(group, machines, capacity);
+  return { ...launched, group };
+}
+
+/** Even for one type: CloudFormation refuses to roll a group whose launch template asks for spot (hashicorp/terraform#1552). */
+function mixInstances(group: Group, { templateId, version }: Launched, capacity: Capacity): void {
+  const { instanceType, instanceTypes = [instanceType], spot, onDemandBase = 0 } = capacity;
+  const onSpot = {
+    onDemandBaseCapacity: onDemandBase,
+    onDemandPercentageAboveBaseCapacity: 0,
+    spotAllocationStrategy: 'price-capacity-optimized',
   };
-  return group;
+  acknowledge(group, 'EC26');
+  group.launchTemplate = undefined;
+  group.mixedInstancesPolicy = {
+    launchTemplate: {
+      launchTemplateSpecification: { launchTemplateId: templateId, version },
+      overrides: instanceTypes.map((type) => ({ instanceType: type })),
+    },
+    instancesDistribution: spot ? onSpot : undefined,
+  };
+}
+
+function rollOneByOne(group: Group, { signalTimeout }: Machines, { min, max }: Capacity): void {
+  group.cfnOptions.updatePolicy = {
+    autoScalingRollingUpdate: {
+      maxBatchSize: 1,
+      minInstancesInService: Math.min(min, max - 1),
+      waitOnResourceSignals: true,
+      pauseTime: signalTimeout.toIsoString(),
+      suspendProcesses: ['HealthCheck', 'ReplaceUnhealthy', 'AZRebalance', 'AlarmNotification', 'ScheduledActions'],
+    },
+  };
+}
+
+/** An instance refresh launches first at any size, and leaves the desired capacity alone. A rolling update does neither. */
+function rollWithSurge(group: Group, { signalTimeout }: Machines, percent: number): void {
+  // An override, since the CDK has a type for this policy only from 2.263 on.
+  group.addOverride('UpdatePolicy.AutoScalingInstanceRefresh', {
+    Strategy: 'Rolling',
+    Preferences: {
+      MinHealthyPercentage: 100,
+      MaxHealthyPercentage: 100 + percent,
+      // The launch hook has waited for the node already.
+      InstanceWarmup: 0,
+      SkipMatching: true,
+    },
+  });
+  addHook(group, {
+    lifecycleHookName: LAUNCH_HOOK,
+    lifecycleTransition: 'autoscaling:EC2_INSTANCE_LAUNCHING',
+    heartbeatTimeout: signalTimeout.toSeconds(),
+    defaultResult: 'ABANDON',
+  });
 }

@@ -7,7 +7,7 @@ import { isInline } from '../protocol/content';
 import type { Seed } from '../protocol/seed';
 import { writeSeed } from '../protocol/written-seed';
 import { builtPath } from '../spec/assets';
-import { keys } from '../store/keys';
+import { folderOf, keys } from '../store/keys';
 import { ConfigurationError } from './findings';
 import { HandlerRights } from './handler-rights';
 import { jsonAsset } from './json-asset';
@@ -42,8 +42,8 @@ export class SeedAsset extends Construct {
     readonly props: SeedAssetProps,
   ) {
     super(scope, id);
-    const { kind, protocol, leaves, units, files } = props.plan;
-    this.seed = { kind, protocol, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
+    const { kind, group, protocol, leaves, units, files } = props.plan;
+    this.seed = { kind, group, protocol, leaves, units, files: files.map(({ origin: _, ...file }) => file) };
     this.handlerRights = new HandlerRights(this, props.store);
     this.asset = addSeedAsset(this, this.seed, props.tokens, this.handlerRights, scope);
     if (files.some(({ content }) => content.kind === 'agent')) {
@@ -84,7 +84,7 @@ export class SeedAsset extends Construct {
       bucket: store.bucket.bucketName,
       region,
       urlSuffix,
-      boots: { revision: keys.revision(this.seed.kind, revision.ref) },
+      boots: { revision: keys.revision(folderOf(this.seed), revision.ref) },
     };
     return { settings, revision, liveFiles: live };
   }

@@ -1,4 +1,4 @@
-import { CustomResource, Duration, RemovalPolicy, Size, Stack } from 'aws-cdk-lib';
+import { CustomResource, Duration, RemovalPolicy, Size } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import * as kms from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
@@ -18,17 +18,22 @@ import {
   type RollGuardProperties,
   type SeedProperties,
   type Shape,
+  type SubnetsProperties,
   type WaitCloserProperties,
+  type WorkerRoleProperties,
 } from '../protocol/resources';
 import { builtPath } from '../spec/assets';
-import { folders, FORMAT, readableBy } from '../store/keys';
+import { folders, FORMAT } from '../store/keys';
 import { acknowledge } from './acknowledgements';
+import { admitLogGroups, grantLogKey } from './key-policies';
 import { allow } from './policy';
 import { Rights } from './rights';
 
 export interface SeedStoreProps {
   readonly encryptionKey?: kms.IKey;
   readonly removalPolicy?: RemovalPolicy;
+  /** Whether the key also encrypts the functions' log. */
+  readonly encryptsLog?: boolean;
 }
 
 interface Properties {
@@ -46,7 +51,12 @@ interface Properties {
   secondTry: object;
   addon: AddonProperties;
   issuer: IssuerProperties;
+  workerRole: WorkerRoleProperties;
+  subnets: SubnetsProperties;
 }
+
+/** Spelled out, since older releases of the CDK have no constant for it. */
+const RUNTIME = new lambda.Runtime('nodejs24.x', lambda.RuntimeFamily.NODEJS);
 
 /** They create an authority or a key that does not exist yet. */
 const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles', 'addon', 'issuer'];
@@ -79,10 +89,12 @@ export class SeedStore extends Construct {
   /** Running nodes take live files within a minute, so whatever can refuse or undo a deploy has to come first. */
   readonly beforeLiveFiles = new DependencyGroup();
   private readonly logGroup: logs.LogGroup;
+  private readonly logKey?: kms.IKey;
   private origin?: CustomResource;
 
-  constructor(scope: Construct, id: string, { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: SeedStoreProps) {
+  constructor(scope: Construct, id: string, props: SeedStoreProps) {
     super(scope, id);
+    const { encryptionKey, removalPolicy = RemovalPolicy.RETAIN } = props;
     this.key = encryptionKey ?? new kms.Key(this, 'Key', { enableKeyRotation: true, removalPolicy });
     this.bucket = new s3.Bucket(this, 'Bucket', {
       encryptionKey: this.key,
@@ -102,7 +114,10 @@ export class SeedStore extends Construct {
     acknowledge(this.bucket, 'S1');
     this.emptier = this.bucket.node.children.find((child) => child instanceof CustomResource);
 
-    this.logGroup = new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_YEAR, removalPolicy });
+    this.logKey = props.encryptsLog ? this.key : undefined;
+    const retention = logs.RetentionDays.ONE_YEAR;
+    this.logGroup = new logs.LogGroup(this, 'Logs', { retention, removalPolicy, encryptionKey: this.logKey });
+    if (this.logKey) admitLogGroups(this, this.logKey, [this.logGroup]);
     this.handlerRole = functionRole(this, 'Handler');
     this.rights = new Rights(this, 'Rights', this.handlerRole);
     this.handler = this.addFunction(this, 'Handler', {
@@ -114,19 +129,23 @@ export class SeedStore extends Construct {
       memorySize: 1769,
       ephemeralStorageSize: Size.gibibytes(10),
     });
-    this.grantObjects(this.handler, { write: [`${FORMAT}/*`], remove: [`${folders.holders}*`] });
+    this.grantObjects(this.handler, {
+      write: [`${FORMAT}/*`],
+      remove: [`${folders.holders}*`, `${folders.workerRoles}*`],
+    });
   }
 
   /** A function of the deploy bundle, whose role may do nothing yet but write its log. */
   addFunction(scope: Construct, id: string, props: lambda.FunctionOptions & { handler: string }): lambda.Function {
     const created = new lambda.Function(scope, id, {
-      runtime: lambda.Runtime.NODEJS_24_X,
+      runtime: RUNTIME,
       code: lambda.Code.fromAsset(builtPath('deploy')),
       role: props.role ?? functionRole(scope, id),
       logGroup: this.logGroup,
       ...props,
     });
     this.logGroup.grantWrite(created);
+    if (this.logKey) grantLogKey(created, this.logKey);
     acknowledge(created, 'L1');
     return created;
   }
@@ -169,33 +188,7 @@ export class SeedStore extends Construct {
     if (this.emptier) writer.node.addDependency(this.emptier);
   }
 
-  /** Lets a role read what one kind of node boots from, and keeps it from the rest whatever else it is granted. */
-  grantBoot(role: iam.IRole, kind: string, writablePatterns: string[] = []): void {
-    const [readable, writable] = [this.arns(readableBy(kind)), this.arns(writablePatterns)];
-    const viaS3 = { StringLike: { 'kms:ViaService': `s3.${Stack.of(this).region}.*` } };
-    const deny = (statement: iam.PolicyStatementProps) =>
-      this.bucket.addToResourcePolicy(
-        new iam.PolicyStatement({
-          effect: iam.Effect.DENY,
-          principals: [new iam.AnyPrincipal()],
-          conditions: { ArnEquals: { 'aws:PrincipalArn': role.roleArn } },
-          ...statement,
-        }),
-      );
-
-    allow(role, ['s3:GetObject'], readable);
-    allow(role, ['kms:Decrypt'], [this.key.keyArn], viaS3);
-    deny({ actions: ['s3:GetObject'], notResources: readable });
-    const everything = [this.bucket.bucketArn, ...this.arns(['*'])];
-    deny({ notActions: ['s3:GetObject', ...(writable.length > 0 ? ['s3:PutObject'] : [])], resources: everything });
-    if (writable.length === 0) return;
-
-    allow(role, ['s3:PutObject'], writable);
-    allow(role, ['kms:GenerateDataKey'], [this.key.keyArn], viaS3);
-    deny({ actions: ['s3:PutObject'], notResources: writable });
-  }
-
-  private arns(patterns: string[]): string[] {
+  arns(patterns: string[]): string[] {
     return patterns.map((pattern) => this.bucket.arnForObjects(pattern));
   }
 }

@@ -18,8 +18,16 @@ export class SeedTarget {
     const resource = owner.node
       .findAll()
       .find((child) => child instanceof ec2.CfnLaunchTemplate || child instanceof autoscaling.CfnLaunchConfiguration);
-    if (!resource)
-      throw new Error(`${owner.node.path} launches from a template made elsewhere. Pass that as launchTemplate.`);
+    if (!resource) {
+      const ofThisApp =
+        owner instanceof autoscaling.AutoScalingGroup
+          ? 'If this app makes that, pass it as launchTemplate. Otherwise leave'
+          : 'Leave';
+      const wayOut = `${ofThisApp} the prop out, give the template the seed's userData, and call grantBoot() with its role`;
+      throw new Error(
+        `The launch template of ${owner.node.path} is made elsewhere, so its user data cannot be set here. ${wayOut}.`,
+      );
+    }
     if (SeedTarget.seeded.has(resource))
       throw new Error(`${owner.node.path} already has a NodeSeed. Give that one all the files.`);
     SeedTarget.seeded.add(resource);

@@ -2,11 +2,12 @@ import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { SERVICE_ACCOUNT } from '../checks/parts';
 import type { PodRoleOptions } from '../spec/options';
+import { AnyStackPrincipal } from './any-stack-principal';
 import type { ControlPlane } from './control-plane';
 import { ConfigurationError } from './findings';
 import { hostOf } from './host';
 import { checkLimitsAtSynth } from './limits';
-import { PodPrincipal } from './pod-principal';
+import { addClusterTags } from './tags';
 
 export interface ServiceAccountProps extends PodRoleOptions {
   /** The cluster, which may be in another stack. It needs `serviceAccounts.iamRoles`. */
@@ -35,10 +36,11 @@ export class ServiceAccount extends Construct implements iam.IGrantable {
     } = blueprint.planPart(this, SERVICE_ACCOUNT, options, tokens);
     const { role } = addon ? addons.install(this, { addon, tokens, role: aws.podRoles.at(-1) }) : {};
     if (!role) throw new ConfigurationError(`${this.node.path}: namespace and name have to be Kubernetes names.`);
+    addClusterTags(this, blueprint.spec);
     checkLimitsAtSynth(this, { acknowledged: blueprint.spec.acknowledge });
     this.name = options.name;
     this.namespace = options.namespace;
     this.role = role;
-    this.grantPrincipal = new PodPrincipal(this, role);
+    this.grantPrincipal = new AnyStackPrincipal(this, role);
   }
 }

@@ -1,73 +1,114 @@
-import { Duration } from 'aws-cdk-lib';
+import { type CfnResource, Duration, Lazy, Stack } from 'aws-cdk-lib';
+import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as elb from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import type * as iam from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { WORKER_GROUP } from '../checks/parts';
 import { workerTags } from '../plan/group-tags';
 import { optionsInForce } from '../plan/outline';
-import type { WorkerSpec } from '../spec/cluster-spec';
-import type { WorkerOptions } from '../spec/options';
-import type { ControlPlane } from './control-plane';
+import { hasOwnRole, type WorkerSpec } from '../spec/cluster-spec';
+import { GroupRole } from './group-role';
 import { hostOf } from './host';
 import { checkLimitsAtSynth } from './limits';
 import { addDrainHook, addTags, Machines } from './machines';
+import { selectSubnets } from './network';
 import { addOutline } from './outline';
 import { scalingGroup } from './scaling-group';
-
-export interface WorkerGroupProps extends WorkerOptions {
-  /** The cluster to join. It may be in another stack, which keeps a failed worker from rolling the masters back. */
-  readonly controlPlane: ControlPlane;
-}
+import { addClusterTags } from './tags';
+import { SharedConnections, TargetConnections } from './worker-connections';
+import { optionsOf, type WorkerGroupProps } from './worker-group-props';
+import { subnetsOf } from './worker-subnets';
 
 /** How long a terminating worker waits for disruption budgets. */
 const DRAIN_TIMEOUT = Duration.minutes(15);
 
 /** An Auto Scaling group of workers, seeded and gated as the masters are. */
-export class WorkerGroup extends Construct implements ec2.IConnectable, iam.IGrantable {
-  /** For scaling policies and alarms of your own. */
+export class WorkerGroup
+  extends Construct
+  implements ec2.IConnectable, iam.IGrantable, elb.IApplicationLoadBalancerTarget, elb.INetworkLoadBalancerTarget
+{
+  /** For scaling policies, schedules and lifecycle hooks of your own. */
+  readonly autoScalingGroup: autoscaling.IAutoScalingGroup;
   readonly autoScalingGroupName: string;
-  /** The security group and the role are those of all the cluster's workers. */
-  readonly connections: ec2.Connections;
+  /** At the version that the group launches. */
+  readonly launchTemplate: ec2.ILaunchTemplate;
+  /** The nodes' role. Without `ownRole` or a role of yours, other groups have it too. */
+  readonly role: iam.IRole;
   readonly grantPrincipal: iam.IPrincipal;
+  /** The group's own security group. Without one, that of all the cluster's workers. */
+  readonly connections: ec2.Connections;
 
-  constructor(scope: Construct, id: string, { controlPlane, ...options }: WorkerGroupProps) {
+  private readonly securityGroup?: ec2.ISecurityGroup;
+  private readonly targetGroupArns = new Set<string>();
+
+  constructor(scope: Construct, id: string, props: WorkerGroupProps) {
     super(scope, id);
-    const { blueprint, cluster, workers } = hostOf(controlPlane);
-    workers.claimName(options.name);
+    const { controlPlane, vpcSubnets, rootVolumeKey } = props;
+    const { blueprint, cluster: shared, workers } = hostOf(controlPlane);
+    const selected = vpcSubnets && selectSubnets(shared.network.vpc, vpcSubnets);
+    const options = optionsOf(props, selected, this.node.path);
+    workers.claim(options.name, options.roleArn);
+
     const tokens = blueprint.tokens.copy();
     const plan = blueprint.planPart(this, WORKER_GROUP, options, tokens);
-    const group = tokens.restore(plan.machine) as WorkerSpec;
+    const [spec, cluster] = [tokens.restore(plan.machine) as WorkerSpec, { ...shared, tokens }];
+    const role = { cluster, workers, group: spec.name, given: props.role ?? spec.roleArn };
+    const identity = hasOwnRole(spec) ? new GroupRole(this, role) : workers.identity;
+    this.securityGroup = props.securityGroup ?? this.securityGroupOf(spec, cluster.network.vpc);
+    const subnets = subnetsOf(this, cluster, spec);
 
-    const shared = { ...cluster, securityGroup: workers.securityGroup, tokens };
-    const machines = new Machines(this, 'Machines', {
-      cluster: shared,
-      machine: group,
-      plan,
-      identity: workers.identity,
-    });
-    const scaling = scalingGroup(this, {
-      cluster: shared,
-      machines,
-      size: group,
-      slot: group.name,
+    const zones = [...new Set(subnets.map(({ zone }) => zone))];
+    const { group, templateId, version } = scalingGroup(this, {
+      machines: new Machines(this, 'Machines', { cluster, machine: spec, plan, identity, zones, rootVolumeKey }),
+      capacity: spec,
+      subnetIds: subnets.map((subnet) => subnet.id),
+      securityGroupIds: [workers.securityGroup, this.securityGroup].flatMap((one) => one?.securityGroupId ?? []),
+      slot: spec.name,
       values: { endpoint: workers.endpoint },
-      spot: group.spot,
       after: [workers.after],
     });
-    scaling.node.addDependency(workers.after);
-    addTags(scaling, workerTags(shared.spec, group));
+    group.node.addDependency(workers.after, ...(selected ? [selected.internetConnectivityEstablished] : []));
+    group.targetGroupArns = Lazy.uncachedList({ produce: () => [...this.targetGroupArns] }, { omitEmpty: true });
+    addTags(group, workerTags(cluster.spec, spec));
+    addDrainHook(group, DRAIN_TIMEOUT);
+    addClusterTags(this, cluster.spec);
 
-    addDrainHook(scaling, DRAIN_TIMEOUT);
-    addOutline(this, {
-      options: tokens.restore(optionsInForce(plan.spec).workers[0] ?? {}),
-      plans: [plan],
-      bearer: this.node.findChild('Assignment'),
-      controlPlane,
-    });
-    checkLimitsAtSynth(this, { acknowledged: shared.spec.acknowledge });
+    const bearer = this.node.findChild('Assignment');
+    workers.holdReferences(bearer.node.defaultChild as CfnResource);
+    const inForce = tokens.restore(optionsInForce(plan.spec).workers[0] ?? {});
+    addOutline(this, { options: inForce, plans: [plan], bearer, controlPlane });
+    checkLimitsAtSynth(this, { acknowledged: cluster.spec.acknowledge });
 
-    this.autoScalingGroupName = scaling.ref;
-    this.connections = new ec2.Connections({ securityGroups: [shared.securityGroup] });
-    this.grantPrincipal = workers.identity.role;
+    this.autoScalingGroup = autoscaling.AutoScalingGroup.fromAutoScalingGroupName(this, 'AutoScalingGroup', group.ref);
+    this.autoScalingGroupName = group.ref;
+    const launched = { launchTemplateId: templateId, versionNumber: version };
+    this.launchTemplate = ec2.LaunchTemplate.fromLaunchTemplateAttributes(this, 'Launched', launched);
+    this.role = identity.role;
+    this.grantPrincipal = identity.role;
+    this.connections = this.securityGroup?.connections ?? new SharedConnections(workers);
+  }
+
+  /** It is what `targets: [group]` calls. The load balancer is let in on the target group's port, such as a NodePort. */
+  attachToApplicationTargetGroup(targetGroup: elb.IApplicationTargetGroup): elb.LoadBalancerTargetProps {
+    const own = this.securityGroup;
+    const isLater = own && Stack.of(own) === Stack.of(this) && Stack.of(targetGroup) !== Stack.of(this);
+    targetGroup.registerConnectable(isLater ? { connections: new TargetConnections(own) } : this);
+    return this.attachTo(targetGroup);
+  }
+
+  /** It is what `targets: [group]` calls. Let the load balancer or its clients in with `connections`. */
+  attachToNetworkTargetGroup(targetGroup: elb.INetworkTargetGroup): elb.LoadBalancerTargetProps {
+    return this.attachTo(targetGroup);
+  }
+
+  private attachTo({ targetGroupArn }: elb.ITargetGroup): elb.LoadBalancerTargetProps {
+    this.targetGroupArns.add(targetGroupArn);
+    return { targetType: elb.TargetType.INSTANCE };
+  }
+
+  private securityGroupOf(spec: WorkerSpec, vpc: ec2.IVpc): ec2.ISecurityGroup | undefined {
+    if (spec.securityGroupId) return ec2.SecurityGroup.fromSecurityGroupId(this, 'SecurityGroup', spec.securityGroupId);
+    return hasOwnRole(spec) ? new ec2.SecurityGroup(this, 'SecurityGroup', { vpc }) : undefined;
   }
 }

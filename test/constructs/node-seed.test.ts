@@ -1,9 +1,9 @@
-import { App } from 'aws-cdk-lib';
+import { App, Fn, Stack } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { NodeSeed } from '../../lib';
-import { newStack, propertiesOf, resources } from '../support/stacks';
+import { newStack, propertiesOf, resources, statementsOf } from '../support/stacks';
 
 const FILES = [{ path: '/etc/team/a', content: 'a' }];
 const machine = {
@@ -77,13 +77,59 @@ test('its files are checked too', () => {
 test('what it cannot seed is refused with the way out', () => {
   const stack = newStack();
   const launchTemplate = new ec2.LaunchTemplate(stack, 'Template', { ...machine, role: roleIn(stack) });
-  expect(() => new NodeSeed(stack, 'A', {})).toThrow('exactly one of');
+  const imported = ec2.LaunchTemplate.fromLaunchTemplateAttributes(stack, 'Imported', { launchTemplateId: 'lt-1' });
+  expect(() => new NodeSeed(stack, 'A', { launchTemplate: imported })).toThrow(
+    "here. Leave the prop out, give the template the seed's userData, and call grantBoot()",
+  );
   expect(() => new NodeSeed(stack, 'B', { autoScalingGroup: groupIn(stack, { launchTemplate }) })).toThrow(
-    'Pass that as launchTemplate',
+    'If this app makes that, pass it as launchTemplate',
   );
   expect(() => new NodeSeed(stack, 'C', { launchTemplate: new ec2.LaunchTemplate(stack, 'Bare', machine) })).toThrow(
     'has no role',
   );
   new NodeSeed(stack, 'D', { launchTemplate });
   expect(() => new NodeSeed(stack, 'E', { launchTemplate })).toThrow('already has a NodeSeed');
+});
+
+describe('for a group that is defined elsewhere', () => {
+  const templateIn = (stack, text) =>
+    new ec2.CfnLaunchTemplate(stack, 'Own', { launchTemplateData: { userData: Fn.base64(text) } });
+  const userDataIn = (stack) => textOf(propertiesOf(stack, 'AWS::EC2::LaunchTemplate')[0].LaunchTemplateData.UserData);
+  const rightsIn = (stack, role) => statementsOf(stack, role).map(({ Effect, Action }) => `${Effect} ${Action}`);
+
+  test('it gives the same user data as it would have put in', () => {
+    const [seeded, own] = [newStack(), newStack()];
+    const userData = ec2.UserData.custom('#!/bin/sh\necho mine');
+    const launchTemplate = new ec2.LaunchTemplate(seeded, 'Template', { ...machine, userData, role: roleIn(seeded) });
+    new NodeSeed(seeded, 'Seed', { launchTemplate, files: FILES });
+    const seed = new NodeSeed(own, 'Seed', { files: FILES });
+    seed.grantBoot(roleIn(own));
+    templateIn(own, seed.userDataBefore(userData.render()));
+
+    expect(userDataIn(own)).toBe(userDataIn(seeded));
+    for (const type of ['AWS::IAM::Policy', 'AWS::S3::BucketPolicy'])
+      expect(new Set(propertiesOf(own, type))).toEqual(new Set(propertiesOf(seeded, type)));
+  });
+
+  test('it lets an imported role read the seed, and denies it the rest', () => {
+    const stack = newStack();
+    new NodeSeed(stack, 'Seed', { files: FILES }).grantBoot(iam.Role.fromRoleName(stack, 'Role', 'theirs'));
+    expect(rightsIn(stack, 'theirs')).toEqual(
+      expect.arrayContaining(['Allow s3:GetObject', 'Allow kms:Decrypt', 'Deny s3:*']),
+    );
+  });
+
+  test('the group and its role may be in another stack', () => {
+    const seed = new NodeSeed(newStack(), 'Seed', { files: FILES });
+    const other = new Stack(App.of(seed), 'Other');
+    seed.grantBoot(roleIn(other));
+    templateIn(other, seed.userData);
+    expect(userDataIn(other)).toMatch(/^#cloud-boothook\n/);
+    expect(rightsIn(other, 'Role')).toEqual(expect.arrayContaining(['Allow s3:GetObject', 'Deny s3:*']));
+  });
+
+  test('a seed that no role can read is refused', () => {
+    const seed = new NodeSeed(newStack(), 'Seed', { files: FILES });
+    expect(() => App.of(seed).synth()).toThrow('No role can read this seed');
+  });
 });

@@ -3,37 +3,31 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import { type Construct, DependencyGroup } from 'constructs';
 import { needs, stacksIn, topOf } from './stack-order';
 
+type Place = 'role' | 'resource';
+type AddToRole = (statement: iam.PolicyStatement) => iam.AddToPrincipalPolicyResult;
+
 /**
- * A role as a grantee, for which no grant makes a cycle of stacks. A policy names both the role and the resource, so it
- * has to be in the one of their two stacks that is deployed later. Which that is shows only once the app is complete.
+ * Grants to a role, none of which makes a cycle of stacks. A policy names both the role and the resource, so it has to
+ * be in the one of their two stacks that is deployed later. Which that is shows only once the app is complete.
  */
-export class PodPrincipal extends iam.PrincipalBase {
-  override readonly principalAccount: string | undefined;
+export class CrossStackGrants {
   private readonly documents = new Map<Stack, iam.PolicyDocument>();
 
   constructor(
     private readonly scope: Construct,
     private readonly role: iam.Role,
-  ) {
-    super();
-    this.principalAccount = role.principalAccount;
-  }
+    /** Whose stack gets the policy where neither needs the other. */
+    private readonly preferred: Place,
+  ) {}
 
-  get policyFragment(): iam.PrincipalPolicyFragment {
-    return this.role.policyFragment;
-  }
-
-  dedupeString(): string {
-    return `PodPrincipal:${this.role.node.path}`;
-  }
-
-  override addToPrincipalPolicy(statement: iam.PolicyStatement): iam.AddToPrincipalPolicyResult {
+  /** `addToRole` gets what names no resource of another stack. */
+  add(statement: iam.PolicyStatement, addToRole: AddToRole): iam.AddToPrincipalPolicyResult {
     const owners = statement.resources.map((resource) => this.otherStackOf(resource));
-    if (!owners.some(Boolean)) return this.role.addToPrincipalPolicy(statement);
+    if (!owners.some(Boolean)) return addToRole(statement);
     for (const owner of new Set(owners)) {
       const part = statement.copy({ resources: statement.resources.filter((_, index) => owners[index] === owner) });
       if (owner) this.documentFor(owner).addStatements(part);
-      else this.role.addToPrincipalPolicy(part);
+      else addToRole(part);
     }
     return { statementAdded: true, policyDependable: new DependencyGroup() };
   }
@@ -51,24 +45,23 @@ export class PodPrincipal extends iam.PrincipalBase {
     const [{ role, scope }, document] = [this, new iam.PolicyDocument()];
     this.documents.set(owner, document);
 
-    const place = () => placeOfPolicies(topOf(Stack.of(role)), topOf(owner));
+    const place = () => placeOfPolicies(topOf(Stack.of(role)), topOf(owner), this.preferred);
     new PolicyIfChosen(scope, `GrantsOf${Names.uniqueId(owner)}`, role, document, () => place() === 'role');
     new PolicyIfChosen(owner, `GrantsTo${Names.uniqueId(scope)}`, role, document, () => place() === 'resource');
     return document;
   }
 }
 
-type Place = 'role' | 'resource' | 'undecided';
+const places = new WeakMap<Stack, Map<Stack, Place | 'undecided'>>();
 
-const places = new WeakMap<Stack, Map<Stack, Place>>();
-
-function placeOfPolicies(ofRole: Stack, ofResource: Stack): Place | undefined {
-  const known = places.get(ofRole) ?? new Map<Stack, Place>();
+function placeOfPolicies(ofRole: Stack, ofResource: Stack, preferred: Place): Place | 'undecided' | undefined {
+  const known = places.get(ofRole) ?? new Map<Stack, Place | 'undecided'>();
   places.set(ofRole, known);
   if (!known.has(ofResource)) {
     // While the stacks are searched, the policy is in neither.
     known.set(ofResource, 'undecided');
-    known.set(ofResource, needs(ofRole, ofResource) ? 'role' : 'resource');
+    const isRolesLater = preferred === 'role' ? !needs(ofResource, ofRole) : needs(ofRole, ofResource);
+    known.set(ofResource, isRolesLater ? 'role' : 'resource');
   }
   return known.get(ofResource);
 }
