@@ -25,7 +25,16 @@ import { Harshness } from './harshness';
 import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
 import { Network } from './machine/network';
 import { sealedWorkspace } from './seal';
-import { ACCOUNT, DOWNLOADS_HOST, REGION, REGISTRY_HOST, RESPONSES_HOST, SERVICE_ADDRESS, SERVICE_NAMES } from './site';
+import {
+  ACCOUNT,
+  DOWNLOADS_HOST,
+  PRIVATE_REGISTRY_HOST,
+  REGION,
+  REGISTRY_HOST,
+  RESPONSES_HOST,
+  SERVICE_ADDRESS,
+  SERVICE_NAMES,
+} from './site';
 import { Functions } from './stack/functions';
 import type { Tools } from './tools';
 import { Upstream } from './upstream';
@@ -162,7 +171,8 @@ export class Rehearsal {
     const { hostname } = exchange.url;
     const service = hostname.includes('.s3.') ? 's3' : hostname.replace(/\..*/, '');
     try {
-      if (hostname === DOWNLOADS_HOST || hostname === REGISTRY_HOST) await this.upstream.serve(exchange);
+      if ([DOWNLOADS_HOST, REGISTRY_HOST, PRIVATE_REGISTRY_HOST].includes(hostname))
+        await this.upstream.serve(exchange);
       else if (hostname === RESPONSES_HOST) await this.functions.takeResponse(exchange);
       else if (hostname.endsWith(CLOUDFRONT_DOMAIN)) await this.cloudFront.serve(exchange);
       else if (service === 'lambda') await this.functions.serve(exchange);

@@ -13,6 +13,8 @@ export const LINK_LOCAL_RANGE = '169.254.0.0/16';
 
 export const DOWNLOADS_HOST = 'downloads.rehearsal.test';
 export const REGISTRY_HOST = 'registry.rehearsal.test';
+/** It has the same images, for those who have a login. */
+export const PRIVATE_REGISTRY_HOST = 'private-registry.rehearsal.test';
 export const RESPONSES_HOST = 'responses.rehearsal.test';
 
 /** The authenticator that can be had here accepts tokens for no other host. */
@@ -36,6 +38,7 @@ export const SERVICE_NAMES = [
   DOWNLOADS_HOST,
   REGISTRY_HOST,
   RESPONSES_HOST,
+  PRIVATE_REGISTRY_HOST,
 ];
 
 /** Each service has an address of its own, so that a route can lead to one alone. S3 and its buckets have the first. */

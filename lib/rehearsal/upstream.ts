@@ -7,7 +7,7 @@ import { readLargeFile } from '../store/large-files';
 import type { Exchange } from './aws/protocol';
 import { writeTree } from './machine/machine-image';
 import { start, stop, until } from './processes';
-import { DOWNLOADS_HOST } from './site';
+import { DOWNLOADS_HOST, PRIVATE_REGISTRY_HOST } from './site';
 import type { Tools } from './tools';
 import { OWN_TAG, UNVERSIONED } from './tools/image-recipes';
 
@@ -17,6 +17,8 @@ const REGISTRY = '127.0.0.1:5000';
 export class Upstream {
   /** The address of each client, so that a test can see who downloads from outside the store. */
   readonly clients = new Set<string | undefined>();
+  /** Those that the private registry takes, each as `user:password`. */
+  readonly logins = new Set<string>();
   private registry?: ChildProcess;
 
   constructor(private readonly tools: Tools) {}
@@ -44,6 +46,10 @@ export class Upstream {
       return pipeline(readLargeFile(join(this.tools.downloads, basename(url.pathname))), response);
 
     const { method, headers } = request;
+    const login = Buffer.from(headers.authorization?.replace(/^Basic /, '') ?? '', 'base64').toString();
+    if (url.hostname === PRIVATE_REGISTRY_HOST && !this.logins.has(login))
+      return void response.writeHead(401, { 'www-authenticate': 'Basic realm="rehearsal"' }).end();
+
     const forwarded = httpRequest(
       `http://${REGISTRY}${withOwnTag(url.pathname)}`,
       { method, headers, agent: false },

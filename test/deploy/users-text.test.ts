@@ -127,7 +127,7 @@ describe('whatever it looks like, text stays text', () => {
           ...['addons.manifests.*', 'staticPods.*', 'kubelet.configFile', 'audit.policyFile', 'encryption.configFile'],
           ...['authentication.configFile', 'authentication.awsAuthFile', 'authentication.staticTokens.*.user'],
           ...['apiServer.flags.KEY', 'apiServer.env.VALUE', 'authentication.oidc.clientId'],
-          ...['addons.charts.*.chart', 'addons.charts.*.values.VALUE'],
+          ...['addons.charts.*.chart', 'addons.charts.*.values.VALUE', 'workers.*.containerd.configFiles.*'],
         ]),
       );
     });

@@ -17,7 +17,11 @@ jest.mock('../../lib/rehearsal/machine/guest', () => ({
 const ref = (Ref) => ({ Ref });
 const get = (...path) => ({ 'Fn::GetAtt': path });
 const base64 = (text) => Buffer.from(text).toString('base64');
-const HOOK = { LifecycleHookSpecificationList: [{ LifecycleHookName: 'drain', HeartbeatTimeout: 60 }] };
+const HOOK = {
+  LifecycleHookSpecificationList: [
+    { LifecycleHookName: 'drain', LifecycleTransition: 'autoscaling:EC2_INSTANCE_TERMINATING', HeartbeatTimeout: 60 },
+  ],
+};
 
 let rehearsal, harshness, stack, group, first, ImageId, LaunchTemplateId, api;
 

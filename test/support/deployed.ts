@@ -65,13 +65,14 @@ export class DeployedAccount {
     for (const [, { Record }] of ofType('Custom::KubeseedRecord')) await send('Custom::KubeseedRecord', { Record });
 
     const templates = new Map(ofType('AWS::EC2::LaunchTemplate'));
-    for (const [, { LaunchTemplate, VPCZoneIdentifier, Tags }] of ofType('AWS::AutoScaling::AutoScalingGroup')) {
-      const id = LaunchTemplate.LaunchTemplateId;
+    for (const [, group] of ofType('AWS::AutoScaling::AutoScalingGroup')) {
+      const { LaunchTemplate, MixedInstancesPolicy: mixed, VPCZoneIdentifier, Tags } = group;
+      const id = (LaunchTemplate ?? mixed.LaunchTemplate.LaunchTemplateSpecification).LaunchTemplateId;
       this.aws.sources.launchData = async () => templates.get(id).LaunchTemplateData;
       const latest = { LaunchTemplate: id, LatestVersion: String(++this.versions) };
       const { Data } = await send('Custom::KubeseedLaunchVersion', latest);
       const slot = Tags.find(({ Key }) => Key === 'Name').Value.replace(/^[^-]*-/, '');
-      slots[slot].machine = `${id}:${Data.Version} ${VPCZoneIdentifier}`;
+      slots[slot].machine = `${id}:${Data.Version} ${VPCZoneIdentifier} ${JSON.stringify(mixed)}`;
     }
     return slots;
   }

@@ -23,6 +23,10 @@ const REQUIRED = {
   enabled: () => true,
   chart: () => 'chart',
   types: () => ['audit'],
+  registry: (n) => `r${n}.example.invalid`,
+  urls: () => ['https://example.invalid'],
+  hostedZoneId: () => 'Z1',
+  secretArn: () => 'arn:aws:secretsmanager:eu-west-1:111122223333:secret:a',
 };
 
 /** Keys that the schema leaves optional, but without which a neighbour is refused or reaches few nodes. */
@@ -31,6 +35,7 @@ const COMPANIONS = [
   (n) => ({ nodes, content: 'x', roleArn: `${ROLE}/${n}`, groupsClaim: 'groups' }),
   () => ({ nodes }),
   () => ({ version: '1.0.0' }),
+  () => ({ sha256: REQUIRED.sha256() }),
 ];
 
 /** What an option may want its text to start with. */
@@ -55,6 +60,8 @@ const LOCAL_FILES = {
   'addons.charts.*.chart': (name, text) => ({ [`${name}/Chart.yaml`]: text, [`${name}/${text}`]: text }),
   'staticPods.*': plainly(pod()),
   'kubelet.configFile': plainly({}),
+  'workers.*.kubelet.configFile': plainly({}),
+  'workers.*.containerd.configFiles.*': (name, text) => ({ [name]: `# ${text}\nroot = ${JSON.stringify(text)}\n` }),
   'audit.policyFile': plainly({}),
   'authentication.configFile': plainly({}),
   'encryption.configFile': plainly({}),
@@ -112,12 +119,12 @@ export function clusterWith(ways, textFor, root) {
 /** Whether a CDK token can stand there. A key and a local file's name have to be known at synth. */
 export const takesToken = (place) => !place.endsWith('.KEY') && !(place in LOCAL_FILES);
 
-/** A finding's key as a place. One about an entry of `env` or `labels` stands for the whole map. */
+/** A finding's key as a place. One about an entry of `env`, `labels` or `tags` stands for the whole map. */
 export const placeOf = ({ key }) =>
   key
     .map((step) => (typeof step === 'number' ? '*' : step))
     .join('.')
-    .replace(/(?<=\.(env|labels))\..*/s, '');
+    .replace(/(?<=\.(env|labels)|^tags)\..*/s, '');
 
 /**
  * Sorts the places into a few groups that synth accepts together, and gives the errors of those that it refuses even

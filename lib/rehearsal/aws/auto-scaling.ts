@@ -34,9 +34,10 @@ export class AutoScaling {
 
     DescribeAutoScalingInstances: (call) => {
       this.iam.require(call.caller, 'autoscaling:DescribeAutoScalingInstances', '*');
-      const member = listed(call, 'InstanceIds.member.N').map((id) => ({
-        AutoScalingGroupName: this.find(id).group.name,
-      }));
+      const member = listed(call, 'InstanceIds.member.N').map((id) => {
+        const { group, instance } = this.find(id);
+        return { AutoScalingGroupName: group.name, LifecycleState: stateOf(group, instance) };
+      });
       return { AutoScalingInstances: { member } };
     },
 
@@ -57,9 +58,7 @@ export class AutoScaling {
     UpdateAutoScalingGroup: ({ caller, parameters }) => {
       const unknown = Object.keys(parameters).find((name) => !UPDATE_PARAMETERS.test(name));
       if (unknown) throw new AwsError('ValidationError', `The rehearsal cannot update a group's ${unknown}`);
-      const { AutoScalingGroupName = '' } = parameters;
-      const group = this.groups.find(({ name }) => name === AutoScalingGroupName);
-      if (!group) throw new AwsError('ValidationError', `AutoScalingGroup name not found: ${AutoScalingGroupName}`);
+      const group = this.named(parameters.AutoScalingGroupName);
       this.require(caller, 'UpdateAutoScalingGroup', group);
 
       const launchTemplate = {
@@ -73,16 +72,42 @@ export class AutoScaling {
 
     CompleteLifecycleAction: (call) => {
       const { group, instance } = this.authorized(call, 'CompleteLifecycleAction');
-      const { AutoScalingGroupName, LifecycleHookName } = call.parameters;
-      const release =
-        AutoScalingGroupName === group.name &&
-        LifecycleHookName === group.settings.hook?.name &&
-        group.held.get(instance.id);
+      const { AutoScalingGroupName, LifecycleHookName, LifecycleActionResult } = call.parameters;
+      const { hook, launchHook } = group.settings;
+      const waiting =
+        LifecycleHookName === hook?.name ? group.held : LifecycleHookName === launchHook?.name && group.pending;
+      const release = AutoScalingGroupName === group.name && waiting && waiting.get(instance.id);
       if (!release) throw new AwsError('ValidationError', 'No active Lifecycle Action found');
-      release();
+      release(LifecycleActionResult === 'CONTINUE');
+      return {};
+    },
+
+    DescribeInstanceRefreshes: ({ caller, parameters }) => {
+      this.iam.require(caller, 'autoscaling:DescribeInstanceRefreshes', '*');
+      const newest = this.named(parameters.AutoScalingGroupName).refreshes.slice(
+        0,
+        Number(parameters.MaxRecords ?? 50),
+      );
+      const member = newest.map(({ status, started }) => ({ Status: status, StartTime: started.toISOString() }));
+      return { InstanceRefreshes: { member } };
+    },
+
+    CancelInstanceRefresh: ({ caller, parameters }) => {
+      const group = this.named(parameters.AutoScalingGroupName);
+      this.require(caller, 'CancelInstanceRefresh', group);
+      const [latest] = group.refreshes;
+      if (latest?.status !== 'InProgress')
+        throw new AwsError('ActiveInstanceRefreshNotFound', 'No refresh is in progress');
+      latest.status = 'Cancelling';
       return {};
     },
   };
+
+  private named(name?: string): Group {
+    const group = this.groups.find((one) => one.name === name);
+    if (!group) throw new AwsError('ValidationError', `AutoScalingGroup name not found: ${name}`);
+    return group;
+  }
 
   private authorized({ caller, parameters: { InstanceId = '' } }: Call, action: string) {
     const found = this.find(InstanceId);
@@ -122,14 +147,16 @@ export class AutoScaling {
   }
 }
 
-function describeGroup({ name, settings, instances, held }: Group): object {
-  const stateOf = ({ id, terminating }: Instance) => {
-    if (held.has(id)) return 'Terminating:Wait';
-    return terminating ? 'Terminating' : 'InService';
-  };
+function stateOf({ held, pending }: Group, { id, terminating }: Instance): string {
+  if (terminating) return held.has(id) ? 'Terminating:Wait' : 'Terminating';
+  return pending.has(id) ? 'Pending:Wait' : 'InService';
+}
+
+function describeGroup(group: Group): object {
+  const { name, settings, instances } = group;
   const member = instances.map((instance) => ({
     InstanceId: instance.id,
-    LifecycleState: stateOf(instance),
+    LifecycleState: stateOf(group, instance),
     HealthStatus: 'Healthy',
     LaunchTemplate: instance.launchTemplate,
   }));

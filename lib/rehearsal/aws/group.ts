@@ -11,7 +11,19 @@ export interface GroupSettings {
   readonly launchTemplate: TemplateReference;
   readonly request: (launchTemplate: TemplateReference) => LaunchRequest;
   readonly tags: Readonly<Record<string, string>>;
-  readonly hook?: { readonly name: string; readonly seconds: number };
+  /** The hook that holds a terminating instance, and the one that holds a new one. */
+  readonly hook?: Hook;
+  readonly launchHook?: Hook;
+}
+
+interface Hook {
+  readonly name: string;
+  readonly seconds: number;
+}
+
+export interface Refresh {
+  readonly started: Date;
+  status: 'InProgress' | 'Cancelling' | 'Cancelled' | 'Failed' | 'Successful';
 }
 
 /** An Auto Scaling group. It acts when it is told to; it has no status checks of its own. */
@@ -19,6 +31,11 @@ export class Group {
   readonly instances: Instance[] = [];
   /** What lets each instance that a lifecycle hook is holding go. */
   readonly held = new Map<string, () => void>();
+  /** The same for the launch hook. It takes whether the instance may enter service. */
+  readonly pending = new Map<string, (continues: boolean) => void>();
+  /** The newest first. */
+  readonly refreshes: Refresh[] = [];
+  private readonly admissions = new WeakMap<Instance, Promise<boolean>>();
   /** The launches that are under way, or that wait for a predecessor to go. */
   private readonly coming = new Set<Promise<Instance>>();
   private readonly retirements = new WeakMap<Instance, Promise<void>>();
@@ -44,6 +61,11 @@ export class Group {
     return this.expect(this.keepLaunching());
   }
 
+  /** Whether an instance enters service, once its launch hook has ended. */
+  async admitted(instance: Instance): Promise<boolean> {
+    return (await this.admissions.get(instance)) ?? true;
+  }
+
   /** Terminates an instance in the ordinary way: the lifecycle hook, then a shutdown. A second call joins the first. */
   retire(instance: Instance): Promise<void> {
     const retirement = this.retirements.get(instance) ?? this.holdAndShutDown(instance);
@@ -55,6 +77,13 @@ export class Group {
   renew(instance: Instance): void {
     if (instance.terminating) return;
     this.expect(this.retire(instance).then(() => this.keepLaunching())).catch((error: unknown) => {
+      if (!this.isStopped) console.error(error);
+    });
+  }
+
+  /** Retires an instance in the background. */
+  dismiss(instance: Instance): void {
+    this.retire(instance).catch((error: unknown) => {
       if (!this.isStopped) console.error(error);
     });
   }
@@ -89,6 +118,7 @@ export class Group {
         // The settings are read for each try, since the group may be updated between two.
         const instance = await this.ec2.launch(this.settings.request(this.settings.launchTemplate));
         this.instances.push(instance);
+        this.admissions.set(instance, this.holdAtLaunch(instance));
         return instance;
       } catch (error) {
         const isInUse = error instanceof AwsError && error.code === INTERFACE_IN_USE;
@@ -97,6 +127,18 @@ export class Group {
       await sleep(RETRY_MS);
     }
     throw new Error(`The group ${this.name} was stopped or deleted before it could launch`);
+  }
+
+  private async holdAtLaunch(instance: Instance): Promise<boolean> {
+    const { launchHook } = this.settings;
+    if (!launchHook) return true;
+    const continues = await Promise.race([
+      new Promise<boolean>((complete) => this.pending.set(instance.id, complete)),
+      sleep(launchHook.seconds * 1000, false, { ref: false }),
+    ]);
+    this.pending.delete(instance.id);
+    if (!continues) this.dismiss(instance);
+    return continues;
   }
 
   private async holdAndShutDown(instance: Instance): Promise<void> {

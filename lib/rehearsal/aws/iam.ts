@@ -91,11 +91,14 @@ export class Iam {
     const attached = [...this.policies.values()].filter(({ holders }) =>
       owners.some((owner) => holders.includes(owner)),
     );
+    const tags = (this.roles.get(roleArn)?.tags ?? []).map(
+      ({ Key, Value }) => [`aws:PrincipalTag/${Key}`, Value] as const,
+    );
     return isAllowed([...attached.flatMap(({ statements }) => statements), ...this.statementsOf(roleArn)], {
       principal: roleArn,
       action,
       resource,
-      context,
+      context: { ...Object.fromEntries(tags), ...context },
     });
   }
 
@@ -114,6 +117,6 @@ export class Iam {
   }
 }
 
-function arnOf(roleName: string): string {
+export function arnOf(roleName: string): string {
   return `arn:aws:iam::${ACCOUNT}:role/${roleName}`;
 }

@@ -1,5 +1,5 @@
 import type { Rehearsal } from '../rehearsal';
-import type { Iam } from './iam';
+import { arnOf, type Iam } from './iam';
 import { AwsError, listed, type Operations } from './protocol';
 
 export interface TemplateReference {
@@ -19,7 +19,9 @@ export interface LaunchData {
     AssociatePublicIpAddress?: boolean;
     DeleteOnTermination?: boolean;
   }[];
-  readonly BlockDeviceMappings?: { DeviceName: string }[];
+  readonly BlockDeviceMappings?: { DeviceName: string; Ebs?: { KmsKeyId?: string } }[];
+  readonly TagSpecifications?: { ResourceType: string }[];
+  readonly InstanceMarketOptions?: object;
 }
 
 /** CloudFormation adds versions to a template, and never moves its default. */
@@ -52,8 +54,9 @@ export class LaunchTemplates {
   }
 
   roleArnOf({ IamInstanceProfile }: LaunchData): string {
-    const [role] = this.stacks.find('AWS::IAM::InstanceProfile', IamInstanceProfile.Arn).properties.Roles as string[];
-    return String(this.stacks.find('AWS::IAM::Role', role).attributes?.Arn);
+    const [role = ''] = this.stacks.find('AWS::IAM::InstanceProfile', IamInstanceProfile.Arn).properties
+      .Roles as string[];
+    return arnOf(role);
   }
 
   readonly operations: Operations = {

@@ -47,10 +47,15 @@ function applies({ Principal = '*', Condition = {}, ...statement }: Statement, a
   const covers = (value: string, listed?: OneOrMany, excluded?: OneOrMany) =>
     [listed ?? excluded ?? []].flat().some((pattern) => matches(pattern, value)) === (listed !== undefined);
 
+  // A pattern with a variable that has no value matches nothing.
+  const filled = (patterns?: OneOrMany) =>
+    patterns &&
+    [patterns].flat().map((one) => one.replace(/\$\{(.+?)\}/g, (_, key: string) => String(context[key] ?? '\0')));
+
   return (
     (Principal === '*' || covers(access.principal, Object.values(Principal).flat())) &&
     covers(access.action, statement.Action, statement.NotAction) &&
-    covers(access.resource, statement.Resource, statement.NotResource) &&
+    covers(access.resource, filled(statement.Resource), filled(statement.NotResource)) &&
     Object.entries(Condition).every(([operator, keys]) =>
       Object.entries(keys).every(([key, wanted]) => holds(operator, [wanted].flat(), context[key])),
     )

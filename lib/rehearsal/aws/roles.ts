@@ -26,6 +26,7 @@ export class Role {
   /** The ARNs of managed policies. */
   readonly attached = new Set<string>();
   trust?: PolicyDocument;
+  tags: readonly { readonly Key: string; readonly Value: string }[] = [];
 
   constructor(private readonly name: string) {}
 

@@ -9,7 +9,10 @@ export interface Definition {
   readonly DeletionPolicy?: string;
   readonly UpdateReplacePolicy?: string;
   readonly CreationPolicy?: { readonly ResourceSignal: { readonly Count: number; readonly Timeout: string } };
-  readonly UpdatePolicy?: { readonly AutoScalingRollingUpdate?: RollingUpdate };
+  readonly UpdatePolicy?: {
+    readonly AutoScalingRollingUpdate?: RollingUpdate;
+    readonly AutoScalingInstanceRefresh?: { readonly Preferences: { readonly MaxHealthyPercentage: number } };
+  };
 }
 
 export interface RollingUpdate {

@@ -2,15 +2,15 @@
 import { addressAt } from '../../spec/cidr';
 import { type LaunchRequest, type Placement, ROOT_DEVICE } from '../aws/ec2';
 import type { LaunchData, TemplateReference } from '../aws/launch-templates';
+import { isAllowed } from '../aws/policies';
 import type { Rehearsal } from '../rehearsal';
-import { REGION } from '../site';
+import { ACCOUNT, REGION } from '../site';
 
 export interface GroupProperties {
   readonly MinSize: string;
   readonly AvailabilityZones?: string[];
   readonly VPCZoneIdentifier?: string[];
   readonly LaunchTemplate: TemplateReference;
-  readonly LifecycleHookSpecificationList?: { LifecycleHookName: string; HeartbeatTimeout: number }[];
   readonly Tags?: { Key: string; Value: string; PropagateAtLaunch: boolean }[];
 }
 
@@ -38,6 +38,8 @@ export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): Lau
     throw new Error("The launch template's volume is not the image's root volume");
   }
 
+  expectUsableKeys(rehearsal, data);
+
   const tags = (group.Tags ?? []).filter((tag) => tag.PropagateAtLaunch).map(({ Key, Value }) => [Key, Value] as const);
   return {
     zone: group.AvailabilityZones?.[0] ?? `${REGION}a`,
@@ -50,10 +52,23 @@ export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): Lau
   };
 }
 
+/** Auto Scaling's own role needs the key's policy to name it. That of a key outside the stacks is taken to. */
+function expectUsableKeys(rehearsal: Rehearsal, { BlockDeviceMappings = [] }: LaunchData): void {
+  const principal = `arn:aws:iam::${ACCOUNT}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
+  for (const resource of BlockDeviceMappings.flatMap(({ Ebs }) => Ebs?.KmsKeyId ?? [])) {
+    const policy = rehearsal.logs.keyPolicies.get(resource);
+    const allows = (action: string) =>
+      !policy ||
+      isAllowed(policy.Statement, { principal, action, resource, context: { 'kms:GrantIsForAWSResource': 'true' } });
+    if (!['kms:CreateGrant', 'kms:Decrypt', 'kms:GenerateDataKeyWithoutPlaintext', 'kms:ReEncryptTo'].every(allows))
+      throw new Error('Client.InvalidKMSKey.InvalidState: The KMS key provided is in an incorrect state');
+  }
+}
+
 function placement(
   rehearsal: Rehearsal,
   group: GroupProperties,
-  { NetworkInterfaces: [primary] = [], SecurityGroupIds }: LaunchData,
+  { NetworkInterfaces: [primary] = [], SecurityGroupIds, TagSpecifications = [] }: LaunchData,
 ): Placement {
   const { VPCZoneIdentifier: [subnet] = [], AvailabilityZones: zones = [] } = group;
   if (!primary?.NetworkInterfaceId) {
@@ -64,6 +79,8 @@ function placement(
     };
   }
 
+  if (TagSpecifications.some(({ ResourceType }) => ResourceType === 'network-interface'))
+    throw new Error('You cannot specify tags for network interfaces if there are no network interfaces being created');
   const fixed = rehearsal.find('AWS::EC2::NetworkInterface', primary.NetworkInterfaceId).attributes
     ?.placement as Placement;
   if (subnet || zones.join() !== (fixed.zone ?? zones[0]) || primary.Groups || primary.DeleteOnTermination !== false) {

@@ -21,6 +21,7 @@ const DOWNLOADS: [RegExp, string][] = [
   [/\/etcd[^/]*$/, 'etcd'],
 ];
 
+const DEFAULT_RUNTIME = /(?<=^default_runtime_name = ")(?!runc").*(?=")/m;
 const NO_PROXY = /localhost,127\.0\.0\.1,169\.254\.169\.254,\S*/g;
 
 /** A seed with the programs that can be had here, and without what would need AWS or the internet. */
@@ -57,7 +58,7 @@ function standInImages({ files }: Seed, { version }: Context): Map<string, strin
       images.set(image, `${REGISTRY_HOST}/${name}:v${version}`);
     if (image && name === 'aws-iam-authenticator') images.set(image, ownImage(UNVERSIONED.authenticator));
 
-    const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox_image = ").*(?=")/m.exec(content.text)) || [];
+    const [sandbox] = (content.kind === 'text' && /(?<=^\s*sandbox(_image)? = ").*(?=")/m.exec(content.text)) || [];
     if (sandbox) images.set(sandbox, ownImage(UNVERSIONED.pause));
   }
   return images;
@@ -87,6 +88,10 @@ function standIn(
   ) {
     note(`No static pod ${posix.basename(path)}, whose image cannot be had here`);
     return undefined;
+  }
+  if (content.kind === 'text' && path === '/etc/containerd/config.toml' && DEFAULT_RUNTIME.test(content.text)) {
+    note("runc in place of a drop-in's default runtime");
+    return text(content.text.replace(DEFAULT_RUNTIME, 'runc'));
   }
   if (path === PATHS.objects && content.kind === 'yaml')
     return yaml(...content.documents.filter((one) => isServed(one, note)));

@@ -33,15 +33,24 @@ function standIn(id: string, definition: Definition, imageId: string, note: Note
   const { Type, Properties = {}, DependsOn = [], CreationPolicy } = definition;
   const withProperties = (changes: object) => ({ ...definition, Properties: { ...Properties, ...changes } });
 
-  if (Type === 'AWS::AutoScaling::AutoScalingGroup' && [DependsOn].flat().join().includes('MachinesNodePolicy')) {
+  if (
+    Type === 'AWS::AutoScaling::AutoScalingGroup' &&
+    /(Machines|Identity\w*)NodePolicy/.test([DependsOn].flat().join())
+  ) {
     if (Properties.AvailabilityZones) return definition;
     if (Properties.MinSize !== '1') note('One node for each group, whatever its size');
+    if (Properties.TargetGroupARNs) note('No load balancer in front of the workers');
     const ResourceSignal = { Timeout: 'PT1H', ...CreationPolicy?.ResourceSignal, Count: 1 };
-    return { ...withProperties({ MinSize: '1' }), CreationPolicy: { ResourceSignal } };
+    return { ...withProperties({ MinSize: '1', TargetGroupARNs: undefined }), CreationPolicy: { ResourceSignal } };
   }
   if (Type === RESOURCE_TYPES.machineImage) {
     note('Debian 13 on amd64 in place of the machine image');
     return withProperties({ Image: imageId, Architecture: 'amd64' });
+  }
+  if (Type === RESOURCE_TYPES.subnets) {
+    note("The rehearsal's zones in place of those that a group names");
+    const [Zones, Id] = [select(Properties, 'Zones.*'), select(Properties, 'Subnets.*.Id')[0]];
+    return withProperties({ Subnets: Zones.map((Zone) => ({ Id, Zone })) });
   }
   if (Type === RESOURCE_TYPES.origin && Properties.RestoreFrom) {
     note('An empty cluster in place of restoreFrom');

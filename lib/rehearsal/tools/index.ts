@@ -30,6 +30,8 @@ export interface Tools {
   readonly haproxy: string[];
   readonly registry: string[];
   readonly registryStorage: string;
+  /** What the registry has, each as its repository and tag. */
+  readonly images: string[];
   readonly downloads: string;
   /** For `artifacts.helm`. */
   readonly helm: Download;
@@ -79,6 +81,7 @@ export async function installTools(): Promise<Tools> {
     haproxy: [...loader, join(root, 'usr/sbin/haproxy')],
     registry: [...loader, join(root, 'usr/bin/docker-registry')],
     registryStorage: await cached('images', recipes, (draft) => writeImages(draft, recipes)),
+    images: recipes.map(({ name }) => name).sort(),
     downloads,
     helm: helmArchive as Download,
     authority: { certificate: read(site, 'ca.crt'), key: read(site, 'ca.key') },

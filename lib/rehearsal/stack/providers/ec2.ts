@@ -32,7 +32,7 @@ export const ec2: Providers = {
           DeviceIndex: only(0),
           AssociatePublicIpAddress: used,
         },
-        BlockDeviceMappings: { DeviceName: used, Ebs: hardware },
+        BlockDeviceMappings: { DeviceName: used, Ebs: used },
         MetadataOptions: {
           HttpEndpoint: only('enabled'),
           HttpTokens: only('required'),
@@ -40,9 +40,12 @@ export const ec2: Providers = {
           HttpPutResponseHopLimit: harmless("It keeps pods from the node's identity, which none of ours asks for."),
         },
         InstanceType: hardware,
-        InstanceMarketOptions: harmless('A spot instance boots as any other does.'),
+        InstanceMarketOptions: used,
         Monitoring: harmless('Only alarms read the metrics.'),
-        TagSpecifications: harmless("The tags that nodes and policies go by are the group's."),
+        TagSpecifications: {
+          ResourceType: used,
+          Tags: harmless("The tags that nodes and policies go by are the group's."),
+        },
       },
     },
     create: ({ LaunchTemplateData }: LaunchTemplate) => withVersions(newId('lt'), [LaunchTemplateData]),

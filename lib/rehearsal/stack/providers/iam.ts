@@ -1,5 +1,5 @@
 import type { PolicyDocument } from '../../aws/policies';
-import { description, harmless, labels, only, used } from '../vocabulary';
+import { description, harmless, only, used } from '../vocabulary';
 import { generatedName, named } from './names';
 import { type Context, type Created, type Existing, inPlace, type Providers } from './provider';
 
@@ -7,6 +7,7 @@ interface Role {
   readonly AssumeRolePolicyDocument?: PolicyDocument | string;
   readonly ManagedPolicyArns?: string[];
   readonly Policies?: InlinePolicy[];
+  readonly Tags?: { Key: string; Value: string }[];
 }
 
 interface InlinePolicy {
@@ -42,7 +43,7 @@ export const iam: Providers = {
       Policies: INLINE_POLICY,
       Description: description,
       MaxSessionDuration: harmless('No rehearsal outlasts the shortest session.'),
-      Tags: labels,
+      Tags: { Key: used, Value: used },
     },
     create(role: Role, context) {
       const created = named('iam', 'role/', 64)(role, context);
@@ -97,6 +98,7 @@ function without(all: string[] = [], kept: string[] = []): string[] {
 function setRole(created: Created, role: Role, old: Role, { stack }: Context): Created {
   const held = stack.rehearsal.iam.role(created.ref);
   const namesOf = ({ Policies = [] }: Role) => Policies.map(({ PolicyName }) => PolicyName);
+  held.tags = role.Tags ?? [];
   const trust = role.AssumeRolePolicyDocument;
   if (trust) held.setTrust(typeof trust === 'string' ? (JSON.parse(trust) as PolicyDocument) : trust);
   for (const arn of without(old.ManagedPolicyArns, role.ManagedPolicyArns)) held.attached.delete(arn);

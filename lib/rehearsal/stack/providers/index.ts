@@ -4,6 +4,7 @@ import { harmless, knownPart, only, used, type Vocabulary } from '../vocabulary'
 import { autoScaling } from './auto-scaling';
 import { cloudFormation } from './cloudformation';
 import { customResource } from './custom-resource';
+import { dns } from './dns';
 import { ec2 } from './ec2';
 import { iam } from './iam';
 import { issuer } from './issuer';
@@ -17,6 +18,7 @@ import { vpc } from './vpc';
 const PROVIDERS: Providers = {
   ...autoScaling,
   ...cloudFormation,
+  ...dns,
   ...ec2,
   ...iam,
   ...issuer,

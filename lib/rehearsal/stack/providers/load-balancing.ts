@@ -6,6 +6,9 @@ import { harmless, labels, only, settings, used } from '../vocabulary';
 import { arn, generatedName } from './names';
 import { type Context, inPlace, type Providers } from './provider';
 
+/** It stands for the hosted zone that has the names of a region's load balancers. */
+export const BALANCERS_ZONE = 'ZREHEARSAL';
+
 interface Listener {
   readonly LoadBalancerArn: string;
   readonly Port: number;
@@ -49,7 +52,7 @@ export const loadBalancing: Providers = {
       const address = await context.stack.rehearsal.network.addHost(DNSName);
       const LoadBalancerFullName = `net/${name}/${id}`;
       const ref = arn('elasticloadbalancing', `loadbalancer/${LoadBalancerFullName}`);
-      return { ref, attributes: { DNSName, LoadBalancerFullName, address } };
+      return { ref, attributes: { DNSName, LoadBalancerFullName, CanonicalHostedZoneID: BALANCERS_ZONE, address } };
     },
     update: inPlace,
   },
@@ -91,7 +94,10 @@ export const loadBalancing: Providers = {
       Port: used,
       Protocol: only('TCP'),
       DefaultActions: { Type: only('forward'), TargetGroupArn: used },
+      Tags: labels,
     },
+    replacedBy: ['LoadBalancerArn', 'Port', 'DefaultActions'],
+    update: inPlace,
     async create({ LoadBalancerArn, Port, DefaultActions: [action] }: Listener, { stack: { rehearsal } }) {
       const address = rehearsal.find(BALANCER, LoadBalancerArn).attributes?.address;
       await rehearsal.loadBalancers.listen(String(address), Port, action.TargetGroupArn);

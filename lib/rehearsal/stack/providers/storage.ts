@@ -73,11 +73,11 @@ export const storage: Providers = {
   },
 };
 
-/** What a key allows a service is judged. Any other statement has to leave every decision to the roles' own policies. */
+/** What a key allows a service, or a role that a condition names, is judged. Any other statement has to leave every decision to the roles' own policies. */
 function keyStatements(statements: unknown, path: string, report: (path: string) => void): unknown {
   const toRoles = { Effect: only('Allow'), Action: only('kms:*'), Resource: only('*'), Principal: { AWS: oneAccount } };
   return [statements].flat().map((one) => {
-    const isForService = select(one, 'Principal.Service').length > 0;
+    const isForService = ['Principal.Service', 'Condition'].some((path) => select(one, path).length > 0);
     return knownPart(one, isForService ? POLICY_DOCUMENT.Statement : toRoles, report, path);
   });
 }
