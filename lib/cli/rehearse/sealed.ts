@@ -9,6 +9,7 @@ import { preview } from '../../protocol/content';
 import { PATHS, PORTS } from '../../protocol/conventions';
 import { relay } from '../../rehearsal/processes';
 import { Rehearsal } from '../../rehearsal/rehearsal';
+import { REGISTRY_HOST } from '../../rehearsal/site';
 import { readAssembly } from '../../rehearsal/stack/assembly';
 import { shapeIn, withStandIns } from '../../rehearsal/stand-ins';
 import { installTools } from '../../rehearsal/tools';
@@ -54,10 +55,11 @@ async function main({ assembly, timeout, access }: SealedRun): Promise<number> {
 async function report(rehearsal: Rehearsal, name: string, failure?: string): Promise<string> {
   const boots = (await Promise.all(rehearsal.s3.stores().map((store) => latestBoots(store, Infinity)))).flat();
   const lines = boots.map((boot) => `  ${rehearsal.ec2.nameOf(boot.instance)} ${boot.instance}: ${timeline(boot)}`);
+  const images = rehearsal.tools.images.map((image) => `  ${REGISTRY_HOST}/${image}`);
   const failed = boots.find(({ outcome }) => outcome === 'failed');
   const verdict = failure
     ? [...(failed ? failureLines(failed) : [failure]), '', `FAILED: ${name} does not boot.`]
-    : [`PASSED: ${name} boots, and every node reports ready.`];
+    : ['Pods can use only these images', ...images, '', `PASSED: ${name} boots, and every node reports ready.`];
   return ['', ...(boots.length > 0 ? ['Timeline, from the start of user data', ...lines, ''] : []), ...verdict].join(
     '\n',
   );

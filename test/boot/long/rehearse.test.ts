@@ -42,6 +42,9 @@ test('a cluster boots, is kept for kubectl, and leaves nothing behind after Ctrl
     /\d+s demo-general: the node is ready[^]*demo-master-0 i-\w+: seed [\d.]+s, .*login [^]*\nPASSED/,
   );
 
+  expect(rehearsal.output).toMatch(/Pods can use only these images[^]*registry.rehearsal.test\/toolbox:rehearsal/);
+  expect(rehearsal.output).not.toContain('unfinished');
+
   const kubectl = [
     join((await installTools()).kubernetes, 'kubectl'),
     /--kubeconfig \S+/.exec(rehearsal.output)[0].replace(' ', '='),
