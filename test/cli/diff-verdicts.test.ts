@@ -63,6 +63,12 @@ describe('of a cluster file', () => {
     [{ files: [{ path: '/opt/a', content: 'a', nodes: ['general'] }] }, 'nothing, nothing, replaced'],
     [{ masters: { count: 1, rootVolumeGiB: 50 }, ...workers({ spot: true }) }, 'replaced, nothing, replaced'],
     [{ apiServers: { instanceType: 'm7i.xlarge' }, ...workers({ image: 'ami-1' }) }, 'nothing, replaced, replaced'],
+    [workers({ ownRole: true }), 'nothing, nothing, replaced'],
+    [workers({ zones: ['eu-west-1a'] }), 'nothing, nothing, replaced'],
+    [workers({ instanceTypes: ['m7i.large', 'm6i.large'] }), 'nothing, nothing, replaced'],
+    [{ masters: { count: 1, labels: { tier: 'a' } }, ...workers({ surgePercent: 50 }) }, 'in place, nothing, in place'],
+    [{ tags: { team: 'a' } }, 'replaced, replaced, replaced'],
+    [{ useKeyEverywhere: true }, 'replaced, replaced, replaced'],
     [{ bootTimeout: '20m' }, 'replaced, replaced, replaced'],
     [{ network: { ...NETWORK, subnets: subnets('abcd') } }, 'nothing, replaced, replaced'],
   ])('%j', async (change, expected) => {

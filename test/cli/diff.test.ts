@@ -40,7 +40,7 @@ describe('every key of the schema', () => {
   function valuesOf(schema, path) {
     if (schema.enum) return schema.enum;
     if (schema.type === 'boolean') return [false, true];
-    if (schema.type === 'integer') return schema.maximum ? [1, 5] : [50, 60];
+    if (schema.type === 'integer') return schema.maximum ? [schema.minimum, schema.maximum] : [50, 60];
     return SAMPLES.find(([pattern]) => pattern.test(path))?.[1] ?? ['one', 'two'];
   }
 

@@ -1,5 +1,5 @@
 import { ACCOUNT } from '../support/account';
-import { cases } from '../support/preflight';
+import { cases, workers } from '../support/preflight';
 
 const ROLE = `arn:aws:iam::${ACCOUNT}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
 const allow = (AWS, Action, Condition) => ({ Effect: 'Allow', Principal: { AWS }, Action, Resource: '*', Condition });
@@ -17,7 +17,20 @@ const via = (service) =>
   });
 const denyIf = (Condition) => ({ ...allow('*', 'kms:Decrypt', Condition), Effect: 'Deny' });
 
+const NAMED = `arn:aws:kms:eu-west-1:${ACCOUNT}:key/1234abcd`;
+
 cases('ebs-key', [
+  [
+    "is the cluster's, where the file names one",
+    { key: { statements: [USE] }, keyArn: NAMED, cluster: { encryptionKeyArn: NAMED } },
+    /^refused: .* CreateGrant with the key arn/,
+  ],
+  [
+    'is judged for each group that has its own',
+    { key: { statements: [USE, ATTACH] }, keyArn: NAMED, cluster: workers({ rootVolumeKeyArn: NAMED }) },
+    /^passed: .* AWS's own/,
+    /^passed: Auto Scaling may use the key arn/,
+  ],
   ["passes if it is AWS's own, named by its ARN", withKey({ KeyManager: 'AWS' }), /^passed/],
   ['is refused if it is gone', withKey(undefined), /^refused: .* is missing/],
   ['is refused if it is disabled', withKey({ KeyState: 'Disabled', grants: [GRANT] }), /^refused: .* is Disabled/],

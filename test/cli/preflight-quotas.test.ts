@@ -135,3 +135,12 @@ cases('elastic-ips', [
     /^not-checked: .* cloudformation:ListStackResources/,
   ],
 ]);
+
+cases('vcpus', [
+  [
+    "of a spot group's base count as on-demand ones",
+    { quotas: { 'L-1216C47A': 64, 'L-34B43A08': 64 }, cluster: workers({ spot: true, min: 3, onDemandBase: 1 }) },
+    /^passed: Standard on-demand: the cluster needs 8 /,
+    /^passed: Standard spot: the cluster needs 4 /,
+  ],
+]);

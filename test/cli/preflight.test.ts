@@ -149,3 +149,21 @@ cases('instance-types', [
   ],
   ['are not checked while the zones are refused', { subnets: defaultSubnets('a') }, /^not-checked/],
 ]);
+
+cases('instance-types', [
+  [
+    'of a group are looked for in its own zones, where any of them will do',
+    {
+      offerings: { 'm6i.large': zones('b'), 'm5.large': [] },
+      cluster: workers(
+        { instanceTypes: ['m5.large', 'm6i.large'], zones: zones('b') },
+        { instanceType: 'm6i.large', zones: zones('a') },
+        { zones: zones('d') },
+      ),
+    },
+    /^passed: masters/,
+    /^passed: w0: m5.large or m6i.large is offered in eu-west-1b\.$/,
+    /^refused: w1: m6i.large is not offered in eu-west-1a\./,
+    /^refused: w2: the cluster has no subnet in eu-west-1d/,
+  ],
+]);

@@ -109,13 +109,13 @@ function ec2(account) {
   };
 }
 
-function kms({ key, defaultKey }) {
-  const owner = defaultKey.split(':')[4];
-  const find = ({ KeyId }) => (key && KeyId === defaultKey ? key : fail('NotFoundException'));
+function kms({ key, defaultKey, keyArn = defaultKey }) {
+  const owner = keyArn.split(':')[4];
+  const find = ({ KeyId }) => (key && KeyId === keyArn ? key : fail('NotFoundException'));
   return {
     'kms:DescribeKey': (parameters) => {
       const { KeyManager = 'CUSTOMER', KeyState = 'Enabled' } = find(parameters);
-      return { KeyMetadata: { Arn: defaultKey, AWSAccountId: owner, KeyManager, KeyState } };
+      return { KeyMetadata: { Arn: keyArn, AWSAccountId: owner, KeyManager, KeyState } };
     },
     'kms:GetKeyPolicy': (parameters) => {
       if (owner !== ACCOUNT) throw denial('kms:GetKeyPolicy');

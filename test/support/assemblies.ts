@@ -6,7 +6,7 @@ import { handle } from '../../lib/deploy/resources';
 import { evaluate } from '../../lib/rehearsal/stack/intrinsics';
 import { sha256 } from '../../lib/store/digest';
 import { parseLiveSet, parseRevision } from '../../lib/store/index-format';
-import { keys } from '../../lib/store/keys';
+import { folderOf, keys } from '../../lib/store/keys';
 import { services } from './services';
 import { resources } from './stacks';
 
@@ -58,7 +58,7 @@ export async function publishAll(aws, requests) {
   const published = [];
   for (const request of requests) {
     const physicalId = await publish(aws, request);
-    if (request.type.endsWith('Revision')) published.push([request.seed.kind, request.Slot, physicalId]);
+    if (request.type.endsWith('Revision')) published.push([folderOf(request.seed), request.Slot, physicalId]);
   }
   return Object.fromEntries(
     published.map(([kind, slot, digest]) => [`${kind}/${slot}`, { digest, files: filesOf(aws, kind, digest) }]),
@@ -76,7 +76,8 @@ function filesOf({ store }, kind, digest) {
 }
 
 /** As if an earlier deploy had fetched each image, object, secret and chart. The content of each is its own address. */
-function rememberSources({ store }, { kind, files }, values) {
+function rememberSources({ store }, seed, values) {
+  const [kind, { files }] = [folderOf(seed), seed];
   const filled = (text) =>
     text.replace(/<kubeseed:(value|text):([^>]+)>/g, (_, type, name) =>
       type === 'text' ? '<kubeseed:' : values[name],

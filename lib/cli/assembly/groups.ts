@@ -84,7 +84,9 @@ export async function seededGroup({ stack, bearer }: Site, outline?: Outline): P
 }
 
 function hasReplacingPolicy(policy?: Mapping): boolean {
-  return Boolean(policy?.AutoScalingRollingUpdate ?? policy?.AutoScalingReplacingUpdate);
+  return Boolean(
+    policy?.AutoScalingRollingUpdate ?? policy?.AutoScalingReplacingUpdate ?? policy?.AutoScalingInstanceRefresh,
+  );
 }
 
 function launchersIn(stack: Stack): Launcher[] {
@@ -93,7 +95,10 @@ function launchersIn(stack: Stack): Launcher[] {
   return stack.resources
     .filter(({ Type }) => Type === GROUP)
     .flatMap((group) => {
-      const template = referred(group.Properties.LaunchTemplate, 'AWS::EC2::LaunchTemplate');
+      const template = referred(
+        [group.Properties.LaunchTemplate, group.Properties.MixedInstancesPolicy],
+        'AWS::EC2::LaunchTemplate',
+      );
       const [data = {}] = selectMappings(template?.Properties, 'LaunchTemplateData');
       const image = referred(data, RESOURCE_TYPES.machineImage);
       const revision = referred(data.UserData, RESOURCE_TYPES.revision);
@@ -117,11 +122,20 @@ function machineOf({ stack, group, data, image }: Launcher): Machine {
   const { settings, references } = launchOf(data);
   // CloudFormation's rolling update also follows a change of the subnets.
   const subnets = select(group.Properties, 'VPCZoneIdentifier.*').map(textOf).join(', ');
+  // A role of the user's is in the logical ID of its instance profile.
+  const [role] = /(?<=Identity)[0-9a-f]{8}(?=Profile)/.exec(JSON.stringify(data.IamInstanceProfile)) ?? [];
   return {
-    settings: { ...settings, image: textOf(image.Properties.Image), subnets: blanked(subnets) },
-    references: { ...references, subnets, stack: stack.name },
+    settings: { ...settings, ...mixOf(group), image: textOf(image.Properties.Image), subnets: blanked(subnets) },
+    references: { ...references, ...(role && { role }), subnets, stack: stack.name },
     imageId: stack.physicalIds?.[image.id],
   };
+}
+
+function mixOf({ Properties: { MixedInstancesPolicy: policy } }: Resource): Record<string, string> {
+  if (!policy) return {};
+  const [base] = select(policy, 'InstancesDistribution.OnDemandBaseCapacity');
+  const instanceTypes = select(policy, 'LaunchTemplate.Overrides.*.InstanceType').map(textOf).join(', ');
+  return { instanceTypes, ...(base !== undefined && { spot: 'true', onDemandBase: textOf(base) }) };
 }
 
 async function planOf(name: string, stack: Stack, revision: Resource, outline?: Outline): Promise<NodeGroup['plan']> {

@@ -1,5 +1,6 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { AwsSettings } from '../../aws/fleet';
+import { expectProfile } from '../profile';
 
 /** One region of an account. */
 export interface Account {
@@ -12,6 +13,7 @@ export interface Account {
 
 /** This call needs no right, so a login that is missing or stale fails here and not as a denial in every check. */
 export async function logIn({ profile, region: given }: AwsSettings): Promise<Account> {
+  await expectProfile(profile);
   const client = new STSClient({ profile, region: given });
   const region = await client.config.region();
   const { Arn = '' } = await client.send(new GetCallerIdentityCommand());

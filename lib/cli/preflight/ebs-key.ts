@@ -6,9 +6,14 @@ import {
   KMSClient,
   paginateListGrants,
 } from '@aws-sdk/client-kms';
+import { type ClusterSpec, usesKeyEverywhere } from '../../spec/cluster-spec';
 import { absentIf, type Account, collect } from './account';
+import { groupsIn } from './groups';
 import { type KeyUse, policyDecides, some } from './key-policy';
 import { notChecked, passed, refused, type Verdict } from './verdict';
+
+const DEFAULT = 'default';
+const MANAGED = passed("Root volumes get AWS's own EBS key.");
 
 /** The least with which Auto Scaling launches an instance whose root volume is encrypted. */
 const OPERATIONS: GrantOperation[] = [
@@ -19,20 +24,32 @@ const OPERATIONS: GrantOperation[] = [
   'ReEncryptTo',
 ];
 
-/** Root volumes are encrypted with the account's default key, whether or not it encrypts by default. */
-export async function checkEbsKey(account: Account): Promise<Verdict> {
-  const { KmsKeyId: KeyId = '' } = await new EC2Client(account.settings).send(new GetEbsDefaultKmsKeyIdCommand());
-  const managed = passed("Root volumes get AWS's own EBS key.");
-  // That key does not exist before its first use.
-  if (KeyId.endsWith('alias/aws/ebs')) return managed;
+/** Gives a verdict for each key of root volumes, but for one that the deploy will make. */
+export async function checkEbsKeys(account: Account, spec: ClusterSpec): Promise<Verdict[]> {
+  const usual = usesKeyEverywhere(spec) ? spec.encryptionKeyArn : DEFAULT;
+  const keys = new Set(groupsIn(spec).flatMap(({ machine }) => machine.rootVolumeKeyArn ?? usual ?? []));
+  if (keys.size === 0) return [passed("Root volumes get the cluster's own key.")];
+  const judged = [...keys].map((key) => (key === DEFAULT ? checkDefaultKey(account) : checkKey(account, key, false)));
+  return Promise.all(judged);
+}
 
+/** Without a key of their own, root volumes get the account's default one, whether or not it encrypts by default. */
+async function checkDefaultKey(account: Account): Promise<Verdict> {
+  const { KmsKeyId: KeyId = '' } = await new EC2Client(account.settings).send(new GetEbsDefaultKmsKeyIdCommand());
+  // That key does not exist before its first use.
+  return KeyId.endsWith('alias/aws/ebs') ? MANAGED : checkKey(account, KeyId, true);
+}
+
+async function checkKey(account: Account, KeyId: string, isDefault: boolean): Promise<Verdict> {
   const client = new KMSClient(account.settings);
   const answer = await client.send(new DescribeKeyCommand({ KeyId })).catch(absentIf('NotFoundException'));
   const { Arn = KeyId, KeyManager, KeyState = 'missing', AWSAccountId } = answer?.KeyMetadata ?? {};
-  if (KeyManager === 'AWS') return managed;
-  const key = `the default EBS key ${Arn}`;
+  if (KeyManager === 'AWS') return MANAGED;
+  const key = `the ${isDefault ? 'default EBS key' : 'key'} ${Arn}`;
   if (KeyState !== 'Enabled')
-    return refused(`No node can launch, because ${key} is ${KeyState}. Enable it, or make another key the default.`);
+    return refused(
+      `No node can launch, because ${key} is ${KeyState}. Enable it, or ${isDefault ? 'make another key the default' : 'name another'}.`,
+    );
 
   const rights = await rightsOn(client, account, Arn, AWSAccountId === account.id);
   const listed = (isAllowed?: boolean) => OPERATIONS.filter((_, index) => rights[index] === isAllowed).join(', ');

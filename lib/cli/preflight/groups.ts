@@ -1,15 +1,15 @@
 import { clusterTag, slotName, WORKER_TAG } from '../../protocol/conventions';
 import type { ClusterSpec, GroupSpec, MachineSpec } from '../../spec/cluster-spec';
+import type { WorkerOptions } from '../../spec/options';
 
 type Tags = Partial<Record<string, string>>;
 
 /** The masters, the API servers, or a group of workers. */
-export interface Group {
+export interface Group extends Pick<WorkerOptions, 'spot' | 'onDemandBase' | 'zones' | 'subnets'> {
   readonly name: string;
   readonly machine: MachineSpec | GroupSpec;
   readonly min: number;
   readonly max: number;
-  readonly spot?: boolean;
   /** Whether an instance with these tags is one of the group's, from an earlier deploy. */
   readonly owns: (tags: Tags) => boolean;
 }

@@ -6,7 +6,7 @@ import { Failure } from '../failure';
 import { printable, table } from '../table';
 import { type Account, logIn } from './account';
 import { checkBootstrap } from './bootstrap';
-import { checkEbsKey } from './ebs-key';
+import { checkEbsKeys } from './ebs-key';
 import { checkElasticIps } from './elastic-ips';
 import { checkInstanceTypes } from './instance-types';
 import { checkVcpus } from './vcpus';
@@ -51,7 +51,7 @@ async function runChecks(account: Account, spec: ClusterSpec, file: string): Pro
     'instance-types': zones.then(({ names }) => checkInstanceTypes(account, spec, names)),
     vcpus: checkVcpus(account, spec),
     'elastic-ips': checkElasticIps(account, spec),
-    'ebs-key': checkEbsKey(account),
+    'ebs-key': checkEbsKeys(account, spec),
   };
   const results = Object.entries(checks).map(async ([check, verdicts]) =>
     [await verdicts.catch(unanswered)].flat().map((verdict) => ({ check, ...verdict })),

@@ -1,7 +1,7 @@
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { zonesOffering } from '../../aws/offerings';
 import { placementOf } from '../../plan/placement';
-import { type Placement, shortfallOf } from '../../protocol/placement';
+import { type Placement, shortfallOf, typesOf } from '../../protocol/placement';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import type { Account } from './account';
 import { groupsIn } from './groups';
@@ -12,17 +12,28 @@ export async function checkInstanceTypes(account: Account, spec: ClusterSpec, zo
   const client = new EC2Client(account.settings);
   const offerings = new Map<string, string[]>();
   const verdicts: Verdict[] = [];
-  for (const { name, machine } of groupsIn(spec)) {
-    const offering = offerings.get(machine.instanceType) ?? (await zonesOffering(client, machine.instanceType));
-    offerings.set(machine.instanceType, offering);
-    verdicts.push(judge(name, placementOf(spec, machine, zones), offering));
+  for (const { name, machine, zones: wanted, subnets } of groupsIn(spec)) {
+    const absent = wanted?.find((zone) => !zones.includes(zone));
+    if (absent) {
+      verdicts.push(
+        refused(`${name}: the cluster has no subnet in ${absent}. Choose zones among ${zones.join(', ')}.`),
+      );
+      continue;
+    }
+    const placement = placementOf(spec, machine, subnets?.map(({ zone }) => zone) ?? wanted ?? zones);
+    for (const type of typesOf(placement))
+      offerings.set(type, offerings.get(type) ?? (await zonesOffering(client, type)));
+    verdicts.push(
+      judge(name, placement, [...new Set(typesOf(placement).flatMap((type) => offerings.get(type) ?? []))]),
+    );
   }
   return verdicts;
 }
 
 function judge(group: string, placement: Placement, offering: string[]): Verdict {
   const shortfall = shortfallOf(placement, offering);
-  if (!shortfall) return passed(`${group}: ${placement.InstanceType} is offered in ${placement.Zones.join(', ')}.`);
+  if (!shortfall)
+    return passed(`${group}: ${typesOf(placement).join(' or ')} is offered in ${placement.Zones.join(', ')}.`);
 
   const wayOut =
     offering.length > 0

@@ -20,7 +20,7 @@ interface Demand {
 export async function checkVcpus(account: Account, spec: ClusterSpec): Promise<Verdict[]> {
   const client = new EC2Client(account.settings);
   const usage = (await Promise.all([runningInstances(client), unusedReservations(client, account.id)])).flat();
-  const groups = groupsIn(spec);
+  const groups = groupsIn(spec).flatMap(byMarket);
 
   const verdicts: Verdict[] = [];
   const quotas = new Map<string, VcpuQuota>();
@@ -34,6 +34,16 @@ export async function checkVcpus(account: Account, spec: ClusterSpec): Promise<V
   return verdicts;
 }
 
+/** The on-demand base of a spot group draws on another quota than the rest of it. */
+function byMarket(group: Group): Group[] {
+  const { min, max, onDemandBase: base } = group;
+  if (!base) return [group];
+  return [
+    { ...group, spot: false, min: Math.min(min, base), max: base },
+    { ...group, min: Math.max(min - base, 0), max: max - base },
+  ];
+}
+
 function quotaOf({ machine, spot }: Group): VcpuQuota | undefined {
   return vcpuQuotaOf(machine.instanceType, spot);
 }
@@ -43,7 +53,8 @@ function demandOn({ code }: VcpuQuota, groups: Group[], usage: Usage[]): Demand 
   const at = (size: (group: Group) => number) =>
     drawing.map((group) => ({ type: group.machine.instanceType, count: size(group) }));
   // A deploy leaves a group at the size that scaling has given it.
-  const present = ({ owns }: Group) => usage.filter(({ tags }) => owns(tags)).length;
+  const present = ({ owns, spot, onDemandBase }: Group) =>
+    usage.filter((one) => owns(one.tags) && (!onDemandBase || one.spot === spot)).length;
   // The cluster's instances give way to their successors, which can also run in a reservation of their type.
   const isAvailable = ({ type, tags, isReservation }: Usage) =>
     drawing.some((group) => (isReservation ? group.machine.instanceType === type : group.owns(tags)));

@@ -4,7 +4,9 @@ import { optionsInForce } from '../../plan/outline';
 import { type ClusterPlan, type GroupPlan, groupsOf } from '../../plan/plan-cluster';
 import { shapeOf } from '../../plan/shape';
 import { stackNameOf } from '../../protocol/conventions';
+import { usesKeyEverywhere } from '../../spec/cluster-spec';
 import type { Mapping } from '../../spec/data';
+import type { WorkerOptions } from '../../spec/options';
 import type { Configuration, Machine } from './model';
 
 /** A cluster file's configuration, without a synth. Its machines compare only with those of another such. */
@@ -35,17 +37,32 @@ export function configurationOf(plan: ClusterPlan): Configuration {
 
 /** The options that reach the launch template, or that CloudFormation's rolling update follows. */
 function machineOf({ kind, machine, spec }: GroupPlan): Machine {
-  const { instanceType, image, rootVolumeGiB } = machine;
-  const settings = {
+  const { instanceType, image, rootVolumeGiB, rootVolumeThroughput, rootVolumeKeyArn } = machine;
+  const group: Partial<WorkerOptions> = kind === 'workers' ? machine : {};
+  const inZones = spec.network.subnets?.filter(({ zone }) => group.zones?.includes(zone) ?? true);
+  const all = {
     instanceType,
+    instanceTypes: group.instanceTypes?.join(', ') ?? (group.spot ? instanceType : undefined),
     image,
     rootVolumeGiB,
-    spot: 'spot' in machine && machine.spot === true,
+    rootVolumeThroughput,
+    rootVolumeKey: rootVolumeKeyArn ?? (usesKeyEverywhere(spec) ? "the cluster's" : undefined),
+    spot: group.spot === true,
+    onDemandBase: group.onDemandBase || undefined,
+    role: group.roleArn ?? (group.ownRole ? 'its own' : undefined),
+    securityGroup: group.securityGroupId,
+    tags:
+      Object.entries(spec.tags ?? {})
+        .map((tag) => tag.join('='))
+        .sort()
+        .join(', ') || undefined,
     bootTimeout: `${spec.seconds.bootTimeout}s`,
-    ...(spec.proxy && { 'proxy.url': spec.proxy.url }),
-    ...(kind !== 'masters' && spec.network.subnets && { subnets: spec.network.subnets.map(({ id }) => id).join(', ') }),
+    'proxy.url': spec.proxy?.url,
+    subnets:
+      kind === 'masters' ? undefined : ((group.subnets ?? inZones)?.map(({ id }) => id) ?? group.zones)?.join(', '),
   };
+  const settings = Object.entries(all).filter(([, value]) => value !== undefined);
   return {
-    settings: Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, conceal(name, String(value))])),
+    settings: Object.fromEntries(settings.map(([name, value]) => [name, conceal(name, String(value))])),
   };
 }

@@ -5,9 +5,9 @@ import type { Topic } from './model';
 type Patterns = Record<Exclude<Topic, 'other'>, RegExp>;
 
 const OPTIONS: Patterns = {
-  retention: /^(backup|encryption|audit|restoreFrom|removalPolicy)|\b(terminationProtection|logFile)$/,
+  retention: /^(backup|encryption|audit|restoreFrom|removalPolicy|useKeyEverywhere)|\b(terminationProtection|logFile)$/,
   access:
-    /^(authenticat|serviceAccounts|trustedCaFiles|certificateLifetime|endpoint\.(?!drainTime)|network\.(vpcCidr|secondaryCidrs|publicSubnets))/,
+    /^(authenticat|serviceAccounts|trustedCaFiles|certificateLifetime|endpoint\.(?!drainTime)|network\.(vpcCidr|secondaryCidrs|publicSubnets))|\b(ownRole|roleArn|securityGroupId|registryCredentials)\b/,
 };
 
 const FLAGS: Patterns = {
