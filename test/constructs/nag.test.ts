@@ -1,8 +1,10 @@
 import { App, Stack, Validations } from 'aws-cdk-lib';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { AwsSolutionsChecks } from 'cdk-nag';
+import { readFileSync } from 'node:fs';
 import { WorkerGroup } from '../../lib';
 import { addCluster } from '../../lib/constructs/app';
+import { app as production } from '../../examples/production/app';
 import { clusterFile, project } from '../support/projects';
 import { controlPlane, newStack } from '../support/stacks';
 
@@ -14,7 +16,7 @@ const findingsIn = (app) =>
     );
 
 const EVERYTHING = {
-  workers: [{ name: 'general' }],
+  workers: [{ name: 'general' }, { name: 'own', ownRole: true, surgePercent: 25 }],
   apiServers: {},
   addons: Object.fromEntries(
     ['ebsCsi', 'clusterAutoscaler', 'loadBalancerController'].map((name) => [name, { enabled: true }]),
@@ -51,6 +53,7 @@ test("the app passes cdk-nag's AwsSolutions pack, with no blanket acknowledgemen
     'CfnVPC AwsSolutions-VPC7',
     ...[1, 2, 3, 4].map((rule) => `Distribution AwsSolutions-CFR${rule}`),
     'Function AwsSolutions-L1',
+    'InstanceRole AwsSolutions-IAM5[…]',
     'ManagedPolicy AwsSolutions-IAM5[…]',
     'NetworkLoadBalancer AwsSolutions-ELB2',
     'Policy AwsSolutions-IAM5[…]',
@@ -71,4 +74,10 @@ test('so does a stack with env, and a wildcard that the user grants is still rep
   iam.Grant.addToPrincipal({ grantee: cluster, actions: ['s3:GetObject'], resourceArns: ['arn:aws:s3:::team/*'] });
   App.of(cluster).synth();
   expect(findingsIn(Stack.of(cluster))).toEqual([expect.stringContaining('IAM5[Resource::arn:aws:s3:::team/*]')]);
+});
+
+test('so does the production example, which reaches into no construct', () => {
+  production.synth();
+  expect(findingsIn(production)).toEqual([]);
+  expect(readFileSync('examples/production/app.ts', 'utf8')).not.toMatch(/\.node\b|Override|Cfn/);
 });

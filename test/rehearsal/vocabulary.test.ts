@@ -39,8 +39,8 @@ test.each(clusterFiles)('all of %s is used, or known to be harmless', (file) => 
   expect(templatesOf(app).flatMap(unknownIn)).toEqual([]);
 });
 
-test('so is all of a cluster that has API-server-only nodes and is to be destroyed', () => {
-  const cluster = controlPlane({ apiServers: { min: 1 }, removalPolicy: RemovalPolicy.DESTROY });
+test('so is all of a tagged cluster that has API-server-only nodes and is to be destroyed', () => {
+  const cluster = controlPlane({ apiServers: { min: 1 }, removalPolicy: RemovalPolicy.DESTROY, tags: { team: 'a' } });
   expect(templatesOf(App.of(cluster)).flatMap(unknownIn)).toEqual([]);
 });
 
