@@ -8,6 +8,13 @@ beforeEach(async () => {
 });
 afterEach(() => rehearsal.stop());
 
+test('a boot fails at once with a unit that systemd cannot load', async () => {
+  const units = [{ name: 'ship.service', content: '[Service]\nExecStart=./ship.sh\n' }];
+  expect(await failureOf(rehearsal, { bootTimeout: NEVER, units, acknowledge: ['unit-invalid'] })).toMatch(
+    /^seed: ship.service cannot be loaded: .*ship\.sh/,
+  );
+});
+
 test('a boot fails at once with an agent that cannot run', async () => {
   const dropIn = { path: '/etc/systemd/system/service.d/options.conf' };
   const files = [{ ...dropIn, content: '[Service]\nEnvironment=NODE_OPTIONS=--no-such-option\n' }];

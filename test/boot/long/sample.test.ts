@@ -1,14 +1,14 @@
 import { App } from 'aws-cdk-lib';
 import { join } from 'node:path';
-import { addCluster } from '../../lib/constructs/app';
-import { PATHS } from '../../lib/protocol/conventions';
-import { REGISTRY_HOST } from '../../lib/rehearsal/site';
-import { readAssembly } from '../../lib/rehearsal/stack/assembly';
-import { shapeIn, withStandIns } from '../../lib/rehearsal/stand-ins';
-import { contains } from '../../lib/spec/cidr';
-import { admin, deployed, startRehearsal, until } from './lab';
-import { get, submit, TOOLBOX } from './pods';
-import { isDropped } from './reach';
+import { addCluster } from '../../../lib/constructs/app';
+import { PATHS } from '../../../lib/protocol/conventions';
+import { REGISTRY_HOST } from '../../../lib/rehearsal/site';
+import { readAssembly } from '../../../lib/rehearsal/stack/assembly';
+import { shapeIn, withStandIns } from '../../../lib/rehearsal/stand-ins';
+import { contains } from '../../../lib/spec/cidr';
+import { admin, deployed, startRehearsal, until } from '../lab';
+import { get, submit, TOOLBOX } from '../pods';
+import { isDropped } from '../reach';
 
 const PATIENCE = 240;
 
@@ -16,7 +16,7 @@ let rehearsal, stack, masters, worker;
 
 beforeAll(async () => {
   rehearsal = await startRehearsal();
-  const config = join(__dirname, '../../cluster.yaml');
+  const config = join(__dirname, '../../../cluster.yaml');
   const app = new App({ outdir: join(rehearsal.folder, 'cdk.out'), context: { config } });
   addCluster(app);
   const given = readAssembly(app.synth().directory);
