@@ -19,7 +19,9 @@ export function addCluster(app: App): void {
 
   const { given, name, seconds } = plan.spec;
   const { workers = [], alarmTopicArn, terminationProtection = true, ...options } = given;
-  const shared = { terminationProtection, tags: given.tags };
+  // CloudFormation refuses a stack's tag with an empty value. The resources get it from the constructs.
+  const tags = Object.fromEntries(Object.entries(given.tags ?? {}).filter(([, value]) => value !== ''));
+  const shared = { terminationProtection, tags };
   const id = stackNameOf(name);
   const stack = new Stack(app, id, { description: `The Kubernetes cluster ${name}`, ...shared });
   const controlPlane = new ControlPlane(stack, 'Cluster', {

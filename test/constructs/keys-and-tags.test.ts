@@ -59,6 +59,15 @@ describe('tags', () => {
     expect(tagged).toEqual([['launch-template', 'volume'], ofGroups, ofGroups]);
   });
 
+  test('with an empty value go on the resources, but not on the stacks, where CloudFormation refuses one', () => {
+    const { stacks } = appOf({ ...ONE, workers: [{ name: 'general' }], tags: { team: 'platform', spare: '' } }).synth();
+    expect(stacks.map(({ tags }) => tags)).toEqual([{ team: 'platform' }, { team: 'platform' }]);
+    for (const { template } of stacks) {
+      const group = Object.values(template.Resources).find(({ Type }) => Type === 'AWS::AutoScaling::AutoScalingGroup');
+      expect(group.Properties.Tags).toContainEqual({ Key: 'spare', Value: '', PropagateAtLaunch: true });
+    }
+  });
+
   test("of the control plane's props reach a group and an account's role in another stack", () => {
     const cluster = controlPlane({ ...ONE, tags: { team: 'platform' } });
     const stack = new Stack(App.of(cluster), 'Workers');
