@@ -4,10 +4,10 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import type * as kms from 'aws-cdk-lib/aws-kms';
 import type * as logs from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
+import { AUTO_SCALING_ROLE } from '../protocol/conventions';
 import { allow } from './policy';
 
 const KEY_ACTIONS = ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:Describe*'];
-const AUTO_SCALING_ROLE = 'aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling';
 
 /** The groups refer to the key, so its policy knows them only by what their names will begin with. */
 export function admitLogGroups(scope: Construct, key: kms.IKey, groups: logs.LogGroup[]): void {

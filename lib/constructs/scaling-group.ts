@@ -1,7 +1,7 @@
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import type { Construct, IDependable } from 'constructs';
 import { LAUNCH_HOOK } from '../protocol/conventions';
-import type { GroupSpec } from '../spec/cluster-spec';
+import { type GroupSpec, instanceTypesOf } from '../spec/cluster-spec';
 import type { WorkerOptions } from '../spec/options';
 import { acknowledge } from './acknowledgements';
 import { addHook, type Launched, type Machines } from './machines';
@@ -44,7 +44,7 @@ export function scalingGroup(scope: Construct, props: Scaling): Launched & { gro
 
 /** Even for one type: CloudFormation refuses to roll a group whose launch template asks for spot (hashicorp/terraform#1552). */
 function mixInstances(group: Group, { templateId, version }: Launched, capacity: Capacity): void {
-  const { instanceType, instanceTypes = [instanceType], spot, onDemandBase = 0 } = capacity;
+  const { spot, onDemandBase = 0 } = capacity;
   const onSpot = {
     onDemandBaseCapacity: onDemandBase,
     onDemandPercentageAboveBaseCapacity: 0,
@@ -55,7 +55,7 @@ function mixInstances(group: Group, { templateId, version }: Launched, capacity:
   group.mixedInstancesPolicy = {
     launchTemplate: {
       launchTemplateSpecification: { launchTemplateId: templateId, version },
-      overrides: instanceTypes.map((type) => ({ instanceType: type })),
+      overrides: instanceTypesOf(capacity).map((type) => ({ instanceType: type })),
     },
     instancesDistribution: spot ? onSpot : undefined,
   };

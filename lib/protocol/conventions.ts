@@ -68,6 +68,9 @@ export const DRAIN_HOOK = 'kubeseed-drain';
 /** The name of the lifecycle hook that holds a new worker until it is ready. */
 export const LAUNCH_HOOK = 'kubeseed-launch';
 
+/** The path and name of the role with which Auto Scaling launches instances. A root volume's key has to admit it. */
+export const AUTO_SCALING_ROLE = 'aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling';
+
 /** The tag that tells a worker's instance from a master's. Its value is the group's name. A group's own role has it too. */
 export const WORKER_TAG = 'kubeseed/worker-group';
 

@@ -6,6 +6,7 @@ import {
   KMSClient,
   paginateListGrants,
 } from '@aws-sdk/client-kms';
+import { AUTO_SCALING_ROLE } from '../../protocol/conventions';
 import { type ClusterSpec, usesKeyEverywhere } from '../../spec/cluster-spec';
 import { absentIf, type Account, collect } from './account';
 import { groupsIn } from './groups';
@@ -85,7 +86,7 @@ async function rightsOn(client: KMSClient, account: Account, KeyId: string, isOw
 }
 
 function roleOf({ partition, id }: Account): string {
-  return `arn:${partition}:iam::${id}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
+  return `arn:${partition}:iam::${id}:role/${AUTO_SCALING_ROLE}`;
 }
 
 function useOf(account: Account, operation: string): KeyUse {
