@@ -95,10 +95,10 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     this.openIdConnectIssuerUrl = issuer?.url;
     this.openIdConnectProviderArn = issuer?.providerArn;
 
-    new Upkeep(this, 'Upkeep', cluster).node.addDependency(masters.ready);
+    new Upkeep(this, 'Upkeep', cluster).node.addDependency(...masters.ready);
     const { alarmTopic } = props;
     this.monitoring = new Monitoring(this, 'Monitoring', { cluster, groups: masters.groups, targetGroup, alarmTopic });
-    this.monitoring.node.addDependency(masters.ready);
+    this.monitoring.node.addDependency(...masters.ready);
     this.breakGlass = new BreakGlass(this, 'BreakGlass', cluster);
     this.describe(props, masters, endpoints);
     addClusterTags(this, spec);

@@ -1,26 +1,28 @@
 import { CfnWaitCondition, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { slotName } from '../protocol/conventions';
 import type { SeedStore } from './seed-store';
 
 /** Enough for five masters with the longest `bootTimeout`. A master whose boot fails says so by its own deadline. */
 const TIMEOUT = 'PT90M';
 
 /**
- * One wait for all masters: a signal on each group would deadlock, since no master is ready before there is quorum.
- * CloudFormation cannot update a wait condition, so whatever changes this one has to change its ID too.
+ * Waits for one master's first boot, at the cluster's creation or as it grows. Its ID is in that master's user data, so
+ * it cannot depend on the number of masters. CloudFormation cannot update a wait, so a change needs a new ID.
  */
-export function addCreationWait(scope: Construct, count: number): CfnWaitCondition {
-  const wait = new CfnWaitCondition(scope, `ReadyOf${count}`);
-  wait.cfnOptions.creationPolicy = { resourceSignal: { count, timeout: TIMEOUT } };
+export function addCreationWait(scope: Construct, index: number): CfnWaitCondition {
+  const wait = new CfnWaitCondition(scope, `Ready${index}`);
+  wait.cfnOptions.creationPolicy = { resourceSignal: { count: 1, timeout: TIMEOUT } };
   return wait;
 }
 
 /**
- * Ends the wait in a cluster that exists already, as when an upgrade brings a wait with a new ID. A master that found
- * the wait open would signal it instead of its group, and with a blank volume would found an empty cluster.
+ * Ends the waits of the masters that exist already, as when an upgrade brings waits with new IDs. A master that found
+ * its wait open would, with a blank volume, found an empty cluster.
  */
-export function addWaitCloser(scope: Construct, store: SeedStore, wait: CfnWaitCondition, count: number): Construct {
-  const closer = store.resource(scope, 'WaitCloser', 'waitCloser', { Wait: wait.logicalId, Count: String(count) });
+export function addWaitCloser(scope: Construct, store: SeedStore, waits: readonly CfnWaitCondition[]): Construct {
+  const Waits = Object.fromEntries(waits.map(({ logicalId }, index) => [slotName(index), logicalId]));
+  const closer = store.resource(scope, 'WaitCloser', 'waitCloser', { Waits });
   store.rights.allow(
     ['cloudformation:SignalResource', 'cloudformation:DescribeStackResource'],
     [Stack.of(scope).stackId],

@@ -22,9 +22,11 @@ class Slot extends Construct {
   readonly networkInterface: ec2.CfnNetworkInterface;
   readonly volume: ec2.CfnVolume;
   readonly group: autoscaling.CfnAutoScalingGroup;
+  readonly ready: CfnWaitCondition;
 
   constructor(scope: Construct, index: number, { spec, store, securityGroup }: Cluster, subnet: ec2.ISubnet) {
     super(scope, `Slot${index}`);
+    this.ready = addCreationWait(scope, index);
     // As the instance's primary interface, it keeps two instances from ever being the same master at once.
     this.networkInterface = new ec2.CfnNetworkInterface(this, 'Interface', {
       subnetId: subnet.subnetId,
@@ -49,8 +51,8 @@ class Slot extends Construct {
 }
 
 export class Masters extends Construct {
-  /** Exists once every master has reported ready for the first time. */
-  readonly ready: CfnWaitCondition;
+  /** Each exists once its master has reported ready for the first time. */
+  readonly ready: CfnWaitCondition[];
   readonly role: InstanceRole;
   private readonly identity: NodeRole;
   private readonly slots: Slot[];
@@ -82,7 +84,7 @@ export class Masters extends Construct {
     for (const { volume } of this.slots)
       volume.applyRemovalPolicy(removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
 
-    this.ready = addCreationWait(this, count);
+    this.ready = this.slots.map((slot) => slot.ready);
 
     this.grantVolumes(cluster);
     // To check which addresses a kubelet may have a certificate for.
@@ -99,7 +101,7 @@ export class Masters extends Construct {
 
   /** Once these are done, every master runs the deploy's revision. */
   get launched(): IDependable[] {
-    return [this.ready, ...this.groups];
+    return [...this.ready, ...this.groups];
   }
 
   get records(): ClusterRecord['masters'] {
@@ -114,22 +116,22 @@ export class Masters extends Construct {
   launch(values: Values, targetGroupArns: string[]): void {
     const { cluster, groups } = this;
     const launched = this.slots.map((scope, index) => {
-      const { group, networkInterface, volume } = scope;
+      const { group, networkInterface, volume, ready } = scope;
       const [slot, address] = [slotName(index), networkInterface.attrPrimaryPrivateIpAddress];
       const launch = this.machines.launchIn(scope, group, {
         slot,
         values: { ...values, 'slot-name': slot, 'slot-address': address, 'slot-volume': volume.ref },
         networkInterface: { networkInterfaceId: networkInterface.ref, deleteOnTermination: false },
-        creationWait: this.ready.logicalId,
+        creationWait: ready.logicalId,
       });
       return { ...launch, slot, address };
     });
     addServerDrain(this.identity, groups, targetGroupArns, cluster.spec);
 
     const guard = this.guardRoll(launched[0]?.revision ?? '');
-    const closer = addWaitCloser(this, cluster.store, this.ready, this.slots.length);
-    // The two begin together, and before the groups: a signal that comes before the wait has begun is refused.
-    for (const one of [this.ready, closer]) one.node.addDependency(guard);
+    const closer = addWaitCloser(this, cluster.store, this.ready);
+    // They begin together, and before the groups: a signal that comes before the wait has begun is refused.
+    for (const one of [...this.ready, closer]) one.node.addDependency(guard);
 
     const rollout = new Rollout(this, 'Rollout', {
       cluster,

@@ -17,7 +17,7 @@ import { folderOf, keys } from '../store/keys';
 import { putJson } from '../store/store';
 import { applyAddon, removeAddon } from './addons';
 import { dropOrdersOfFailedUpgrade, openAddonOrders } from './addons/orders';
-import { closeWait } from './close-wait';
+import { closeWaits } from './close-wait';
 import { Credentials } from './credentials';
 import { NEVER_CREATED, type Outcome, type Request } from './custom-resource';
 import { guard } from './guards';
@@ -101,7 +101,7 @@ export async function handle(request: Request, services: Services): Promise<Outc
       await openOrders(properties as OriginProperties, services);
       return { PhysicalResourceId: 'origin' };
     case RESOURCE_TYPES.waitCloser:
-      await closeWait(request.StackId, properties as WaitCloserProperties, services);
+      await closeWaits(request.StackId, properties as WaitCloserProperties, services);
       return { PhysicalResourceId: 'wait-closer' };
     case RESOURCE_TYPES.secondTry:
       return { PhysicalResourceId: 'second-try' };

@@ -160,10 +160,8 @@ export interface RollGuardProperties {
 }
 
 export interface WaitCloserProperties {
-  /** The logical ID of the wait for the masters' first boot. */
-  readonly Wait: string;
-  /** How many signals it waits for. */
-  readonly Count: string;
+  /** The logical ID of the wait for each master's first boot, by slot. */
+  readonly Waits: Readonly<Record<string, string>>;
 }
 
 /** What the schedule hands to the function that replaces unhealthy masters. */

@@ -47,12 +47,12 @@ describe('with only a name and a version', () => {
     ).toMatchObject([{ CidrIp: '10.0.0.0/16', FromPort: 6443 }]);
   });
 
-  test('creation waits once, beside the groups', () => {
+  test('creation waits for each master, beside the groups', () => {
     const groups = Object.entries(resources(cluster, GROUP));
     expect(groups.map(([, group]) => group.CreationPolicy)).toEqual([undefined, undefined, undefined]);
-    const [wait] = Object.values(resources(cluster, 'AWS::CloudFormation::WaitCondition'));
-    expect(wait.CreationPolicy.ResourceSignal.Count).toBe(3);
-    expect(wait.DependsOn.filter((id) => groups.some(([group]) => group === id))).toEqual([]);
+    const waits = Object.values(resources(cluster, 'AWS::CloudFormation::WaitCondition'));
+    expect(waits.map((wait) => wait.CreationPolicy.ResourceSignal.Count)).toEqual([1, 1, 1]);
+    expect(waits.flatMap((wait) => wait.DependsOn).filter((id) => groups.some(([group]) => group === id))).toEqual([]);
   });
 
   test('the guard of the shape comes before the network and the slots', () => {

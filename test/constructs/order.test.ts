@@ -12,7 +12,7 @@ const WAIT = 'AWS::CloudFormation::WaitCondition';
 const GROUP = 'AWS::AutoScaling::AutoScalingGroup';
 const idsOf = (construct, type) => Object.keys(resources(construct, type));
 
-describe("the wait for the masters' first boot", () => {
+describe("the wait for a master's first boot", () => {
   const cluster = controlPlane();
   const [[id, wait]] = Object.entries(resources(cluster, WAIT));
 
@@ -23,19 +23,19 @@ describe("the wait for the masters' first boot", () => {
       removalPolicy: RemovalPolicy.DESTROY,
       files: [{ path: '/opt/a', s3Uri: 's3://shared/a' }],
     });
-    expect(resources(changed, WAIT)).toEqual({ [id]: wait });
+    expect(resources(changed, WAIT)).toEqual(resources(cluster, WAIT));
   });
 
-  test("has another ID than 0.1.0's, and than one for another number of masters", () => {
-    expect(['ClusterMastersReady4917988E', ...idsOf(controlPlane({ masters: { count: 5 } }), WAIT)]).not.toContain(id);
+  test("has another ID than 0.1.0's", () => {
+    expect(idsOf(cluster, WAIT)).not.toContain('ClusterMastersReady4917988E');
   });
 
   // Clusters have this very definition. Another needs another ID.
   test('stays as it is, and outlasts the longest boot', () => {
     const { Timeout } = wait.CreationPolicy.ResourceSignal;
     expect([id, wait.CreationPolicy]).toEqual([
-      'ClusterMastersReadyOf3B8F84B6E',
-      { ResourceSignal: { Count: 3, Timeout: 'PT90M' } },
+      'ClusterMastersReady0C0F1F37F',
+      { ResourceSignal: { Count: 1, Timeout: 'PT90M' } },
     ]);
     expect(Duration.parse(Timeout).toSeconds()).toBeGreaterThan(
       secondsOf('bootTimeout', DURATIONS.bootTimeout.most) + 1800,
@@ -46,7 +46,7 @@ describe("the wait for the masters' first boot", () => {
     const all = resources(cluster);
     const [closer] = idsOf(cluster, 'Custom::KubeseedWaitCloser');
     const guards = Object.keys(all).filter((one) => one.includes('Guard'));
-    expect(all[closer].Properties).toMatchObject({ Wait: id, Count: '3' });
+    expect(all[closer].Properties).toMatchObject({ Waits: { 'master-0': id } });
     for (const [one, other] of [
       [id, closer],
       [closer, id],

@@ -3,7 +3,7 @@ import { services } from '../support/services';
 
 jest.mock('node:timers/promises', () => ({ ...jest.requireActual('node:timers/promises'), setTimeout: jest.fn() }));
 
-/** A wait for three signals, which begins after some looks at it and shows as complete some looks after the last signal. */
+/** The first master's wait, which begins after some looks at it and shows as complete some looks after its signal. */
 function cloudFormation({ beginsAfter = 0, lag = 0, status = 'CREATE_IN_PROGRESS' } = {}) {
   const wait = { looks: 0, signals: new Set(), status };
   const find = (stack, id) => {
@@ -13,7 +13,7 @@ function cloudFormation({ beginsAfter = 0, lag = 0, status = 'CREATE_IN_PROGRESS
     async resourceStatus(stack, id) {
       wait.looks++;
       find(stack, id);
-      if (wait.signals.size >= 3 && lag-- <= 0) wait.status = 'CREATE_COMPLETE';
+      if (wait.signals.size >= 1 && lag-- <= 0) wait.status = 'CREATE_COMPLETE';
       return wait.status;
     },
     async signal(stack, id, uniqueId) {
@@ -22,11 +22,11 @@ function cloudFormation({ beginsAfter = 0, lag = 0, status = 'CREATE_IN_PROGRESS
       wait.signals.add(uniqueId);
     },
   });
-  aws.store.objects.set('v1/cluster.json', Buffer.from('{}'));
+  aws.store.objects.set('v1/cluster.json', Buffer.from('{"masters":[{"slot":"master-0"}]}'));
   const request = {
     ResourceType: 'Custom::KubeseedWaitCloser',
     StackId: 'stack',
-    ResourceProperties: { Wait: 'Ready', Count: '3' },
+    ResourceProperties: { Waits: { 'master-0': 'Ready', 'master-1': 'OfNewMaster' } },
   };
   return { wait, store: aws.store, send: (RequestType = 'Create') => handle({ ...request, RequestType }, aws) };
 }
@@ -38,10 +38,10 @@ test("a new cluster's wait is left to its masters", async () => {
   expect([wait.status, wait.signals.size]).toEqual(['CREATE_IN_PROGRESS', 0]);
 });
 
-test("an existing cluster's wait is complete before the groups may roll, though it begins and ends late", async () => {
+test("an existing master's wait is completed though it begins and ends late, and a new master's is left to it", async () => {
   const { wait, send } = cloudFormation({ beginsAfter: 20, lag: 5 });
   await send();
-  expect([wait.status, wait.signals.size]).toEqual(['CREATE_COMPLETE', 3]);
+  expect([wait.status, wait.signals.size]).toEqual(['CREATE_COMPLETE', 1]);
 });
 
 test('a request that comes twice passes twice', async () => {
