@@ -29,6 +29,15 @@ export class LoadBalancers {
     for (const { Id } of group.Targets ?? []) await pool.register(Id);
   }
 
+  /** As CloudFormation does, it registers the targets that are new in the template, and deregisters those that have left it. */
+  async update(groupArn: string, group: TargetGroup): Promise<void> {
+    const idsOf = ({ Targets = [] }: TargetGroup) => Targets.map(({ Id }) => Id);
+    const [before, after, pool] = [idsOf(this.group(groupArn)), idsOf(group), this.pools.get(groupArn)];
+    this.groups.set(groupArn, group);
+    for (const id of after.filter((one) => !before.includes(one))) await pool?.register(id);
+    for (const id of before.filter((one) => !after.includes(one))) await pool?.deregister(id);
+  }
+
   /** Whether each registered target is healthy, by address. */
   async health(groupArn: string): Promise<Record<string, boolean>> {
     const registered = [...(await this.pool(groupArn).states())].filter(([, state]) => isRegistered(state));

@@ -28,7 +28,6 @@ const CHECKS = {
   HealthCheckTimeoutSeconds: used,
   HealthyThresholdCount: used,
   UnhealthyThresholdCount: used,
-  Targets: { Id: used },
 };
 
 export const loadBalancing: Providers = {
@@ -60,6 +59,7 @@ export const loadBalancing: Providers = {
   'AWS::ElasticLoadBalancingV2::TargetGroup': {
     properties: {
       ...CHECKS,
+      Targets: { Id: used },
       Port: used,
       Protocol: only('TCP'),
       TargetType: only('ip'),
@@ -79,10 +79,10 @@ export const loadBalancing: Providers = {
       context.stack.rehearsal.loadBalancers.groups.set(ref, group);
       return { ref, attributes: { TargetGroupFullName } };
     },
-    update(group: TargetGroup & Record<string, unknown>, { stack, previous }) {
+    async update(group: TargetGroup & Record<string, unknown>, { stack, previous }) {
       const changed = Object.keys(CHECKS).find((name) => !isDeepStrictEqual(group[name], previous.properties[name]));
       if (changed) throw new Error(`The rehearsal cannot update a target group's ${changed}`);
-      stack.rehearsal.loadBalancers.groups.set(previous.ref, group);
+      await stack.rehearsal.loadBalancers.update(previous.ref, group);
       return previous;
     },
     delete: (_, { stack, previous }) => stack.rehearsal.loadBalancers.groups.delete(previous.ref),
