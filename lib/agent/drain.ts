@@ -5,6 +5,7 @@ import { describe } from '../aws/errors';
 import { type AgentConfig, type ApiAccess, isMaster } from '../protocol/agent-config';
 import { kubernetes } from './api';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from './etcd';
+import { otherMasters } from './masters';
 import { run, serverProcesses } from './node';
 import { isHealthyTarget, leaveTargetGroups, type Targets } from './targets';
 
@@ -25,10 +26,10 @@ export async function drainAtShutdown(config: AgentConfig): Promise<void> {
   process.exit(0);
 }
 
-/** For a node that its lifecycle hook is holding. What a rollout has done already takes no time again. */
+/** For a node that its lifecycle hook is holding, or that a shrinking removes. What a rollout has done already takes no time again. */
 export async function drainBeforeTermination(config: AgentConfig): Promise<void> {
   await leave(config);
-  // Or it would start the servers again. It is restarted by nothing, since the instance is going.
+  // Or it would start the servers again.
   await run('systemctl', 'stop', 'kubelet.service').catch(report);
   await stopServers(config);
 }
@@ -36,7 +37,7 @@ export async function drainBeforeTermination(config: AgentConfig): Promise<void>
 async function leave(config: AgentConfig): Promise<void> {
   const { api, targets } = config;
   // The only master has nobody to leave its traffic to.
-  if (!targets || (isMaster(config) && targets.masters.length === 1)) return;
+  if (!targets || (isMaster(config) && otherMasters().length === 0)) return;
   await leaveTargetGroups((await isServing(api, targets)) ? targets : { ...targets, drainSeconds: 0 }).catch(report);
 }
 
@@ -58,5 +59,5 @@ async function stopServers(config: AgentConfig): Promise<void> {
 }
 
 async function resign(config: AgentConfig): Promise<void> {
-  if (isMaster(config)) await handOverLeadership(new Etcd(OWN_MEMBER, config.etcd), peersOf(config)).catch(report);
+  if (isMaster(config)) await handOverLeadership(new Etcd(OWN_MEMBER, config.etcd), peersOf(config.etcd)).catch(report);
 }

@@ -1,6 +1,7 @@
 /**
  * The folders on the etcd volume. Restored data goes from `draft-ID` to `prepared-ID` to `committed-ID` to `data`,
- * and what it replaces to `replaced-ID`. Each step is one rename, so a crash anywhere loses nothing.
+ * and what it replaces to `replaced-ID`. Each step is one rename, so a crash anywhere loses nothing. The data
+ * of a member that was removed from the cluster goes to `removed-TIME`.
  */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,16 +9,19 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import type { MasterConfig } from '../protocol/agent-config';
 import { PATHS } from '../protocol/conventions';
+import { etcdPeerUrl } from '../protocol/members';
+import { backupId } from '../store/backups';
 import { sha256OfFile } from '../store/digest';
 import { keys } from '../store/keys';
 import { readLargeFile, writeLargeFile } from '../store/large-files';
 import type { RestoreOrder } from '../store/records';
 import { inScratchFolder } from '../store/scratch';
 import type { Store } from '../store/store';
-import { initialCluster } from './etcd';
-import { run } from './node';
+import { initialCluster, membersOf } from './etcd-settings';
+import { allMasters } from './masters';
+import { fact, run } from './node';
 
-type Stage = 'draft' | 'prepared' | 'committed' | 'replaced';
+type Stage = 'draft' | 'prepared' | 'committed' | 'replaced' | 'removed';
 
 const DATA = `${PATHS.etcdVolume}/data`;
 const folderOf = (stage: Stage, id: string) => `${PATHS.etcdVolume}/${stage}-${id}`;
@@ -30,6 +34,13 @@ function idsAt(stage: Stage): string[] {
 export function hasData(): boolean {
   const log = `${DATA}/member/wal`;
   return existsSync(log) && readdirSync(log).some((file) => file.endsWith('.wal'));
+}
+
+/** Only while etcd is stopped. It leaves the member blank, and gives back where its data now lies. */
+export function setDataAside(): string {
+  const folder = folderOf('removed', backupId(new Date()));
+  renameSync(DATA, folder);
+  return folder;
 }
 
 /** Verifies the order's snapshot, and builds this member's data from it. */
@@ -49,8 +60,8 @@ export async function prepareData(member: MasterConfig['member'], store: Store, 
     const flags = [
       `--data-dir=${draft}`,
       `--name=${member.name}`,
-      `--initial-advertise-peer-urls=${member.all.find(({ name }) => name === member.name)?.peerUrl}`,
-      `--initial-cluster=${initialCluster(member.all)}`,
+      `--initial-advertise-peer-urls=${etcdPeerUrl(fact('ADDRESS'))}`,
+      `--initial-cluster=${initialCluster(membersOf(allMasters()))}`,
       // With a token of its own, the restored cluster and the old one refuse each other's members.
       `--initial-cluster-token=${id}`,
       `--bump-revision=${bump}`,

@@ -1,7 +1,6 @@
 /** The settings of etcd that only the node can know. etcd's unit reads them from an environment file. */
-import { readFileSync, writeFileSync } from 'node:fs';
-import type { EtcdMember } from '../protocol/agent-config';
-import { initialCluster } from './etcd';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { etcdPeerUrl, type Master } from '../protocol/members';
 import { RUN_FOLDER } from './node';
 
 const FILE = `${RUN_FOLDER}/etcd.env`;
@@ -12,7 +11,20 @@ const MOST_ADVISED_QUOTA = 8 * GIB;
 /** How etcd is to start. It ignores both once it has data. */
 export interface Start {
   readonly state: 'new' | 'existing';
-  readonly members: readonly EtcdMember[];
+  readonly members: readonly { readonly name: string; readonly peerUrl: string }[];
+}
+
+export function membersOf(masters: readonly Master[]): Start['members'] {
+  return masters.map(({ name, address }) => ({ name, peerUrl: etcdPeerUrl(address) }));
+}
+
+/** The members as `--initial-cluster` takes them. */
+export function initialCluster(members: Start['members']): string {
+  return members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
+}
+
+export function hasStartedSinceBoot(): boolean {
+  return existsSync(FILE);
 }
 
 /**

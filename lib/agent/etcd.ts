@@ -1,14 +1,21 @@
-import type { ClientFiles, EtcdMember, MasterConfig } from '../protocol/agent-config';
-import { PORTS } from '../protocol/conventions';
+import type { ClientFiles } from '../protocol/agent-config';
+import { etcdClientUrl, etcdPeerUrl } from '../protocol/members';
 import { call, mutualTls } from './http';
+import { otherMasters } from './masters';
 
-export const OWN_MEMBER = `https://127.0.0.1:${PORTS.etcdClient}`;
+export const OWN_MEMBER = etcdClientUrl('127.0.0.1');
 
 export interface Member {
   readonly ID: string;
   readonly peerURLs: string[];
-  /** A member that has never run has none. */
+  /** A member that has never run has neither. */
+  readonly name?: string;
   readonly clientURLs?: string[];
+  readonly isLearner?: boolean;
+}
+
+export function hasAddress({ peerURLs }: Member, address: string): boolean {
+  return peerURLs.includes(etcdPeerUrl(address));
 }
 
 export interface Alarm {
@@ -27,6 +34,7 @@ interface Status {
   readonly header: { readonly member_id: string; readonly revision: string };
   readonly leader: string;
   readonly version: string;
+  readonly isLearner?: boolean;
   readonly dbSize: string;
   readonly dbSizeInUse: string;
 }
@@ -55,13 +63,18 @@ export class Etcd {
     await this.post('cluster/member/remove', { ID });
   }
 
-  async add(peerUrl: string): Promise<Member[]> {
-    return (await this.post<{ members: Member[] }>('cluster/member/add', { peerURLs: [peerUrl] })).members;
+  async addLearner(peerUrl: string): Promise<Member[]> {
+    const request = { peerURLs: [peerUrl], isLearner: true };
+    return (await this.post<{ members: Member[] }>('cluster/member/add', request)).members;
   }
 
-  async status(): Promise<{ id: string; leader: string; version: string }> {
-    const { header, leader, version } = await this.post<Status>('maintenance/status', {});
-    return { id: header.member_id, leader, version };
+  async promote(ID: string): Promise<void> {
+    await this.post('cluster/member/promote', { ID });
+  }
+
+  async status(): Promise<{ id: string; leader: string; version: string; isLearner?: boolean }> {
+    const { header, leader, version, isLearner } = await this.post<Status>('maintenance/status', {});
+    return { id: header.member_id, leader, version, isLearner };
   }
 
   async moveLeader(targetID: string): Promise<void> {
@@ -117,11 +130,6 @@ export async function handOverLeadership(own: Etcd, peers: Etcd[]): Promise<void
 }
 
 /** The other members, in the order of their slots. */
-export function peersOf({ member, etcd }: Pick<MasterConfig, 'member' | 'etcd'>): Etcd[] {
-  return member.all.filter(({ name }) => name !== member.name).map(({ clientUrl }) => new Etcd(clientUrl, etcd));
-}
-
-/** The members as `--initial-cluster` takes them. */
-export function initialCluster(members: readonly EtcdMember[]): string {
-  return members.map(({ name, peerUrl }) => `${name}=${peerUrl}`).join(',');
+export function peersOf(client: ClientFiles): Etcd[] {
+  return otherMasters().map(({ address }) => new Etcd(etcdClientUrl(address), client));
 }

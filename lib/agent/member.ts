@@ -1,16 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { AgentConfig, EtcdMember, MasterConfig } from '../protocol/agent-config';
+import type { AgentConfig, ClientFiles, MasterConfig } from '../protocol/agent-config';
+import type { Master } from '../protocol/members';
+import { admittedMasters, type Rollout } from '../protocol/rollout';
 import { keys } from '../store/keys';
 import type { RestoreOrder } from '../store/records';
 import { getJson } from '../store/store';
-import { type Etcd, peersOf } from './etcd';
-import { commitData, hasData, pendingRestores, prepareData, takeCommittedData } from './etcd-data';
-import { quotaFor, type Start, writeEtcdSettings } from './etcd-settings';
+import { peersOf } from './etcd';
+import { commitData, hasData, pendingRestores, prepareData, setDataAside, takeCommittedData } from './etcd-data';
+import { hasStartedSinceBoot, membersOf, quotaFor, type Start, writeEtcdSettings } from './etcd-settings';
+import { allMasters } from './masters';
+import { type Cluster, findCluster, joinAsLearner, ownMemberIn, readRollout } from './membership';
 import { creationStatus } from './signal';
 import { step } from './steps';
 import { mountVolume, volumeBytes } from './volume';
-
-const PATIENCE_MS = 3000;
 
 /** Runs before etcd: mounts its volume, and settles whether it starts a cluster or joins one. */
 export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): Promise<void> {
@@ -18,15 +19,28 @@ export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): 
   await mountVolume(member.volumeId);
 
   await step('member', async () => {
+    // A removed member exits as soon as it starts, so a boot need not wait for the peers' answer.
+    if (hasData() && hasStartedSinceBoot()) await forgetIfRemoved(etcd);
     takeCommittedData();
     const start: Start = hasData()
-      ? { state: 'existing', members: member.all }
-      : await startBlank(member.name, member.all, peersOf({ member, etcd }));
+      ? { state: 'existing', members: membersOf(allMasters()) }
+      : await startBlank(
+          member.name,
+          allMasters(),
+          ...(await Promise.all([findCluster(peersOf(etcd)), readRollout()])),
+        );
     if (start.state === 'new') await inheritData(member);
     // Only now, since the peers that have answered may be those of a restore that began meanwhile.
     if (!hasData()) await expectNoRestore();
     writeEtcdSettings(start, sizesQuota ? quotaFor(await volumeBytes(member.volumeId)) : undefined);
   });
+}
+
+/** etcd never takes the data of a removed member back. Should its master be admitted again, it joins as a blank one. */
+async function forgetIfRemoved(etcd: ClientFiles): Promise<void> {
+  const cluster = await findCluster(peersOf(etcd));
+  if (cluster && !ownMemberIn(cluster))
+    console.log(`kubeseed: this member was removed from etcd, and its data is set aside in ${setDataAside()}`);
 }
 
 /** With `restoreFrom`, the founding members start from the old cluster's backup. */
@@ -51,33 +65,24 @@ async function readRestoreOrder() {
   return { store, order: await getJson<RestoreOrder | null>(store, keys.restoreOrder) };
 }
 
-/** Once the stack's first creation has succeeded, the cluster has existed, whatever its volumes hold today. */
-async function isForming(): Promise<boolean> {
-  return /^CREATE_(IN_PROGRESS|FAILED)$/.test(await creationStatus());
+/**
+ * Once this master's first boot has succeeded, the cluster has existed, whatever its volumes hold today. A master that
+ * a later deploy adds has a first boot too, and must never found a cluster of its own.
+ */
+async function isForming({ hasResized }: Rollout): Promise<boolean> {
+  return !hasResized && /^CREATE_(IN_PROGRESS|FAILED)$/.test(await creationStatus());
 }
 
-type Peer = Pick<Etcd, 'members' | 'remove' | 'add'>;
-
 /** Settles how a member with a blank volume starts. It throws for as long as there is no safe way. */
-export async function startBlank(name: string, all: readonly EtcdMember[], peers: Peer[]): Promise<Start> {
-  const ownUrl = all.find((one) => one.name === name)?.peerUrl ?? '';
-  // Listing is linearizable, so a peer that answers has quorum. A master that is not launched yet does not answer at all.
-  const listings = Promise.any(peers.map(async (peer) => ({ peer, members: await peer.members() })));
-  const cluster = await Promise.race([listings, sleep(PATIENCE_MS, undefined, { ref: false })]).catch(() => undefined);
-  const own = cluster?.members.find(({ peerURLs }) => peerURLs.includes(ownUrl));
-
-  if (!cluster) {
-    if (await isForming()) return { state: 'new', members: all };
-    throw new Error(
-      'its volume is blank and no other member has quorum. It will not start an empty cluster; use kubeseed restore',
-    );
-  }
-  // A member that has forgotten its votes must not come back as itself. One that never started has none to forget.
-  const hasRun = Boolean(own?.clientURLs?.length);
-  if (own && hasRun) await cluster.peer.remove(own);
-  const members = own && !hasRun ? cluster.members : await cluster.peer.add(ownUrl);
-  return {
-    state: 'existing',
-    members: all.filter(({ peerUrl }) => members.some(({ peerURLs }) => peerURLs.includes(peerUrl))),
-  };
+export async function startBlank(
+  name: string,
+  masters: readonly Master[],
+  cluster: Cluster | undefined,
+  rollout: Rollout,
+): Promise<Start> {
+  if (cluster) return joinAsLearner(cluster, name, admittedMasters(rollout));
+  if (await isForming(rollout)) return { state: 'new', members: membersOf(masters) };
+  throw new Error(
+    'its volume is blank and no other member has quorum. It will not start an empty cluster; use kubeseed restore',
+  );
 }

@@ -3,13 +3,20 @@ import { PATHS } from '../protocol/conventions';
 import { Etcd } from './etcd';
 import { fatalErrorIn } from './last-words';
 import { unitLog } from './logs';
+import { promoteIfLearner } from './membership';
 import { run } from './node';
 import { step } from './steps';
 
 /** All that must hold before kubelet starts the static pods. */
 export async function prepare(config: AgentConfig): Promise<void> {
-  const { etcd } = config;
-  await Promise.all([step('images', () => importImages(config)), etcd && step('etcd', () => expectQuorum(etcd))]);
+  const { etcd, member } = config;
+  const joinQuorum = async (access: NonNullable<AgentConfig['etcd']>) => {
+    if (member) await promoteIfLearner(access);
+    await expectQuorum(access);
+    // etcd may have come up only between the two.
+    if (member) await promoteIfLearner(access);
+  };
+  await Promise.all([step('images', () => importImages(config)), etcd && step('etcd', () => joinQuorum(etcd))]);
 }
 
 export async function importImages({ images }: Pick<AgentConfig, 'images'>): Promise<void> {

@@ -8,6 +8,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig } from '../protocol/agent-config';
 import { clientSettings } from './aws';
+import { allMasters } from './masters';
 import { fact, RUN_FOLDER } from './node';
 
 const newClient = () => new ElasticLoadBalancingV2Client(clientSettings('elasticloadbalancing'));
@@ -42,14 +43,14 @@ async function targetsOf(TargetGroupArn: string | undefined): Promise<{ Id: stri
 }
 
 /** Puts this node behind the load balancers, and clears out nodes that died without leaving. */
-export async function joinTargetGroups(targets: Targets): Promise<void> {
+export async function joinTargetGroups(targets: Targets, masters = allMasters()): Promise<void> {
   if (leaving()) return;
   const own = fact('ADDRESS');
   for (const TargetGroupArn of targets.groupArns.split(',')) {
     await newClient().send(new RegisterTargetsCommand({ TargetGroupArn, Targets: [{ Id: own }] }));
     // One that was only unwell registers again at its next sync.
     const dead = (await targetsOf(TargetGroupArn)).filter(
-      ({ Id, state }) => state?.startsWith('unhealthy') && ![own, ...targets.masters].includes(Id),
+      ({ Id, state }) => state?.startsWith('unhealthy') && Id !== own && !masters.some(({ address }) => address === Id),
     );
     if (dead.length > 0)
       await newClient().send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: dead.map(({ Id }) => ({ Id })) }));

@@ -10,9 +10,8 @@ export interface Changes {
   readonly irreversible: string[];
 }
 
-const FIXED: [keyof Shape, string][] = [
+const FIXED: [keyof Shape & ('Name' | 'Placement' | `${string}Cidr`), string][] = [
   ['Name', 'name'],
-  ['MasterCount', 'masters.count'],
   ['Placement', "The masters' network and zones"],
   ['ServiceCidr', 'network.serviceCidr'],
   ['PodCidr', 'network.podCidr'],
@@ -22,7 +21,9 @@ const FIXED: [keyof Shape, string][] = [
 const ETCD_STEPPING_STONES: Partial<Record<number, number>> = { 5: 26, 6: 11 };
 
 export function shapeChanges(before: Shape, after: Shape): Changes {
-  const refused = FIXED.filter(([field]) => before[field] !== after[field]).map(
+  const isSame = (field: keyof Shape) =>
+    field === 'Placement' ? keepsPlacement(before, after) : before[field] === after[field];
+  const refused = FIXED.filter(([field]) => !isSame(field)).map(
     ([field, name]) =>
       `${name} cannot change from ${before[field]} to ${after[field]}. Put it back, or make a new cluster.`,
   );
@@ -60,6 +61,14 @@ export function shapeChanges(before: Shape, after: Shape): Changes {
     refused.push(`An etcd volume cannot shrink. Put masters.etcdVolumeGiB back to ${before.EtcdVolumeGiB}.`);
   if (growth > 0) irreversible.push(`The etcd volumes grow to ${after.EtcdVolumeGiB} GiB, and cannot shrink again.`);
   return { refused, irreversible };
+}
+
+/** In an existing VPC the placement lists a subnet for each master, and only those that stay have to keep theirs. */
+function keepsPlacement(before: Shape, after: Shape): boolean {
+  const staying = Math.min(Number(before.MasterCount), Number(after.MasterCount));
+  const placeOf = ({ Placement }: Shape) =>
+    Placement.includes(' in ') ? Placement : Placement.split(', ').slice(0, staying).join();
+  return placeOf(before) === placeOf(after);
 }
 
 export function isEtcdUpgrade(before: string, after: string): boolean {

@@ -29,6 +29,7 @@ import { kubeletClient } from './features/kubelet-client';
 import { loadBalancing } from './features/load-balancing';
 import { logShipping } from './features/log-shipping';
 import { logs } from './features/logs';
+import { members } from './features/members';
 import { proxy } from './features/proxy';
 import { registries } from './features/registries';
 import { restarts } from './features/restarts';
@@ -73,6 +74,7 @@ const FIRST: Steps = { host, containerd, kubelet, ECR: ecr };
 
 const CONTROL_PLANE: Steps = {
   'control-plane node': controlPlaneNode,
+  members,
   etcd,
   'API server': apiServer,
   'etcd client': etcdClient,

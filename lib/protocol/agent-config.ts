@@ -14,12 +14,6 @@ export type ApiAccess = { readonly server: string } & (
   ClientFiles | { readonly authority: string; readonly clusterId: string }
 );
 
-export interface EtcdMember {
-  readonly name: string;
-  readonly peerUrl: string;
-  readonly clientUrl: string;
-}
-
 /** The certificate and key are those that the authenticator serves, and the relay in front of it too. */
 export interface LoginConfig extends ClientFiles {
   readonly clusterId: string;
@@ -40,7 +34,7 @@ export interface AgentConfig {
   /** How this node's API server reaches etcd. */
   etcd?: ClientFiles & { readonly endpoints: readonly string[] };
   /** The etcd member that runs here. */
-  member?: { readonly name: string; readonly volumeId: string; readonly all: readonly EtcdMember[] };
+  member?: { readonly name: string; readonly volumeId: string };
   /** Whether the agent gives etcd a quota that suits its volume. It does unless the user has set one. */
   sizesQuota?: boolean;
   /** The controllers that run here. */
@@ -50,8 +44,8 @@ export interface AgentConfig {
   kubeletClientCertificate?: string;
   /** kubelet's serving certificate, where that is seeded. */
   kubeletCertificate?: string;
-  /** The load balancers' target groups, the internal one first, and the masters' addresses. */
-  targets?: { readonly groupArns: string; readonly masters: readonly string[]; readonly drainSeconds: number };
+  /** The load balancers' target groups, the internal one first. */
+  targets?: { readonly groupArns: string; readonly drainSeconds: number };
 
   /** The manifest that the boot depends on. */
   objects?: string;
@@ -70,8 +64,14 @@ export interface AgentConfig {
   logs?: readonly ShippedLog[];
 }
 
-export type MasterConfig = AgentConfig &
-  Required<Pick<AgentConfig, 'etcd' | 'member' | 'clusterTag' | 'kubernetesVersion'>>;
+/** Of a node that runs an API server. */
+export type ServerConfig = AgentConfig & Required<Pick<AgentConfig, 'etcd'>>;
+
+export type MasterConfig = ServerConfig & Required<Pick<AgentConfig, 'member' | 'clusterTag' | 'kubernetesVersion'>>;
+
+export function isServer(config: AgentConfig): config is ServerConfig {
+  return config.etcd !== undefined;
+}
 
 export function isMaster(config: AgentConfig): config is MasterConfig {
   return config.kind === 'masters';

@@ -14,15 +14,17 @@ const ACTIONS: Record<Step['action'], string> = {
   switch: 'is switching in place',
   leave: 'is draining',
   replace: 'is being replaced',
+  remove: 'is removing the drained masters from etcd',
 };
 
 /** A rollout in sentences, for its function's log and for `kubeseed status`. */
 export function progressOf(rollout: Rollout): string[] {
-  const { phase, step, slots, failure, notes, isStalled } = rollout;
+  const { phase, step, slots, failure, notes, isStalled, departures = [] } = rollout;
   const isMoving = phase === 'forward' || phase === 'back';
   const done = slots.filter((slot) => isDone(rollout, slot)).length;
   return [
     `The rollout ${PHASES[phase]}${isMoving ? `: ${done} of ${slots.length} masters are done` : ''}.`,
+    ...departures.flatMap(({ name, state }) => (state === 'draining' ? `${name} is leaving the cluster.` : [])),
     ...(step ? [`${step.slot} ${ACTIONS[step.action]}.`] : []),
     ...(isStalled ? ['It waits for a master that is down, and goes on by itself once that is back.'] : []),
     ...(failure ? [failure] : []),

@@ -1,5 +1,6 @@
 /** What the deploy tells running nodes, and what a master answers. Times are in milliseconds since 1970. */
 import * as v from 'valibot';
+import type { Master } from './members';
 import { PROTOCOL } from './version';
 
 /** Which revision each slot boots. The seeder finds `"SLOT":"DIGEST"` in its text, so nothing else may look like that. */
@@ -16,9 +17,7 @@ export interface Target {
   readonly isPinned?: boolean;
 }
 
-export interface Slot {
-  readonly name: string;
-  readonly address: string;
+export interface Slot extends Master {
   readonly group: string;
   readonly from: Target;
   readonly to: Target;
@@ -29,14 +28,24 @@ export interface Slot {
   /** The rollout has broken it or lost sight of it, and will replace it unless it turns out healthy. */
   readonly isSuspect?: boolean;
   readonly suspicions?: number;
+  /** An earlier rollout has drained or removed it. It comes back by itself, and is waited for. */
+  readonly isReturning?: boolean;
+}
+
+/** A master that the deploy no longer has. CloudFormation deletes its group once the rollout has removed its member. */
+export interface Departure extends Slot {
+  readonly state: 'serving' | 'draining' | 'removed';
 }
 
 /** What is being done to one master. There is never more than one step. */
 export interface Step {
   /** The rollout's `serial` when the step began. */
   readonly id: number;
-  /** `leave` drains a master, and can be called off. It is followed by `replace`, which cannot. */
-  readonly action: 'try' | 'switch' | 'leave' | 'replace';
+  /**
+   * `leave` drains a master, and can be called off. It is followed by `replace`, which cannot. In `remove`, a master
+   * that stays takes the members of the drained departures out of etcd.
+   */
+  readonly action: 'try' | 'switch' | 'leave' | 'replace' | 'remove';
   readonly slot: string;
   /** The instance that it is for. A slot that is empty has none. */
   readonly instance?: string;
@@ -77,6 +86,11 @@ export interface Rollout extends Assignment {
   readonly isRollback: boolean;
   readonly settings: RolloutSettings;
   readonly slots: readonly Slot[];
+  /** The masters that the deploy adds. CloudFormation launches them after the rollout, and they join by themselves. */
+  readonly arrivals?: readonly Slot[];
+  readonly departures?: readonly Departure[];
+  /** The number of masters has changed at some time, so the cluster has existed. */
+  readonly hasResized?: boolean;
   readonly step?: Step;
   /** The backup order that stood when the rollout began. The backup of any later one serves. */
   readonly earlierBackup?: string;
@@ -89,6 +103,16 @@ export interface Rollout extends Assignment {
 
 export function isOver({ phase }: Rollout): boolean {
   return phase === 'finished' || phase === 'undone';
+}
+
+/** The masters that may be members of etcd. */
+export function admittedMasters({ slots, arrivals = [], departures = [] }: Rollout): Slot[] {
+  return [...slots, ...arrivals, ...departures.filter(({ state }) => state === 'serving')];
+}
+
+/** The departures whose members may still have a vote. */
+export function unremoved({ departures = [] }: Rollout): Departure[] {
+  return departures.filter(({ state }) => state !== 'removed');
 }
 
 /** How long a master has to become healthy after a switch. Nothing is launched or downloaded in that time. */
@@ -118,6 +142,8 @@ export const FOLLOWER_REPORT = v.object({
   problem: v.optional(v.string()),
   isLeader: v.boolean(),
   answer: v.optional(STEP_ANSWER),
+  /** As a departure, it has left the load balancers and stopped its API server. */
+  hasRetired: v.optional(v.boolean()),
 });
 
 export type StepAnswer = v.InferOutput<typeof STEP_ANSWER>;

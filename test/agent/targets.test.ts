@@ -12,7 +12,7 @@ test('an API server joins its target group, and clears out dead API servers but 
     // The state of an unhealthy target during the group's draining interval.
     ['10.0.0.7', 'unhealthy.draining'],
   ]);
-  await joinTargetGroups({ groupArns: 'arn:group', masters: ['10.0.0.4'] });
+  await joinTargetGroups({ groupArns: 'arn:group' }, [{ address: '10.0.0.4' }]);
   expect(Object.fromEntries(aws.targets)).toEqual({
     '10.0.0.4': 'unhealthy',
     '10.0.0.5': 'healthy',
@@ -33,5 +33,5 @@ test.each([
     certificate: __filename,
     key: __filename,
   };
-  expect(await isServing(unreachable, { groupArns: 'arn:group', masters: [] })).toBe(isDrained);
+  expect(await isServing(unreachable, { groupArns: 'arn:group' })).toBe(isDrained);
 });

@@ -128,7 +128,6 @@ function encrypting(entries, ...retiredKeys) {
 
 test.each([
   [{ name: 'other' }, 'name'],
-  [{ masters: { count: 5 } }, 'masters.count'],
   [{ masters: { zones: ['us-east-1b', 'us-east-1c', 'us-east-1d'] } }, "The masters' network and zones"],
   [{ network: { vpcCidr: '10.1.0.0/16' } }, "The masters' network and zones"],
   [{ network: { serviceCidr: '100.72.0.0/13' } }, 'network.serviceCidr'],

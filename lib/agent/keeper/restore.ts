@@ -5,7 +5,7 @@ import type { Answer, RestoreOrder } from '../../store/records';
 import { getJson, putJson, type Store } from '../../store/store';
 import { kubernetes } from '../api';
 import { commitData, discardPrepared, hasCommittedData, prepareData, replacedData } from '../etcd-data';
-import { run, serverProcesses } from '../node';
+import { run, seeder, serverProcesses } from '../node';
 import { isMounted } from '../volume';
 
 /**
@@ -30,7 +30,9 @@ export function restorer(config: MasterConfig, store: Store): () => Promise<void
   };
 }
 
-function prepare({ member }: MasterConfig, store: Store, order: RestoreOrder): Promise<Answer> {
+async function prepare({ member }: MasterConfig, store: Store, order: RestoreOrder): Promise<Answer> {
+  // The data names the members, and a deploy may just have changed their number.
+  await seeder('sync');
   return prepareData(member, store, order).then(
     () => ({ state: 'prepared', detail: order.backup.id }),
     (error: unknown) => ({ state: 'failed', detail: describe(error) }),

@@ -1,8 +1,10 @@
 /** Keeps etcd below its quota, and brings writes back after it was full. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MasterConfig } from '../../protocol/agent-config';
+import { etcdClientUrl } from '../../protocol/members';
 import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from '../etcd';
 import { givenQuota, quotaFor } from '../etcd-settings';
+import { allMasters, isThisNode } from '../masters';
 import { run } from '../node';
 import { volumeBytes } from '../volume';
 import { hasRoom, isDueForQuota, nextToDefragment, type Survey } from './space-rules';
@@ -22,7 +24,7 @@ export async function reclaimSpace(config: MasterConfig): Promise<void> {
   // The API server compacts every five minutes, but it has to write to do so.
   if (isFull) await own.compact();
   // The leader comes last, because its pause is the whole cluster's.
-  const survey = await surveyOf([...peersOf(config), own], isFull);
+  const survey = await surveyOf([...peersOf(config.etcd), own], isFull);
   const member = survey.clients[nextToDefragment(survey)];
 
   if (member) {
@@ -42,11 +44,11 @@ export async function raiseQuota({ member, etcd }: MasterConfig): Promise<void> 
   const [given, quota] = [givenQuota(), quotaFor(await volumeBytes(member.volumeId))];
   if (given === undefined || given >= quota) return;
 
-  const clients = member.all.map(({ clientUrl }) => new Etcd(clientUrl, etcd));
-  const place = member.all.findIndex(({ name }) => name === member.name);
-  if (!isDueForQuota(await surveyOf(clients, false), place, quota)) return;
+  const masters = allMasters();
+  const clients = masters.map(({ address }) => new Etcd(etcdClientUrl(address), etcd));
+  if (!isDueForQuota(await surveyOf(clients, false), masters.findIndex(isThisNode), quota)) return;
 
-  await handOverLeadership(new Etcd(OWN_MEMBER, etcd), peersOf({ member, etcd }));
+  await handOverLeadership(new Etcd(OWN_MEMBER, etcd), peersOf(etcd));
   await run('systemctl', 'restart', 'etcd.service');
   console.log(`kubeseed: etcd has restarted with a quota of ${quota} bytes`);
 }

@@ -3,25 +3,34 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../../aws/errors';
 import { type AgentConfig, isMaster, type MasterConfig } from '../../protocol/agent-config';
-import { type FollowerReport, isOver, type Rollout, type Step, type StepAnswer } from '../../protocol/rollout';
+import {
+  admittedMasters,
+  type FollowerReport,
+  isOver,
+  type Rollout,
+  type Step,
+  type StepAnswer,
+} from '../../protocol/rollout';
 import { PROTOCOL } from '../../protocol/version';
 import { keys } from '../../store/keys';
 import { getJson, type Store } from '../../store/store';
 import { kubernetes } from '../api';
 import { Etcd, OWN_MEMBER } from '../etcd';
 import { every } from '../every';
+import { isThisNode } from '../masters';
 import { fact, REPORTED, RUN_FOLDER } from '../node';
 import { Reporter } from '../reporter';
 import { openStore } from '../store';
 import { leaving, returnToTargetGroups } from '../targets';
-import { drainForReplacement, holdTrial, switchInPlace } from './orders';
+import { drainForReplacement, holdTrial, removeDrainedMasters, switchInPlace } from './orders';
+import { comeBack, hasRetired, retire } from './removal';
 import { lastGoodRevision, recover } from './switch';
 
 const IDLE_MS = 2000;
 const BUSY_SECONDS = 0.3;
 /** It outlasts this process, which a switch replaces. */
 const LAST_ANSWER = `${RUN_FOLDER}/answer.json`;
-const WORK = { try: holdTrial, switch: switchInPlace, leave: drainForReplacement };
+const WORK = { try: holdTrial, switch: switchInPlace, leave: drainForReplacement, remove: removeDrainedMasters };
 
 export async function follow(config: AgentConfig): Promise<void> {
   if (!isMaster(config)) throw new Error('This node is no master');
@@ -36,15 +45,15 @@ class Follower {
   private readonly startedOn = lastGoodRevision();
   private answer = existsSync(LAST_ANSWER) ? (JSON.parse(readFileSync(LAST_ANSWER, 'utf8')) as StepAnswer) : undefined;
   private reported?: number;
-  /** What it is doing. An interrupted switch is ended first. */
-  private work?: { readonly step?: Step; readonly stop?: AbortController } = {};
+  /** What it is doing. */
+  private work?: { readonly step?: Step; readonly stop?: AbortController };
 
   constructor(
     private readonly config: MasterConfig,
     private readonly store: Store,
   ) {
     this.reporter = new Reporter(store, keys.followerReport(config.member.name));
-    void recover(config).then(() => (this.work = undefined));
+    this.occupy(recover(config));
   }
 
   async takeTurn(): Promise<void> {
@@ -58,6 +67,7 @@ class Follower {
     const step = rollout.step?.instance === fact('INSTANCE_ID') ? rollout.step : undefined;
     await this.dropWhatIsCalledOff(step);
     if (step && !this.work && this.answer?.step !== step.id) void this.carryOut(step, rollout);
+    if (!this.work) this.followMembership(rollout);
     // Between rollouts nobody reads the report, and the last one stands.
     if (!isOver(rollout) || rollout.serial !== this.reported) await this.report(rollout);
     this.reported = rollout.serial;
@@ -70,11 +80,25 @@ class Follower {
     if (targets && drain !== undefined && drain !== step?.id && !this.work) await returnToTargetGroups(targets);
   }
 
-  private async carryOut(step: Step, { settings }: Rollout): Promise<void> {
+  private followMembership(rollout: Rollout): void {
+    const isDismissed = rollout.departures?.some((one) => isThisNode(one) && one.state !== 'serving');
+    if (isDismissed && !hasRetired()) this.occupy(retire(this.config));
+    else if (hasRetired() && admittedMasters(rollout).some(isThisNode)) this.occupy(comeBack(this.config));
+  }
+
+  /** For work that is no step. If it fails, a later turn finds it still to be done. */
+  private occupy(work: Promise<void>): void {
+    this.work = {};
+    void work
+      .catch((error: unknown) => sleep(IDLE_MS, console.log(`kubeseed: ${describe(error)}`)))
+      .then(() => (this.work = undefined));
+  }
+
+  private async carryOut(step: Step, rollout: Rollout): Promise<void> {
     if (step.action === 'replace') return;
     const stop = new AbortController();
     this.work = { step, stop };
-    const outcome = await WORK[step.action]({ config: this.config, step, settings, signal: stop.signal }).catch(
+    const outcome = await WORK[step.action]({ config: this.config, step, rollout, signal: stop.signal }).catch(
       (error: unknown) => ({ state: 'failed', detail: describe(error) }) as const,
     );
     console.log(`kubeseed: the rollout's step ${step.action} is ${outcome.state} ${outcome.detail}`);
@@ -102,6 +126,7 @@ class Follower {
       problem,
       isLeader: member !== undefined && member.id === member.leader,
       answer,
+      hasRetired: hasRetired(),
     });
   }
 }

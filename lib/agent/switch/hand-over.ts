@@ -3,21 +3,20 @@
  * way, so it has nothing to notice, and there is no drain to wait for.
  */
 import { describe } from '../../aws/errors';
-import type { MasterConfig } from '../../protocol/agent-config';
+import type { ServerConfig } from '../../protocol/agent-config';
 import { PORTS } from '../../protocol/conventions';
+import { otherMasters } from '../masters';
 import { fact, run } from '../node';
 import { leaveTargetGroups, leaving, returnToTargetGroups } from '../targets';
-import { firstServing, otherMasters } from './peers';
+import { firstServing } from './peers';
 
 const CHAIN = 'KUBESEED-HAND-OVER';
 
 const iptables = (table: string, ...args: string[]) => run('iptables', '--wait', '--table', table, ...args);
 
-export async function handOver(config: MasterConfig, heirs: readonly string[]): Promise<void> {
+export async function handOver(config: ServerConfig, heirs: readonly string[]): Promise<void> {
   // A connection that is passed on depends on both masters. A peer that is still to restart ends it gently.
-  const peers = otherMasters(config).toSorted(
-    (a, b) => Number(heirs.includes(a.name)) - Number(heirs.includes(b.name)),
-  );
+  const peers = otherMasters().toSorted((a, b) => Number(heirs.includes(a.name)) - Number(heirs.includes(b.name)));
   const peer = await firstServing(config, peers);
   if (!peer) return;
   try {
@@ -29,7 +28,7 @@ export async function handOver(config: MasterConfig, heirs: readonly string[]): 
   }
 }
 
-export async function takeBack({ targets }: MasterConfig): Promise<void> {
+export async function takeBack({ targets }: ServerConfig): Promise<void> {
   // It fails where there never was a hand-over.
   await iptables('nat', '--flush', CHAIN).catch(() => undefined);
   if (targets && leaving()) await returnToTargetGroups(targets);

@@ -2,19 +2,21 @@
 import { describe } from '../../aws/errors';
 import { retry } from '../../aws/retry';
 import type { MasterConfig } from '../../protocol/agent-config';
-import { type RolloutSettings, type Step, switchSeconds } from '../../protocol/rollout';
+import { type Rollout, type Step, switchSeconds } from '../../protocol/rollout';
+import { otherMasters } from '../masters';
 import { installedRevision } from '../node';
 import { leaveTargetGroups } from '../targets';
 import { tryRevision } from '../trial';
 import { changesBetween } from './changes';
-import { expectServing, otherMasters, resignTo } from './peers';
+import { expectServing, resignTo } from './peers';
+import { removeMembers } from './removal';
 import { stage } from './staged';
 import { carryOut, type Outcome, prepareSwitch } from './switch';
 
 export interface Order {
   readonly config: MasterConfig;
   readonly step: Step;
-  readonly settings: RolloutSettings;
+  readonly rollout: Rollout;
   /** It aborts when the rollout has called the step off. */
   readonly signal: AbortSignal;
 }
@@ -35,15 +37,18 @@ export async function holdTrial({ config: { kind }, step }: Order): Promise<Outc
 }
 
 export async function switchInPlace(order: Order): Promise<Outcome> {
-  const { config, step, settings } = order;
+  const { config, step, rollout } = order;
   const ways = await persistently(() => prepareSwitch(config.kind, step.target.revision));
-  return (await objection(order)) ?? carryOut(config, { ...ways, seconds: switchSeconds(settings), heirs: step.heirs });
+  return (
+    (await objection(order)) ??
+    carryOut(config, { ...ways, seconds: switchSeconds(rollout.settings), heirs: step.heirs })
+  );
 }
 
 export async function drainForReplacement(order: Order): Promise<Outcome> {
-  const { config, step, settings, signal } = order;
+  const { config, step, rollout, signal } = order;
   // The rollout takes this master out of the load balancers too, and keeps the time itself.
-  const targets = config.targets && { ...config.targets, drainSeconds: settings.drainSeconds };
+  const targets = config.targets && { ...config.targets, drainSeconds: rollout.settings.drainSeconds };
   if (targets)
     await leaveTargetGroups(targets, step.id, signal).catch((error: unknown) => console.log(describe(error)));
   signal.throwIfAborted();
@@ -52,9 +57,15 @@ export async function drainForReplacement(order: Order): Promise<Outcome> {
   return declined ?? DONE;
 }
 
+export async function removeDrainedMasters({ config, rollout }: Order): Promise<Outcome> {
+  const going = rollout.departures?.filter(({ state }) => state === 'draining') ?? [];
+  await persistently(() => removeMembers(config, going));
+  return DONE;
+}
+
 /** The load balancer needs some seconds to notice that a master is down, so this is the check that counts. */
-function objection({ config, step }: Order): Promise<Outcome | undefined> {
-  const needed = otherMasters(config).filter(({ name }) => step.needs.includes(name));
+function objection({ config, step, rollout }: Order): Promise<Outcome | undefined> {
+  const needed = otherMasters(rollout.slots).filter(({ name }) => step.needs.includes(name));
   return persistently(() => Promise.all(needed.map((peer) => expectServing(config, peer)))).then(
     () => undefined,
     (error: unknown) => ({ state: 'declined', detail: describe(error) }),

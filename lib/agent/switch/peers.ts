@@ -1,24 +1,16 @@
-/** The other masters, as this one finds them just now. */
-import type { MasterConfig } from '../../protocol/agent-config';
+/** The other masters, as this node finds them just now. */
+import type { ServerConfig } from '../../protocol/agent-config';
 import { PORTS } from '../../protocol/conventions';
+import { etcdClientUrl, type Master } from '../../protocol/members';
 import { kubernetes } from '../api';
 import { Etcd, handOverLeadership, OWN_MEMBER } from '../etcd';
+import { otherMasters } from '../masters';
 
-export interface Peer {
-  readonly name: string;
-  readonly address: string;
-  readonly etcd: Etcd;
-}
+const etcdOf = ({ etcd }: ServerConfig, { address }: Master) => new Etcd(etcdClientUrl(address), etcd);
 
-export function otherMasters({ member, etcd }: MasterConfig): Peer[] {
-  return member.all
-    .filter(({ name }) => name !== member.name)
-    .map(({ name, clientUrl }) => ({ name, address: new URL(clientUrl).hostname, etcd: new Etcd(clientUrl, etcd) }));
-}
-
-export async function expectServing(config: MasterConfig, peer: Peer): Promise<Peer> {
+export async function expectServing(config: ServerConfig, peer: Master): Promise<Master> {
   const server = `https://${peer.address}:${PORTS.apiServer}`;
-  await Promise.all([peer.etcd.expectQuorum(), kubernetes({ ...config.api, server }, '/readyz')]).catch(
+  await Promise.all([etcdOf(config, peer).expectQuorum(), kubernetes({ ...config.api, server }, '/readyz')]).catch(
     (cause: unknown) => {
       throw new Error(`${peer.name} is not healthy`, { cause });
     },
@@ -27,18 +19,18 @@ export async function expectServing(config: MasterConfig, peer: Peer): Promise<P
 }
 
 /** The first of these that serves. */
-export async function firstServing(config: MasterConfig, peers: readonly Peer[]): Promise<Peer | undefined> {
+export async function firstServing(config: ServerConfig, peers: readonly Master[]): Promise<Master | undefined> {
   for (const peer of peers) if (await expectServing(config, peer).catch(() => undefined)) return peer;
   return undefined;
 }
 
 /** To a master that the rollout is done with, so that the leadership need not move again. */
-export async function resignTo(config: MasterConfig, heirs: readonly string[]): Promise<void> {
-  const [own, peers] = [new Etcd(OWN_MEMBER, config.etcd), otherMasters(config)];
-  const handTo = (chosen: Peer[]) =>
+export async function resignTo(config: ServerConfig, heirs: readonly string[]): Promise<void> {
+  const [own, peers] = [new Etcd(OWN_MEMBER, config.etcd), otherMasters()];
+  const handTo = (chosen: Master[]) =>
     handOverLeadership(
       own,
-      chosen.map(({ etcd }) => etcd),
+      chosen.map((peer) => etcdOf(config, peer)),
     );
   // The second does nothing if the first has worked.
   await handTo(peers.filter(({ name }) => heirs.includes(name))).catch(() => undefined);

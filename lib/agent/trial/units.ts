@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import type { AgentConfig } from '../../protocol/agent-config';
 import { PATHS, PORTS } from '../../protocol/conventions';
 import { Etcd, OWN_MEMBER } from '../etcd';
-import { writeEtcdSettings } from '../etcd-settings';
+import { membersOf, writeEtcdSettings } from '../etcd-settings';
+import { fact } from '../node';
 import { accepts, get } from './probes';
 import type { Launch } from './process';
 import { commandOfUnit } from './unit-file';
@@ -12,7 +13,7 @@ const CONTAINERD_SOCKET = '/run/containerd/containerd.sock';
 
 export function prepareUnit(name: string, { member, etcd }: AgentConfig): Launch {
   if (name === 'etcd' && member && etcd) {
-    writeEtcdSettings({ state: 'new', members: member.all.filter((one) => one.name === member.name) });
+    writeEtcdSettings({ state: 'new', members: membersOf([{ name: member.name, address: fact('ADDRESS') }]) });
     return { ...commandOf(name), probe: () => new Etcd(OWN_MEMBER, etcd).expectQuorum() };
   }
   if (name === 'containerd') return { ...commandOf(name), probe: () => accepts({ path: CONTAINERD_SOCKET }) };

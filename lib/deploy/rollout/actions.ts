@@ -15,7 +15,16 @@ export function actionsFor(rollout: Rollout, view: View): Action[] {
   return [
     ...(needsBackup ? [{ type: 'back-up' } as const] : []),
     ...rollout.slots.flatMap((slot) => actionsOn(slot, situation)),
+    ...situation.departing.filter(({ state }) => state === 'draining').flatMap((one) => deregistrations(one, view)),
   ];
+}
+
+function deregistrations({ name, address }: Slot, view: View): Action[] {
+  return (view.departures?.[name]?.registeredIn ?? []).map((targetGroup) => ({
+    type: 'deregister',
+    targetGroup,
+    address,
+  }));
 }
 
 function actionsOn(slot: Slot, situation: Situation): Action[] {

@@ -3,6 +3,7 @@ import type { Rollout, Slot, Step } from '../../protocol/rollout';
 import { actionsFor } from './actions';
 import { assign, note, suspect, turnBack } from './edits';
 import { followStep } from './follow-step';
+import { haveDrained, withDepartures } from './shrink';
 import { Situation, type View } from './situation';
 
 const BACKUP_SECONDS = 600;
@@ -16,16 +17,17 @@ export function decide(rollout: Rollout, view: View): Rollout | undefined {
 }
 
 function nextState(situation: Situation): Rollout | undefined {
-  const { phase, step } = situation.rollout;
+  const { phase, step, arrivals = [] } = situation.rollout;
   if (step) return followStep(situation, step);
   switch (phase) {
     case 'checking':
-      return situation.pending.length === 0 ? finish(situation) : check(situation);
+      return situation.isDone && arrivals.length === 0 ? finish(situation) : check(situation);
     case 'trying':
       return awaitBackup(situation);
     case 'forward':
     case 'back':
-      return situation.pending.length === 0 ? finish(situation) : advance(situation);
+      if (situation.departing.length > 0) return shrink(situation);
+      return situation.isDone ? finish(situation) : advance(situation);
     case 'finished':
     case 'undone':
       return undefined;
@@ -42,7 +44,7 @@ function finish(situation: Situation): Rollout | undefined {
 function check(situation: Situation): Rollout | undefined {
   if (situation.awaitsReports) return undefined;
   const { rollout, view } = situation;
-  const slots = rollout.slots.map((slot) => ({ ...slot, wasDown: !situation.isHealthy(slot) }));
+  const slots = rollout.slots.map((slot) => ({ ...slot, wasDown: !situation.isHealthy(slot) && !slot.isReturning }));
   if (rollout.isRollback) return { ...rollout, slots, phase: 'back' };
 
   const down = slots.filter(({ wasDown }) => wasDown).map(({ address }) => address);
@@ -83,6 +85,18 @@ function awaitBackup({ rollout, view }: Situation): Rollout | undefined {
   return isRepair ? { ...note(rollout, cause), phase: 'forward' } : refuse(rollout, cause);
 }
 
+/** It comes before any other change, so that a master which has no future is never one that quorum depends on. */
+function shrink(situation: Situation): Rollout | undefined {
+  const { rollout, departing } = situation;
+  if (departing.some(({ state }) => state === 'serving')) return withDepartures(rollout, 'serving', 'draining');
+  if (situation.awaitsReports || !haveDrained(situation)) return undefined;
+  const slot = rollout.slots.find((one) => situation.isHealthy(one) && situation.currentReport(one));
+  if (slot) return { ...rollout, step: stepFor(situation, slot, 'remove') };
+  if (!situation.isOutOfPatience) return undefined;
+  const failure = `No master is healthy enough to remove ${departing.map(({ name }) => name).join(' and ')} from etcd.`;
+  return { ...turnBack(rollout, failure), isStalled: rollout.isRollback };
+}
+
 function advance(situation: Situation): Rollout | undefined {
   if (situation.awaitsReports) return undefined;
   const { rollout } = situation;
@@ -120,7 +134,8 @@ function unblock(situation: Situation): Rollout {
     const step = { ...stepFor(situation, ours, 'replace'), needs: [] };
     return { ...assign(turned, ours.name, step.target), step };
   }
-  const othersHoldQuorum = down.length * 2 < rollout.slots.length;
+  const voters = (slots: readonly Slot[]) => slots.filter(({ isReturning }) => !isReturning).length;
+  const othersHoldQuorum = voters(down) * 2 < voters(rollout.slots);
   return othersHoldQuorum ? down.reduce(suspect, turned) : turned;
 }
 

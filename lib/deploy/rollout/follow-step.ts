@@ -1,15 +1,14 @@
 /** Decides when the step that is under way has ended, and how. */
 import { type Rollout, type Slot, type Step, type StepAnswer, switchSeconds } from '../../protocol/rollout';
 import { assign, callOff, note, suspect, turnBack, withSlot } from './edits';
-import { ALLOWANCE_SECONDS, type Situation } from './situation';
-
-/** For a right of this very deploy to take hold, and for a drained master to say so. */
-const GRACE_SECONDS = 150;
+import { followRemoval } from './shrink';
+import { ALLOWANCE_SECONDS, GRACE_SECONDS, type Situation } from './situation';
 
 export function followStep(situation: Situation, step: Step): Rollout | undefined {
   const slot = situation.slotOf(step);
   const { report } = situation.master(slot);
   const answer = report?.answer?.step === step.id ? report.answer : undefined;
+  if (step.action === 'remove') return followRemoval(situation, step, answer);
   const follow = { try: followTrial, switch: followSwitch, leave: followDrain, replace: followReplacement };
   return follow[step.action](situation, step, slot, answer);
 }

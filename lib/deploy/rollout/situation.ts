@@ -1,5 +1,13 @@
 /** A rollout beside what is seen of the masters, and the questions that its decisions ask of the two. */
-import type { FollowerReport, Rollout, Slot, Step, Target } from '../../protocol/rollout';
+import {
+  type Departure,
+  type FollowerReport,
+  type Rollout,
+  type Slot,
+  type Step,
+  type Target,
+  unremoved,
+} from '../../protocol/rollout';
 import type { Answer } from '../../store/records';
 
 export interface MasterView {
@@ -18,6 +26,8 @@ export interface MasterView {
 export interface View {
   readonly now: number;
   readonly masters: Readonly<Record<string, MasterView>>;
+  /** Only these two are known of a departure, which may never have had a group. */
+  readonly departures?: Readonly<Record<string, Pick<MasterView, 'registeredIn' | 'report'>>>;
   /** The latest backup order, and its answer. */
   readonly backup?: { readonly order: string; readonly answer?: Answer };
   /** Why AWS refused the last action, if it did. */
@@ -25,9 +35,11 @@ export interface View {
 }
 
 /** A running master reports within a few seconds of a change. */
-const REPORT_SECONDS = 20;
+export const REPORT_SECONDS = 20;
 /** From a launch to the first line of user data, or for a download. */
 export const ALLOWANCE_SECONDS = 600;
+/** For a right of this very deploy to take hold, and for a drained master to say so. */
+export const GRACE_SECONDS = 150;
 
 export class Situation {
   constructor(
@@ -61,6 +73,15 @@ export class Situation {
 
   get pending(): Slot[] {
     return this.rollout.slots.filter((slot) => this.isPending(slot));
+  }
+
+  /** The masters that are still to be taken out. A rollout that has turned back leaves them to CloudFormation's rollback. */
+  get departing(): Departure[] {
+    return this.isGoingBack && !this.rollout.isRollback ? [] : unremoved(this.rollout);
+  }
+
+  get isDone(): boolean {
+    return this.pending.length === 0 && this.departing.length === 0;
   }
 
   slotOf({ slot: name }: Step): Slot {
@@ -100,7 +121,7 @@ export class Situation {
 
   isPending(slot: Slot): boolean {
     const [{ instance, report }, goal, assigned] = [this.master(slot), this.goal(slot), this.assigned(slot)];
-    if (slot.isSuspect && !this.isHealthy(slot)) return true;
+    if ((slot.isSuspect || slot.isReturning) && !this.isHealthy(slot)) return true;
     if ([assigned.machine, instance?.machine ?? goal.machine].some((one) => one !== goal.machine)) return true;
     return (
       !goal.isPinned && [assigned.revision, report?.revision ?? goal.revision].some((one) => one !== goal.revision)
@@ -111,8 +132,9 @@ export class Situation {
    * The masters that have to be healthy before this one is touched. A repair cannot wait for those that it found down.
    */
   neededFor(slot: Slot): Slot[] {
-    const isExcused = ({ wasDown }: Slot) =>
-      this.rollout.settings.allowDegraded && wasDown && (slot.wasDown || this.isGoingBack);
+    const isExcused = ({ wasDown, isReturning }: Slot) =>
+      (isReturning && slot.isReturning && !this.isHealthy(slot)) ||
+      (this.rollout.settings.allowDegraded && wasDown && (slot.wasDown || this.isGoingBack));
     return this.rollout.slots.filter((other) => other.name !== slot.name && !isExcused(other));
   }
 

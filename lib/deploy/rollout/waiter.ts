@@ -1,11 +1,11 @@
 /** CloudFormation's side of a rollout: its request is kept in the store, so that any later call can answer it. */
 import type { RolloutProperties } from '../../protocol/resources';
-import { isOver, type Rollout } from '../../protocol/rollout';
+import { isOver, type Rollout, unremoved } from '../../protocol/rollout';
 import { keys } from '../../store/keys';
 import type { ClusterRecord } from '../../store/records';
 import { getJson, putJson, type Store } from '../../store/store';
 import { type Request, respond } from '../custom-resource';
-import { begin, type Wish } from './begin';
+import { begin, everyMasterOf, findMaster, type Wish } from './begin';
 import { save } from './record';
 import type { World } from './world';
 
@@ -49,7 +49,13 @@ async function wishOf(request: Request, { store, fleet }: World): Promise<Wish> 
   const properties = propertiesOf(request);
   // The groups come after the rollout, so their names cannot be among its properties. A new cluster has none yet.
   const { masters = [] } = (await getJson<ClusterRecord>(store, keys.cluster)) ?? {};
-  const groups = await fleet.groups(masters.map(({ group }) => group));
+  // When a shrinking is rolled back, the cluster's record may lack the masters that it has removed.
+  const previous = await getJson<Rollout>(store, keys.rollout);
+  const known = [
+    ...masters.map(({ slot, ...master }) => ({ ...master, name: slot })),
+    ...(previous ? everyMasterOf(previous) : []),
+  ].filter(({ group }) => group);
+  const groups = await fleet.groups([...new Set(known.map(({ group }) => group))]);
   return {
     isRollback: (await fleet.stackStatus(request.StackId)).includes('ROLLBACK'),
     isContinuation: properties.Part !== '0',
@@ -61,7 +67,7 @@ async function wishOf(request: Request, { store, fleet }: World): Promise<Wish> 
       allowDegraded: properties.AllowDegraded === 'true',
     },
     slots: properties.Slots.map(({ Name: name, Address: address, Revision: revision, Machine: machine }) => {
-      const group = masters.find(({ slot }) => slot === name)?.group ?? '';
+      const group = findMaster(known, { name, address })?.group ?? '';
       return { name, address, group, to: { revision, machine }, groupMachine: groups.get(group)?.machine };
     }),
   };
@@ -77,7 +83,8 @@ export async function answerIfDue(waiter: Waiter, rollout: Rollout, store: Store
   const { Part, Slots } = propertiesOf(request);
   const isHandedOn = !hasEnded && Number(Part) < Slots.length - 1;
   // A rollback that failed would lock the stack against the deploy that repairs it. The rollout goes on without it.
-  const isSuccess = rollout.phase === 'finished' || isRollback || isHandedOn;
+  // But once it has succeeded CloudFormation deletes the departures, which costs quorum if they still have a vote.
+  const isSuccess = rollout.phase === 'finished' || (isRollback && unremoved(rollout).length === 0) || isHandedOn;
   const failure = isSuccess ? undefined : reasonOf(rollout, trouble);
   await respond(request, { PhysicalResourceId: PHYSICAL_ID }, failure);
 

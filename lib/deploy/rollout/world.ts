@@ -1,5 +1,5 @@
 /** Looks at the masters and acts on them, through AWS and the store. */
-import { FOLLOWER_REPORT, type Rollout, type Slot } from '../../protocol/rollout';
+import { FOLLOWER_REPORT, type Rollout, type Slot, unremoved } from '../../protocol/rollout';
 import { orderBackup } from '../../store/backups';
 import { latestBoots } from '../../store/boots';
 import { keys } from '../../store/keys';
@@ -12,7 +12,7 @@ import type { MasterView, View } from './situation';
 
 export type World = Pick<Services, 'store' | 'fleet'>;
 
-export async function observe(rollout: Rollout, { store, fleet }: World): Promise<Pick<View, 'masters' | 'backup'>> {
+export async function observe(rollout: Rollout, { store, fleet }: World): Promise<Omit<View, 'now'>> {
   const { slots, settings, step, phase } = rollout;
   const [groups, targets, backup] = await Promise.all([
     fleet.groups(slots.map(({ group }) => group)),
@@ -20,23 +20,31 @@ export async function observe(rollout: Rollout, { store, fleet }: World): Promis
     phase === 'checking' || phase === 'trying' ? latestBackup(store) : undefined,
   ]);
 
-  const viewOf = async ({ name, group, address }: Slot): Promise<MasterView> => {
+  const reportOf = ({ name }: Slot) => readReport(store, keys.followerReport(name), FOLLOWER_REPORT);
+  const groupsWith = ({ address }: Slot) => settings.targetGroups.filter((_, index) => targets[index]?.has(address));
+  const viewOf = async (slot: Slot): Promise<MasterView> => {
+    const { name, group, address } = slot;
     const found = groups.get(group);
     if (!found) throw new Error(`The group of ${name} does not exist`);
     const { instance, machine } = found;
-    const report = await readReport(store, keys.followerReport(name), FOLLOWER_REPORT);
+    const report = await reportOf(slot);
     const isSuccessor = instance && step?.slot === name && step.action === 'replace' && step.instance !== instance.id;
     return {
       instance,
       groupMachine: machine,
-      registeredIn: settings.targetGroups.filter((_, index) => targets[index]?.has(address)),
+      registeredIn: groupsWith(slot),
       passesChecks: targets[0]?.get(address) === true,
       report: report?.instance === instance?.id ? report : undefined,
       boot: isSuccessor ? await bootOf(store, instance.id) : undefined,
     };
   };
   const masters = await Promise.all(slots.map(async (slot) => [slot.name, await viewOf(slot)] as const));
-  return { masters: Object.fromEntries(masters), backup };
+  const departures = await Promise.all(
+    unremoved(rollout).map(
+      async (one) => [one.name, { registeredIn: groupsWith(one), report: await reportOf(one) }] as const,
+    ),
+  );
+  return { masters: Object.fromEntries(masters), departures: Object.fromEntries(departures), backup };
 }
 
 async function latestBackup(store: Store): Promise<View['backup']> {

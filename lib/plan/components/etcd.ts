@@ -1,4 +1,5 @@
-import { masterSlots, PATHS, PORTS, value } from '../../protocol/conventions';
+import { PATHS, PORTS, value } from '../../protocol/conventions';
+import { etcdClientUrl, etcdPeerUrl } from '../../protocol/members';
 import { parseVersion } from '../../spec/values';
 import { addArchive } from '../downloads';
 import type { Feature } from '../node-builder';
@@ -21,8 +22,6 @@ export const etcd: Feature = (node) => {
     node.certificate(`etcd/${file}`, { authority: 'etcd', commonName: name, usages: ['server', 'client'], names });
   const server = leaf('server', ['localhost', '127.0.0.1', address]);
   const peer = leaf('peer', [address]);
-  const clientUrl = (host: string) => `https://${host}:${PORTS.etcdClient}`;
-  const peerUrl = (host: string) => `https://${host}:${PORTS.etcdPeer}`;
 
   const { flags } = node.addService({ name: 'etcd', command, options: spec.etcd, key: ['etcd'] });
   flags
@@ -30,10 +29,10 @@ export const etcd: Feature = (node) => {
       name,
       // etcd reads a fresh volume's lost+found as existing data.
       'data-dir': `${PATHS.etcdVolume}/data`,
-      'listen-client-urls': `${clientUrl('127.0.0.1')},${clientUrl(address)}`,
-      'advertise-client-urls': clientUrl(address),
-      'listen-peer-urls': peerUrl(address),
-      'initial-advertise-peer-urls': peerUrl(address),
+      'listen-client-urls': `${etcdClientUrl('127.0.0.1')},${etcdClientUrl(address)}`,
+      'advertise-client-urls': etcdClientUrl(address),
+      'listen-peer-urls': etcdPeerUrl(address),
+      'initial-advertise-peer-urls': etcdPeerUrl(address),
       'initial-cluster-token': spec.name,
       'cert-file': server.certificate,
       'key-file': server.key,
@@ -60,12 +59,7 @@ export const etcd: Feature = (node) => {
     .suggest({ 'listen-metrics-urls': `http://127.0.0.1:${PORTS.etcdMetrics}` });
 
   node.start('etcd.service');
-  const all = masterSlots(spec.masters.count).map((slot) => ({
-    name: slot.name,
-    peerUrl: peerUrl(slot.address),
-    clientUrl: clientUrl(slot.address),
-  }));
-  node.agent.member = { name, volumeId: value('slot-volume'), all };
+  node.agent.member = { name, volumeId: value('slot-volume') };
   // Not a flag, because a larger volume must not roll the masters. etcd refuses a setting that it gets twice.
   const hasQuota = flags.given.some((flag) => flag.name === 'quota-backend-bytes');
   node.agent.sizesQuota = !hasQuota && !spec.etcd?.env?.ETCD_QUOTA_BACKEND_BYTES;

@@ -1,9 +1,10 @@
-import { masterSlots, PORTS } from '../../protocol/conventions';
+import { masterSlots } from '../../protocol/conventions';
+import { etcdClientUrl } from '../../protocol/members';
 import type { Feature } from '../node-builder';
 
 export const etcdClient: Feature = (node) => {
   const hosts = node.isMaster ? ['127.0.0.1'] : masterSlots(node.spec.masters.count).map((slot) => slot.address);
-  const endpoints = hosts.map((host) => `https://${host}:${PORTS.etcdClient}`);
+  const endpoints = hosts.map(etcdClientUrl);
   const authority = node.authority('etcd');
   const client = node.certificate('apiserver-etcd-client', {
     authority: 'etcd',

@@ -1,4 +1,4 @@
-import { masterSlots, value } from '../../protocol/conventions';
+import { value } from '../../protocol/conventions';
 import type { Feature } from '../node-builder';
 
 /**
@@ -6,6 +6,5 @@ import type { Feature } from '../node-builder';
  * addresses, so each node joins and leaves by itself.
  */
 export const loadBalancing: Feature = (node) => {
-  const masters = masterSlots(node.spec.masters.count).map((slot) => slot.address);
-  node.agent.targets = { groupArns: value('target-groups'), masters, drainSeconds: node.spec.endpoint.drainSeconds };
+  node.agent.targets = { groupArns: value('target-groups'), drainSeconds: node.spec.endpoint.drainSeconds };
 };

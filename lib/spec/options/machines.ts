@@ -37,7 +37,7 @@ export interface MachineOptions {
 
 export interface MasterOptions extends MachineOptions {
   /**
-   * How many masters: 1, 3 or 5. It cannot change later.
+   * How many masters: 1, 3 or 5. A deploy can change it.
    * @asType integer
    * @minimum 1
    * @maximum 5

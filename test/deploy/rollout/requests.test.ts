@@ -41,7 +41,7 @@ beforeEach(async () => {
   });
   jest.spyOn(console, 'log').mockImplementation();
   await serveRequest(request('lt:1', '0', 'Create'), aws, turns(1));
-  await putJson(aws.store, keys.cluster, { masters: SLOTS.map((slot) => ({ slot, group: slot })) });
+  await putJson(aws.store, keys.cluster, { masters: SLOTS.map((slot) => ({ slot, address: slot, group: slot })) });
 });
 
 afterEach(() => jest.restoreAllMocks());
@@ -100,4 +100,14 @@ test('a stalled rollout fails the deploy with its cause, and lets the rollback e
     { Status: 'FAILED', Reason: expect.stringMatching(/master-1 went down/) },
     { Status: 'SUCCESS' },
   ]);
+});
+
+test('a rollback fails rather than let CloudFormation delete masters that still have a vote', async () => {
+  status = 'UPDATE_ROLLBACK_IN_PROGRESS';
+  const smaller = request('lt:1');
+  smaller.ResourceProperties.Slots.length = 1;
+  await serveRequest(smaller, aws, turns(0));
+  await putJson(aws.store, keys.rollout, { ...(await rollout()), isStalled: true, failure: 'etcd has no quorum' });
+  await resume(aws, turns(1));
+  expect(responses.slice(1)).toMatchObject([{ Status: 'FAILED', Reason: expect.stringMatching(/no quorum/) }]);
 });
