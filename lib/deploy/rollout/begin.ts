@@ -22,6 +22,8 @@ export interface Wish {
   readonly isContinuation: boolean;
   readonly settings: RolloutSettings;
   readonly slots: readonly WishedSlot[];
+  /** The groups that the masters have had so far. A rollout that adds a master ends before its group exists. */
+  readonly groups?: readonly Pick<Slot, 'name' | 'address' | 'group'>[];
 }
 
 /** The rollout that fulfils a wish. It is the previous one, if that is on its way there already. */
@@ -81,9 +83,10 @@ function slotFor({ groupMachine, ...wanted }: WishedSlot, { isRollback }: Wish, 
 
 /** The masters that the wish lacks, and that may have a member. Arrivals are launched only once a rollout has finished. */
 function departuresOf({ phase, slots, arrivals = [], departures = [] }: Rollout, wish: Wish): Departure[] {
+  const groupOf = (slot: Slot) => findMaster(wish.groups ?? [], slot)?.group ?? slot.group;
   const launched = [...slots, ...(phase === 'finished' ? arrivals : [])];
   return [
-    ...launched.map((slot): Departure => ({ ...slot, state: 'serving' })),
+    ...launched.map((slot): Departure => ({ ...slot, group: groupOf(slot), state: 'serving' })),
     ...departures.filter(({ state }) => state !== 'removed'),
   ].filter((master) => !findMaster(wish.slots, master));
 }

@@ -66,6 +66,7 @@ async function wishOf(request: Request, { store, fleet }: World): Promise<Wish> 
       bootSeconds: Number(properties.BootSeconds),
       allowDegraded: properties.AllowDegraded === 'true',
     },
+    groups: known,
     slots: properties.Slots.map(({ Name: name, Address: address, Revision: revision, Machine: machine }) => {
       const group = findMaster(known, { name, address })?.group ?? '';
       return { name, address, group, to: { revision, machine }, groupMachine: groups.get(group)?.machine };
