@@ -8,6 +8,9 @@ import { fact } from './node';
 /** EC2 replaces an instance's credentials at least five minutes before they expire, and a token dies with them. */
 const TOKEN_LIFETIME_MS = 4 * 60_000;
 
+/** An object may have a megabyte. */
+const PAGE_SIZE = 100;
+
 export const FIELD_MANAGER = 'kubeseed';
 const APPLY_OPTIONS = { fieldManager: FIELD_MANAGER, force: 'true', fieldValidation: 'Ignore' };
 
@@ -21,6 +24,23 @@ export async function kubernetes<Answer>(
   const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
   const answer = await call(access.server + path, await settingsFor(access, method, type, body), body);
   return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
+}
+
+/** What `pick` takes from each object of a collection, which is read in pages. */
+export async function listAll<Item, Picked>(
+  access: ApiAccess,
+  path: string,
+  pick: (item: Item) => Picked,
+): Promise<Picked[]> {
+  const picked: Picked[] = [];
+  let next = '';
+  do {
+    const query = `${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
+    const page = await kubernetes<{ items: Item[]; metadata: { continue?: string } }>(access, path + query);
+    picked.push(...page.items.map(pick));
+    next = page.metadata.continue ?? '';
+  } while (next);
+  return picked;
 }
 
 /** A server-side apply of one YAML document. */

@@ -7,22 +7,12 @@ import { SHIPPER_UNIT } from '../protocol/log-shipping';
 import { kubernetes, ownNode } from './api';
 import { drainBeforeTermination } from './drain';
 import { unless } from './http';
-import { fact, run } from './node';
+import { run } from './node';
+import { evict, hasEnded, ownPods, type Pod } from './pods';
 import { completeHook, ownPlace } from './scaling-group';
 import { step } from './steps';
 
 const INTERVAL_MS = 3000;
-
-interface Pod {
-  readonly metadata: {
-    name: string;
-    namespace: string;
-    deletionTimestamp?: string;
-    deletionGracePeriodSeconds?: number;
-    ownerReferences?: { kind: string }[];
-  };
-  readonly status: { phase: string };
-}
 
 /** Waits until this node is to go, drains it, and lets it go. If that takes too long, the hook times out. */
 export async function lifecycle(config: AgentConfig): Promise<void> {
@@ -45,29 +35,16 @@ export function holdsUpDrain({ metadata, status }: Pod): boolean {
   // A static pod's mirror is owned by the Node.
   if (metadata.ownerReferences?.some(({ kind }) => kind === 'DaemonSet' || kind === 'Node')) return false;
   // An evicted pod ends before kubelet has cleaned up after it and deleted it, with a grace period of 0.
-  return !['Succeeded', 'Failed'].includes(status.phase) || Boolean(metadata.deletionGracePeriodSeconds);
+  return !hasEnded({ status }) || Boolean(metadata.deletionGracePeriodSeconds);
 }
 
 /** It throws until the node is empty. A kubelet's identity may cordon its own Node and evict its own pods. */
 async function drainNode(api: ApiAccess): Promise<void> {
   await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } }).catch(unless(404));
-  const { items } = await kubernetes<{ items: Pod[] }>(
-    api,
-    `/api/v1/pods?fieldSelector=spec.nodeName=${fact('INSTANCE_ID')}`,
-  );
-  const pods = items.filter(holdsUpDrain);
+  const pods = (await ownPods(api)).filter(holdsUpDrain);
   if (pods.length === 0) return;
 
-  // An eviction, unlike a deletion, is refused while it would break a disruption budget.
-  const evictions = pods
-    .filter(({ metadata }) => !metadata.deletionTimestamp)
-    .map(({ metadata: { name, namespace } }) =>
-      kubernetes(api, `/api/v1/namespaces/${namespace}/pods/${name}/eviction`, 'POST', {
-        apiVersion: 'policy/v1',
-        kind: 'Eviction',
-        metadata: { name, namespace },
-      }),
-    );
+  const evictions = pods.filter(({ metadata }) => !metadata.deletionTimestamp).map((pod) => evict(api, pod));
   const refusal = (await Promise.allSettled(evictions)).find((result) => result.status === 'rejected');
   await sleep(1000);
   throw new Error(refusal ? String(refusal.reason) : `${pods.length} pods are stopping`);
