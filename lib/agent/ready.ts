@@ -1,8 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig, ApiAccess } from '../protocol/agent-config';
+import { TRUST_ANNOTATION } from '../protocol/keyring';
 import { folderOf } from '../store/keys';
 import { kubernetes, ownNode } from './api';
+import { trustedGenerations } from './authorities';
 import { type Failure, recordBoot } from './boot-record';
 import { firstCrashLoop } from './crash-loops';
 import { call } from './http';
@@ -108,9 +110,14 @@ interface NodeStatus {
   readonly status: { readonly conditions?: { type: string; status: string; message: string }[] };
 }
 
-async function expectNode({ api, roleLabel, awaitsNetwork }: AgentConfig): Promise<void> {
+async function expectNode({ kind, api, roleLabel, awaitsNetwork }: AgentConfig): Promise<void> {
   const { status } = await kubernetes<NodeStatus>(api, ownNode());
   if (roleLabel) await kubernetes(api, ownNode(), 'PATCH', { metadata: { labels: { [roleLabel]: '' } } });
+  const generation = kind === 'workers' ? Math.max(...trustedGenerations(api.authority)) : 1;
+  if (generation > 1)
+    await kubernetes(api, ownNode(), 'PATCH', {
+      metadata: { annotations: { [TRUST_ANNOTATION]: String(generation) } },
+    });
   const condition = status.conditions?.find(({ type }) => type === 'Ready');
   if (awaitsNetwork && condition?.status !== 'True')
     throw new Error(`the Node is not Ready: ${condition?.message ?? ''}`);

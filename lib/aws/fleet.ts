@@ -1,6 +1,8 @@
 import {
   AutoScalingClient,
+  type AutoScalingGroup,
   DescribeAutoScalingGroupsCommand,
+  type Instance,
   type LaunchTemplateSpecification,
   SetInstanceHealthCommand,
   TerminateInstanceInAutoScalingGroupCommand,
@@ -97,16 +99,21 @@ export class Fleet {
     await this.balancers.send(new DeregisterTargetsCommand({ TargetGroupArn, Targets: [{ Id }] }));
   }
 
-  /** Those of the named groups that exist. */
-  async groups(AutoScalingGroupNames: string[]): Promise<Map<string, GroupState>> {
-    // Without names, the call would list every group of the account.
-    if (AutoScalingGroupNames.length === 0) return new Map();
-    const { AutoScalingGroups = [] } = await this.patiently(() =>
-      this.autoScaling.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames })),
-    );
+  /** The IDs of each group's instances, apart from those that are being terminated. */
+  async instancesOf(groupNames: string[]): Promise<Map<string, string[]>> {
     return new Map(
-      AutoScalingGroups.map(({ AutoScalingGroupName = '', LaunchTemplate, Instances = [] }) => {
-        const found = Instances.find(({ LifecycleState = '' }) => !LifecycleState.startsWith('Terminat'));
+      (await this.describeGroups(groupNames)).map(({ AutoScalingGroupName = '', Instances = [] }) => [
+        AutoScalingGroupName,
+        Instances.filter(stays).flatMap(({ InstanceId }) => InstanceId ?? []),
+      ]),
+    );
+  }
+
+  /** Those of the named groups that exist. */
+  async groups(groupNames: string[]): Promise<Map<string, GroupState>> {
+    return new Map(
+      (await this.describeGroups(groupNames)).map(({ AutoScalingGroupName = '', LaunchTemplate, Instances = [] }) => {
+        const found = Instances.find(stays);
         const instance = found && { id: found.InstanceId ?? '', machine: machineOf(found.LaunchTemplate) };
         return [AutoScalingGroupName, { machine: machineOf(LaunchTemplate), instance }];
       }),
@@ -128,10 +135,7 @@ export class Fleet {
 
   /** The instance that is in service in a group of one. */
   async instanceOf(groupName: string): Promise<string | undefined> {
-    const answer = await this.patiently(() =>
-      this.autoScaling.send(new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames: [groupName] })),
-    );
-    const instances = answer.AutoScalingGroups?.[0]?.Instances ?? [];
+    const instances = (await this.describeGroups([groupName]))[0]?.Instances ?? [];
     return instances.find(
       ({ LifecycleState, HealthStatus }) => LifecycleState === 'InService' && HealthStatus === 'Healthy',
     )?.InstanceId;
@@ -143,6 +147,17 @@ export class Fleet {
       this.autoScaling.send(new SetInstanceHealthCommand({ InstanceId, HealthStatus: 'Unhealthy' })),
     );
   }
+
+  private async describeGroups(AutoScalingGroupNames: string[]): Promise<AutoScalingGroup[]> {
+    // Without names, the call would list every group of the account.
+    if (AutoScalingGroupNames.length === 0) return [];
+    const command = new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames });
+    return (await this.patiently(() => this.autoScaling.send(command))).AutoScalingGroups ?? [];
+  }
+}
+
+function stays({ LifecycleState }: Instance): boolean {
+  return !LifecycleState?.startsWith('Terminat');
 }
 
 function machineOf({ LaunchTemplateId, Version }: LaunchTemplateSpecification = {}): string {

@@ -2,6 +2,7 @@
 import { PATHS } from '../protocol/conventions';
 import type { Shape } from '../protocol/resources';
 import { minorOf } from '../spec/values';
+import { keyChanges, keyEffect, keyRefusal } from './rotation-changes';
 
 export interface Changes {
   /** What a deploy refuses, each with its way out. */
@@ -38,6 +39,23 @@ export function shapeChanges(before: Shape, after: Shape): Changes {
     refused.push(`${cause}. Put it back, or make a new cluster with restoreFrom.`);
   }
   const irreversible: string[] = [];
+
+  const rotations = keyChanges(before, after);
+  for (const change of rotations) {
+    const refusal = keyRefusal(change);
+    if (refusal) refused.push(refusal);
+    else irreversible.push(keyEffect(change));
+  }
+  const resizes = before.MasterCount !== after.MasterCount;
+  // A rollback would put masters back that know only the old keys, or the old members.
+  if (!before.Rotation && (resizes || rotations.length > 0))
+    refused.push('Upgrade cdk-kubeseed in a deploy of its own. Change masters.count or rotation in a later one.');
+  else if (resizes && rotations.length > 0)
+    refused.push('masters.count and rotation cannot change in one deploy. Deploy the two apart.');
+  if (Number(after.MasterCount) < Number(before.MasterCount))
+    irreversible.push(
+      `The masters go from ${before.MasterCount} to ${after.MasterCount}. The data of those that go can never rejoin.`,
+    );
 
   for (const product of ['Kubernetes', 'etcd'] as const) {
     const field = product === 'etcd' ? 'EtcdVersion' : 'KubernetesVersion';

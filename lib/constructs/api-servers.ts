@@ -2,7 +2,7 @@ import { Construct, type IDependable } from 'constructs';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { API_SERVER_SLOT } from '../protocol/conventions';
 import type { GroupSpec } from '../spec/cluster-spec';
-import { type Cluster, Machines } from './machines';
+import { type Cluster, type Launched, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { scalingGroup } from './scaling-group';
 import type { Values } from './values';
@@ -20,6 +20,8 @@ export interface ApiServersProps {
 
 /** A group of nodes that run only an API server. */
 export class ApiServers extends Construct {
+  readonly launched: Launched;
+
   constructor(
     scope: Construct,
     id: string,
@@ -30,7 +32,7 @@ export class ApiServers extends Construct {
     const { role } = identity;
 
     const machines = new Machines(this, 'Machines', { cluster, machine: options, plan, identity });
-    const { group } = scalingGroup(this, {
+    const { group, ...launched } = scalingGroup(this, {
       machines,
       capacity: options,
       subnetIds: cluster.network.subnets.map(({ subnetId }) => subnetId),
@@ -38,6 +40,7 @@ export class ApiServers extends Construct {
       slot: API_SERVER_SLOT,
       values: { ...values, 'api-server-role': role.roleArn },
     });
+    this.launched = launched;
     addServerDrain(identity, [group], targetGroupArns, cluster.spec);
     group.node.addDependency(...masters);
   }

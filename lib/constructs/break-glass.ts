@@ -24,7 +24,7 @@ export class BreakGlass extends Construct {
       memorySize: 256,
       environment: { BUCKET: store.bucket.bucketName },
     });
-    store.grantObjects(this.signer, { read: [keys.authority('cluster')] });
+    store.grantObjects(this.signer, { read: [keys.keyring, keys.authority('cluster', '*')] });
   }
 
   get functionName(): string {

@@ -5,6 +5,7 @@ import type * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import { optionsInForce } from '../plan/outline';
 import { groupsOf } from '../plan/plan-cluster';
+import { wanted } from '../plan/rotation';
 import { restorableShapeOf } from '../plan/shape';
 import type { ChartOptions, PodRoleOptions } from '../spec/options';
 import { Addons } from './addons';
@@ -37,7 +38,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   readonly endpoint: string;
   /** The API's URL on the internet, if `endpoint.public` is set. */
   readonly publicEndpoint?: string;
-  /** The cluster's CA certificate, in base64, as a kubeconfig wants it. */
+  /** The cluster's CA certificate, in base64, as a kubeconfig wants it. During a rotation it holds two. */
   readonly certificateAuthorityData: string;
   /** The role that is mapped to cluster-admin. There is none with `authentication.webhook`. */
   readonly adminRole?: iam.IRole;
@@ -73,12 +74,16 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     const expected = blueprint.surroundings.otherGroups;
     const workers = new WorkerCommons(this, { cluster, securityGroup, endpoint, expected });
     const workerRole = workers.identity.role;
-    const servers = launchServers(this, { cluster, plan, masters, endpoints, adminRole, workerRole });
+    const servers = launchServers(this, { cluster, plan, masters, endpoints, issuer, adminRole, workerRole });
     const addons = new Addons(this, 'Addons', { cluster, plan, issuer, ...servers });
     workers.after.add(...masters.launched, addons.own);
     this._host = { blueprint, cluster, addons, workers };
 
-    const authority = cluster.store.resource(this, 'Authority', 'authority', { Name: 'cluster' });
+    const authority = cluster.store.resource(this, 'Authority', 'authority', {
+      Name: 'cluster',
+      Generations: spec.rotation?.clusterCa && JSON.stringify(wanted(spec, 'clusterCa')),
+    });
+    authority.node.addDependency(cluster.store.rotation);
     this.clusterName = spec.name;
     this.endpoint = endpoints.url;
     this.publicEndpoint = endpoints.publicUrl;

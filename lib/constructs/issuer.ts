@@ -5,6 +5,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as s3 from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
 import type { PodRole } from '../plan/aws-needs';
+import type { IssuerProperties } from '../protocol/resources';
 import { ISSUER_PATHS, STS_AUDIENCE, subjectOf } from '../protocol/web-identity';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { acknowledge } from './acknowledgements';
@@ -22,6 +23,7 @@ interface Site {
 /** Makes the cluster's service-account tokens known to IAM. */
 export class Issuer extends Construct {
   readonly url: string;
+  readonly documents: IssuerProperties;
   private readonly provider: iam.CfnOIDCProvider;
 
   constructor(scope: Construct, id: string, { spec, store }: { spec: ClusterSpec; store: SeedStore }) {
@@ -37,8 +39,8 @@ export class Issuer extends Construct {
     if (issuerDocuments) allow(policy, ['kms:GenerateDataKey'], ['*'], via('s3'));
 
     const site = [...this.node.children];
-    const properties = { Issuer: url, Folder: folder, IsOurs: String(!issuerDocuments) };
-    const documents = store.resource(this, 'Documents', 'issuer', properties);
+    this.documents = { Issuer: url, Folder: folder, IsOurs: String(!issuerDocuments) };
+    const documents = store.resource(this, 'Documents', 'issuer', this.documents);
     documents.node.addDependency(...site);
     this.url = url;
     this.provider = new iam.CfnOIDCProvider(this, 'Provider', { url, clientIdList: [STS_AUDIENCE] });

@@ -4,6 +4,7 @@ import type * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as kms from 'aws-cdk-lib/aws-kms';
 import { Construct, type IDependable } from 'constructs';
 import { DRAIN_HOOK } from '../protocol/conventions';
+import type { RotationProperties } from '../protocol/resources';
 import { type GroupTag, groupTags } from '../plan/group-tags';
 import { placementOf } from '../plan/placement';
 import type { GroupPlan } from '../plan/plan-cluster';
@@ -65,6 +66,8 @@ export interface Launched {
   readonly revision: string;
   /** What must exist before a node boots, besides its live files. */
   readonly prerequisites: IDependable[];
+  /** The group, as a rotation has to know it. */
+  readonly rotated: RotationProperties['Servers'][number];
 }
 
 /** What the instances of one group, or of all masters, share: their role, machine image and seed. */
@@ -159,7 +162,8 @@ export class Machines extends Construct {
     addTags(group, groupTags(spec.name, slot));
     const prerequisites = [identity, this.nodeRights, store.bucket, network.connected];
     group.node.addDependency(...prerequisites, ...seed.liveFiles, ...assignments);
-    return { templateId: template.ref, version, revision: seed.revision.ref, prerequisites };
+    const rotated = { Kind: this.props.plan.kind, Group: group.ref, Seed: seed.liveSeed };
+    return { templateId: template.ref, version, revision: seed.revision.ref, prerequisites, rotated };
   }
 
   private rootVolumeKey(): kms.IKey | undefined {

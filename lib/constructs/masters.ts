@@ -2,7 +2,7 @@ import { type CfnWaitCondition, RemovalPolicy, Stack, Tags } from 'aws-cdk-lib';
 import * as autoscaling from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct, type IDependable } from 'constructs';
-import { admittedJoins } from '../plan/features/worker-join';
+import { admittedJoins, admittedTokens } from '../plan/features/worker-join';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
 import { clusterTag, slotName } from '../protocol/conventions';
@@ -10,7 +10,7 @@ import type { ClusterRecord } from '../store/records';
 import { addCreationWait, addWaitCloser } from './creation-wait';
 import { Healer } from './healer';
 import type { InstanceRole } from './instance-role';
-import { type Cluster, Machines } from './machines';
+import { type Cluster, type Launched, Machines } from './machines';
 import { NodeRole } from './node-role';
 import { allow } from './policy';
 import { Rollout } from './rollout';
@@ -113,7 +113,7 @@ export class Masters extends Construct {
   }
 
   /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
-  launch(values: Values, targetGroupArns: string[]): void {
+  launch(values: Values, targetGroupArns: string[]): Launched[] {
     const { cluster, groups } = this;
     const launched = this.slots.map((scope, index) => {
       const { group, networkInterface, volume, ready } = scope;
@@ -161,6 +161,7 @@ export class Masters extends Construct {
         groups.map((group) => group.ref),
       );
     }
+    return launched;
   }
 
   /** It takes nothing from the resources that it guards, or it would run only after they were replaced. */
@@ -182,6 +183,7 @@ export class Masters extends Construct {
       EtcdVersion: shapeOf(spec).EtcdVersion,
       RetiredKeys: spec.encryption?.retiredKeys ?? [],
       WorkerJoins: admittedJoins(spec),
+      JoinTokens: admittedTokens(spec),
     });
   }
 

@@ -1,5 +1,6 @@
 import { Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { rotationWishOf } from '../plan/rotation';
 import { restorableShapeOf } from '../plan/shape';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { folders, keys } from '../store/keys';
@@ -16,14 +17,20 @@ export function addOrigin(scope: Construct, store: SeedStore, spec: ClusterSpec)
       Backup: restoreFrom.backup,
       Shape: restorableShapeOf(spec),
     },
+    Rotation: rotationWishOf(spec),
   });
   if (!restoreFrom) return;
 
   const policy = attachPolicy(scope, 'OriginPolicy', store.handlerRole);
   const bucket = `arn:${Stack.of(scope).partition}:s3:::${restoreFrom.bucket}`;
   const copied = [folders.authorities, folders.signingKeys, folders.secrets, folders.backups];
+  const objects = [keys.cluster, keys.keyring, ...copied.map((folder) => `${folder}*`)];
   allow(policy, ['s3:ListBucket'], [bucket]);
-  allow(policy, ['s3:GetObject'], [`${bucket}/${keys.cluster}`, ...copied.map((folder) => `${bucket}/${folder}*`)]);
+  allow(
+    policy,
+    ['s3:GetObject'],
+    objects.map((key) => `${bucket}/${key}`),
+  );
   allow(policy, ['kms:Decrypt'], ['*'], via('s3'));
   origin.node.addDependency(policy);
 }

@@ -4,6 +4,7 @@ import { Construct } from 'constructs';
 import type { NodePlan } from '../plan/model';
 import type { SeederSettings } from '../plan/user-data';
 import { isInline } from '../protocol/content';
+import type { SeedProperties } from '../protocol/resources';
 import type { Seed } from '../protocol/seed';
 import { writeSeed } from '../protocol/written-seed';
 import { builtPath } from '../spec/assets';
@@ -27,6 +28,8 @@ export interface PublishedSeed {
   readonly revision: CustomResource;
   /** They must exist before a node boots, though its user data does not refer to them. */
   readonly liveFiles: Construct[];
+  /** What the live files are made from. */
+  readonly liveSeed: SeedProperties;
 }
 
 /** One kind of node's plan, on its way to the deploy handler. */
@@ -79,6 +82,7 @@ export class SeedAsset extends Construct {
       return created;
     };
     const revision = resource('Revision', 'revision');
+    if (this.seed.kind === 'workers') revision.node.addDependency(store.rotation);
     const live = this.seed.files.some((file) => file.live) ? [resource('LiveFiles', 'liveFiles')] : [];
     const settings = {
       bucket: store.bucket.bucketName,
@@ -86,7 +90,7 @@ export class SeedAsset extends Construct {
       urlSuffix,
       boots: { revision: keys.revision(folderOf(this.seed), revision.ref) },
     };
-    return { settings, revision, liveFiles: live };
+    return { settings, revision, liveFiles: live, liveSeed: properties(true) };
   }
 }
 

@@ -16,6 +16,7 @@ import {
   type RecordProperties,
   RESOURCE_TYPES,
   type RollGuardProperties,
+  type RotationProperties,
   type SeedProperties,
   type Shape,
   type SubnetsProperties,
@@ -45,6 +46,7 @@ interface Properties {
   rollGuard: RollGuardProperties;
   launchVersion: LaunchVersionProperties;
   assignment: AssignmentProperties;
+  rotation: RotationProperties;
   waitCloser: WaitCloserProperties;
   origin: OriginProperties;
   record: RecordProperties;
@@ -88,6 +90,8 @@ export class SeedStore extends Construct {
   private readonly emptier?: Construct;
   /** Running nodes take live files within a minute, so whatever can refuse or undo a deploy has to come first. */
   readonly beforeLiveFiles = new DependencyGroup();
+  /** What hands out the cluster CA has to wait for its rotation, if the options ask for one. */
+  readonly rotation = new DependencyGroup();
   private readonly logGroup: logs.LogGroup;
   private readonly logKey?: kms.IKey;
   private origin?: CustomResource;

@@ -4,8 +4,10 @@ import type { ClusterPlan } from '../plan/plan-cluster';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { ApiServers } from './api-servers';
 import type { Endpoints } from './endpoints';
+import type { Issuer } from './issuer';
 import type { Cluster } from './machines';
 import type { Masters } from './masters';
+import { Rotation } from './rotation';
 import type { Values } from './values';
 
 export interface ServersProps {
@@ -13,6 +15,7 @@ export interface ServersProps {
   readonly plan: ClusterPlan;
   readonly masters: Masters;
   readonly endpoints: Endpoints;
+  readonly issuer?: Issuer;
   readonly adminRole?: iam.IRole;
   readonly workerRole: iam.IRole;
 }
@@ -20,14 +23,14 @@ export interface ServersProps {
 export interface Servers {
   /** What their seeds were published with. */
   readonly values: Values;
-  /** Once these are done, every API server runs the deploy's revision. */
+  /** Once these are done, every API server runs the deploy's revision, with its keys. */
   readonly servers: IDependable[];
 }
 
-/** Launches the masters, and after them the API-server-only nodes. */
+/** Launches the masters, and after them the API-server-only nodes. Then it rotates their keys. */
 export function launchServers(
   scope: Construct,
-  { cluster, plan, masters, endpoints, ...roles }: ServersProps,
+  { cluster, plan, masters, endpoints, issuer, ...roles }: ServersProps,
 ): Servers {
   const { targetGroupArns } = endpoints;
   const values: Values = {
@@ -39,12 +42,22 @@ export function launchServers(
     'master-role': masters.role.roleArn,
     ...Object.fromEntries(masters.addresses.map((address, index) => [`master-${index}-address`, address])),
   };
-  masters.launch(values, targetGroupArns);
+  const launched = masters.launch(values, targetGroupArns);
+  const servers = masters.launched;
 
   const options = cluster.spec.apiServers;
-  if (!options || !plan.apiServers) return { values, servers: masters.launched };
-  const props = { cluster, options, plan: plan.apiServers, values, targetGroupArns, masters: masters.launched };
-  return { values, servers: [...masters.launched, new ApiServers(scope, 'ApiServers', props)] };
+  if (options && plan.apiServers) {
+    const props = { cluster, options, plan: plan.apiServers, values, targetGroupArns, masters: masters.launched };
+    const apiServers = new ApiServers(scope, 'ApiServers', props);
+    launched.push(apiServers.launched);
+    servers.push(apiServers);
+  }
+  if (!Rotation.isAskedFor(cluster.spec)) return { values, servers };
+  const groups = launched.map(({ rotated }) => rotated);
+  return {
+    values,
+    servers: [...servers, new Rotation(scope, 'Rotation', { cluster, groups, after: servers, issuer })],
+  };
 }
 
 /** There is none where a webhook takes the place of IAM login. */

@@ -53,7 +53,7 @@ export function denyClusterSecrets(store: SeedStore, grantee: iam.IGrantable): v
   ];
   const deny = (statement: iam.PolicyStatementProps) =>
     grantee.grantPrincipal.addToPrincipalPolicy(new iam.PolicyStatement({ effect: iam.Effect.DENY, ...statement }));
-  const whole = store.arns([keys.cluster, ...closed.map((folder) => `${folder}*`)]);
+  const whole = store.arns([keys.cluster, keys.keyring, ...closed.map((folder) => `${folder}*`)]);
   deny({ actions: ['s3:*'], resources: [store.bucket.bucketArn, ...whole] });
   deny({ notActions: ['s3:GetObject', 's3:PutObject'], resources: store.arns(['*']) });
   deny({ actions: ['s3:PutObject'], resources: store.arns([`${folders.artifacts}*`, `${folders.nodes}*`]) });

@@ -1,6 +1,7 @@
 /** Which secrets each kind of node may get. The rule is the handler's own, so nothing in a seed can widen it. */
 import { posix } from 'node:path';
 import { isInline } from '../protocol/content';
+import { isKeySet } from '../protocol/keyring';
 import type { Content, Leaf, Seed, SeedFile } from '../protocol/seed';
 import { type Placeholder, placeholdersIn, spell, standsForSecret } from '../spec/placeholders';
 import { parseS3Uri } from '../spec/values';
@@ -13,17 +14,22 @@ interface Entitlement {
   readonly leaves: readonly string[];
 }
 
-const API_SERVER_SECRETS = ['signing-key:service-account', 'secret:encryption/*', 'secret:static-tokens/*'];
+const API_SERVER_SECRETS = [
+  'signing-key:service-account',
+  'secret:encryption/*',
+  'secret:static-tokens/*',
+  'secret:static-tokens.*',
+];
 const API_SERVER_LEAVES = ['cluster:server', 'cluster:client', 'etcd:client', 'front-proxy:client'];
-const JOIN_TOKEN = 'token-secret:worker-join';
+const JOIN_TOKENS = ['token-secret:worker-join', 'token-secret:worker-join.*'];
 
 const ENTITLEMENTS: Partial<Record<string, Entitlement>> = {
   masters: {
-    secrets: [...API_SERVER_SECRETS, 'authority-key:cluster', JOIN_TOKEN],
+    secrets: [...API_SERVER_SECRETS, 'authority-key:cluster', ...JOIN_TOKENS],
     leaves: [...API_SERVER_LEAVES, 'etcd:server'],
   },
   apiServers: { secrets: API_SERVER_SECRETS, leaves: API_SERVER_LEAVES },
-  workers: { secrets: [JOIN_TOKEN], leaves: [] },
+  workers: { secrets: JOIN_TOKENS, leaves: [] },
   // Nothing but an add-on's own webhook configuration trusts this authority.
   addons: { secrets: [], leaves: ['webhooks:server'] },
   nodes: { secrets: [], leaves: ['authenticator:server'] },
@@ -60,7 +66,7 @@ function fileFaults({ path, content, live }: SeedFile, entitlement: Entitlement)
     // A leaf's key is worth what its certificate is, and leaves are judged by themselves.
     const isLeafKey = secret.kind === 'leaf-key';
     // The mappings, and the add-ons of 0.1.0, become what others than the node can read.
-    if (live && !(isLeafKey && live === 'certificates')) return `may not be among the ${live}`;
+    if (live && !isKeySet(live) && !(isLeafKey && live === 'certificates')) return `may not be among the ${live}`;
     if (isLeafKey || matchesAny(`${secret.kind}:${secret.name}`, entitlement.secrets)) return undefined;
     return 'these nodes may not have';
   };

@@ -1,5 +1,6 @@
 import { publicKeyOf } from '../pki/keys';
 import { ADDON_KIND } from '../protocol/addons';
+import { numbered, parseWorkersAuthority } from '../protocol/generations';
 import type { Seed } from '../protocol/seed';
 import { fill, type Placeholder, placeholdersIn, spell } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
@@ -48,9 +49,11 @@ export class Filler {
       case 'iam-arn':
         return withoutRolePath(required(values[name], `value ${name}`));
       case 'authority-certificate':
-        return (await credentials.authority(name)).certificate;
+        return this.trusted(name);
       case 'authority-certificate-base64':
-        return Buffer.from((await credentials.authority(name)).certificate).toString('base64');
+        return Buffer.from(await this.trusted(name)).toString('base64');
+      case 'authority-signer':
+        return (await credentials.authority(name)).certificate;
       case 'authority-key':
         return (await credentials.authority(name)).key;
       case 'leaf-certificate':
@@ -58,9 +61,9 @@ export class Filler {
       case 'leaf-key':
         return (await this.leaf(name)).key;
       case 'signing-key':
-        return credentials.signingKey(name);
+        return (await credentials.signingKeys(name))[0];
       case 'signing-public-key':
-        return publicKeyOf(await credentials.signingKey(name));
+        return (await credentials.signingKeys(name)).map(publicKeyOf).join('');
       case 'secret':
         return credentials.secret(name);
       case 'token-secret':
@@ -75,11 +78,18 @@ export class Filler {
     }
   }
 
+  private trusted(authority: string): Promise<string> {
+    const { seed, credentials } = this.sources;
+    const ofWorkers = seed.kind === 'workers' && parseWorkersAuthority(authority);
+    return ofWorkers ? credentials.trustedByWorkers(ofWorkers) : credentials.trustedAuthorities(authority);
+  }
+
   private leaf(name: string) {
     const { seed, slot, credentials } = this.sources;
     return this.once.run(`leaf ${name}`, async () => {
       const leaf = await this.fill(required(seed.leaves[name], `certificate ${name}`));
-      const key = keys.leafKey(seed.kind, slot, name);
+      // Whoever has stolen an authority's key may have the keys of its leaves too.
+      const key = keys.leafKey(seed.kind, slot, numbered(name, await credentials.signerOf(leaf.authority)));
       return seed.kind === ADDON_KIND ? credentials.lastingLeaf(key, leaf) : credentials.leaf(key, leaf, this.issued);
     });
   }

@@ -6,7 +6,7 @@ import type { Store } from '../store/store';
 import type { Request } from './custom-resource';
 import type { Services } from './services';
 import { StoredRevision } from './stored-revision';
-import { joinsAdmitted, joinsInUse } from './worker-joins';
+import { joinsAdmitted, joinsInUse, tokensInUse } from './worker-joins';
 
 /** Fails an update that would lose data or logins, before it reaches a master. */
 export async function guard(request: Request, services: Services): Promise<void> {
@@ -25,6 +25,7 @@ function refuse(refusals: string[]): void {
 
 async function guardRoll(before: RollGuardProperties, after: RollGuardProperties, { store }: Services) {
   refuse(await joinRefusals(before, after, store));
+  refuse(await tokenRefusals(before, after, store));
   if (before.Revision !== after.Revision) refuse(await revisionRefusals(before, after, store));
 }
 
@@ -35,6 +36,12 @@ async function joinRefusals(before: RollGuardProperties, after: RollGuardPropert
   // Workers that are locked out already lose nothing.
   const working = (await joinsInUse(store)).filter((join) => old.includes(join));
   return workerJoinRefusals(working, next);
+}
+
+async function tokenRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {
+  const dropped = before.JoinTokens?.filter((id) => !after.JoinTokens?.includes(id)) ?? [];
+  if (dropped.length === 0 || !(await tokensInUse(store)).some((id) => dropped.includes(id))) return [];
+  return ['A group of workers still joins with the old bootstrap token. Deploy its stack before dropOld.'];
 }
 
 async function revisionRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {

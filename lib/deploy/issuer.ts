@@ -13,7 +13,7 @@ const SERVED_WITHIN_MS = 10 * 60_000;
 
 /** IAM asks the issuer as the provider is created, so this ends only once the documents are really served. */
 export async function publishIssuer({ Issuer, Folder }: IssuerProperties, { store, sources }: Services): Promise<void> {
-  const documents = Object.entries(documentsOf(Issuer, await new Credentials(store).signingKey('service-account')));
+  const documents = Object.entries(documentsOf(Issuer, await new Credentials(store).signingKeys('service-account')));
   for (const [path, document] of documents) await sources.putDocument(Folder + path, document);
   for (const [path, document] of documents) {
     const expectServed = async () => {
@@ -33,14 +33,19 @@ export async function withdrawIssuer({ Folder, IsOurs }: IssuerProperties, { sou
   if (IsOurs === 'true') for (const path of Object.values(ISSUER_PATHS)) await sources.deleteDocument(Folder + path);
 }
 
-function documentsOf(issuer: string, signingKey: string): Record<string, object> {
+function jwkOf(signingKey: string): object {
   const key = createPublicKey(signingKey);
   // The API server names the key in each token by this digest.
   const kid = createHash('sha256')
     .update(key.export({ type: 'spki', format: 'der' }))
     .digest('base64url');
+  return { use: 'sig', alg: 'RS256', kid, ...key.export({ format: 'jwk' }) };
+}
+
+function documentsOf(issuer: string, signingKeys: readonly string[]): Record<string, object> {
   return {
-    [ISSUER_PATHS.keys]: { keys: [{ use: 'sig', alg: 'RS256', kid, ...key.export({ format: 'jwk' }) }] },
+    // Sorted, so that a change of the signer alone is no new document to wait for.
+    [ISSUER_PATHS.keys]: { keys: signingKeys.toSorted().map(jwkOf) },
     [ISSUER_PATHS.discovery]: {
       issuer,
       jwks_uri: issuer + ISSUER_PATHS.keys,

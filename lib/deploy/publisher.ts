@@ -3,13 +3,22 @@ import { leadingCertificate } from '../pki/certificates';
 import { bytesOf, isInline } from '../protocol/content';
 import { isAgentsOwn, PATHS } from '../protocol/conventions';
 import { MAPPINGS_SET } from '../protocol/iam-login';
+import { ENCRYPTION_SET, isKeySet } from '../protocol/keyring';
 import type { SeedProperties } from '../protocol/resources';
 import type { Content, Seed, SeedFile } from '../protocol/seed';
 import { readSeed } from '../protocol/written-seed';
 import { sha256 } from '../store/digest';
-import { formatLiveSet, formatRevision, liveSetsOf, parseLiveSet, type StoredObject } from '../store/index-format';
+import {
+  formatLiveSet,
+  formatRevision,
+  type LiveFile,
+  liveSetsOf,
+  parseLiveSet,
+  type StoredObject,
+} from '../store/index-format';
 import { folderOf, keys } from '../store/keys';
 import { Credentials } from './credentials';
+import { withEncryptionKeys } from './encryption-keys';
 import { expectEntitled } from './entitlements';
 import { Filler, type FillerSources } from './filler';
 import { Mirror } from './mirror';
@@ -84,6 +93,11 @@ export class Publisher {
     for (const set of this.liveSets) await this.publishLiveSet(set);
   }
 
+  /** Only the sets that follow the keyring. */
+  async publishKeys(): Promise<void> {
+    for (const set of this.liveSets) if (isKeySet(set) || set.endsWith(CERTIFICATES)) await this.publishLiveSet(set);
+  }
+
   /**
    * The masters' live sets change only once their rollout has finished. A set that the running revision does not have
    * is written before it, since the new revision cannot do without, and nothing reads it yet.
@@ -138,14 +152,16 @@ export class Publisher {
   }
 
   private async renderLiveSet(set: string, issued: string[]): Promise<Buffer> {
-    const filler = new Filler(this.sources, issued);
+    // The keyring is read after the set, so what is written is never of an earlier step than what it replaces.
+    const credentials = new Credentials(this.services.store);
+    const filler = new Filler({ ...this.sources, credentials }, issued);
     const files = this.seed.files
       .filter((file) => file.live === (set === this.spareSet ? CERTIFICATES : set))
       .map(async (file) => ({ ...file, bytes: await naming(file, render(file.content, filler)) }));
-    const rendered = await Promise.all(files);
-    return Buffer.from(
-      formatLiveSet(set === MAPPINGS_SET ? await withWorkerRoles(rendered, this.services.store) : rendered),
-    );
+    let rendered: LiveFile[] = await Promise.all(files);
+    if (set === MAPPINGS_SET) rendered = await withWorkerRoles(rendered, this.services.store);
+    if (set === ENCRYPTION_SET) rendered = await withEncryptionKeys(rendered, credentials);
+    return Buffer.from(formatLiveSet(rendered));
   }
 
   private async storeContent(content: Content, filler: Filler): Promise<StoredObject> {

@@ -1,3 +1,4 @@
+import type { RotationWish } from '../protocol/generations';
 import {
   type AssignmentProperties,
   type AuthorityProperties,
@@ -24,10 +25,12 @@ import { guard } from './guards';
 import { hold, letGo } from './holders';
 import { guardInstanceType } from './instance-type';
 import { publishIssuer, withdrawIssuer } from './issuer';
+import { openKeyring } from './keyring';
 import { firstVersionLike } from './launch-version';
 import { pinMachineImage } from './machine-image';
 import { Publisher } from './publisher';
 import { restoreFrom } from './restore-from';
+import { rotate } from './rotation';
 import type { Services } from './services';
 import { subnetsByZone } from './subnets';
 import { admitWorkerRole, dismissWorkerRole } from './worker-roles';
@@ -47,8 +50,8 @@ export async function handle(request: Request, services: Services): Promise<Outc
   switch (request.ResourceType) {
     case RESOURCE_TYPES.authority: {
       const { Name } = properties as AuthorityProperties;
-      const { certificate } = await new Credentials(services.store).authority(Name);
-      return { PhysicalResourceId: Name, Data: { CertificateData: Buffer.from(certificate).toString('base64') } };
+      const certificates = await new Credentials(services.store).trustedAuthorities(Name);
+      return { PhysicalResourceId: Name, Data: { CertificateData: Buffer.from(certificates).toString('base64') } };
     }
     case RESOURCE_TYPES.machineImage: {
       await guardInstanceType(request, services);
@@ -100,6 +103,9 @@ export async function handle(request: Request, services: Services): Promise<Outc
     case RESOURCE_TYPES.origin:
       await openOrders(properties as OriginProperties, services);
       return { PhysicalResourceId: 'origin' };
+    case RESOURCE_TYPES.rotation:
+      await rotate(request, services);
+      return { PhysicalResourceId: 'rotation' };
     case RESOURCE_TYPES.waitCloser:
       await closeWaits(request.StackId, properties as WaitCloserProperties, services);
       return { PhysicalResourceId: 'wait-closer' };
@@ -115,8 +121,10 @@ export async function handle(request: Request, services: Services): Promise<Outc
 }
 
 /** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */
-async function openOrders({ RestoreFrom }: OriginProperties, services: Services): Promise<void> {
-  if (RestoreFrom) await restoreFrom(RestoreFrom, services);
+async function openOrders({ RestoreFrom, Rotation = '{}' }: OriginProperties, services: Services): Promise<void> {
+  const wish = JSON.parse(Rotation) as RotationWish;
+  if (RestoreFrom) await restoreFrom(RestoreFrom, services, wish);
+  await openKeyring(services.store, wish);
   for (const key of [keys.backupOrder, keys.restoreOrder]) await services.store.create(key, Buffer.from('null'));
 }
 

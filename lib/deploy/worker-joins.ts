@@ -1,26 +1,22 @@
-/** What the store tells of how workers join. Their stacks may be others than the one that is being deployed. */
-import { posix } from 'node:path';
+/** How the deployed workers join, and how the masters admit them. */
 import { PATHS, TOKEN_SECRET_NAME, WORKER_KUBECONFIGS } from '../protocol/conventions';
 import type { RollGuardProperties } from '../protocol/resources';
+import { selectStrings } from '../spec/data';
 import { WorkerJoin } from '../spec/options';
-import { parseRevision } from '../store/index-format';
-import { folders } from '../store/keys';
 import type { Store } from '../store/store';
 import { StoredRevision } from './stored-revision';
+import { heldWorkerRevisions } from './worker-revisions';
 
-/** Of the workers' revisions that a stack has. A stack lets go of one only after its workers have been replaced. */
 export async function joinsInUse(store: Store): Promise<WorkerJoin[]> {
-  const joins: WorkerJoin[] = [];
-  const held = (await store.folders(folders.holders)).map((folder) => posix.basename(folder));
-  const owners = (await store.folders(folders.nodes)).filter((folder) => /^workers(\.|$)/.test(posix.basename(folder)));
-  const revisions = (await Promise.all(owners.map((folder) => store.list(`${folder}revisions/`)))).flat();
-  for (const key of revisions.filter((one) => held.includes(posix.basename(one)))) {
-    const index = await store.get(key);
-    if (!index) continue;
-    const isIam = parseRevision(index.toString()).has(WORKER_KUBECONFIGS.iam);
-    joins.push(isIam ? WorkerJoin.IAM : WorkerJoin.TOKEN);
-  }
-  return joins;
+  const revisions = await heldWorkerRevisions(store);
+  return revisions.map((revision) => (revision.has(WORKER_KUBECONFIGS.iam) ? WorkerJoin.IAM : WorkerJoin.TOKEN));
+}
+
+/** The IDs of the bootstrap tokens that new workers would join with. */
+export async function tokensInUse(store: Store): Promise<string[]> {
+  const revisions = await heldWorkerRevisions(store);
+  const kubeconfigs = await Promise.all(revisions.map((revision) => revision.document(WORKER_KUBECONFIGS.token)));
+  return selectStrings(kubeconfigs, '*.users.*.user.token').map((token) => token.replace(/\..*/, ''));
 }
 
 export async function joinsAdmitted(properties: RollGuardProperties, store: Store): Promise<readonly WorkerJoin[]> {

@@ -43,6 +43,15 @@ export async function createAuthority(commonName: string): Promise<KeyPair> {
   return { certificate, key };
 }
 
+/** An authority's certificate as another authority signs it. Whoever trusts that one then accepts its leaves. */
+export async function crossSign(signer: KeyPair, authority: string): Promise<string> {
+  const { subjectName: subject, publicKey, extensions } = new x509.X509Certificate(authority);
+  const issuer = new x509.X509Certificate(signer.certificate);
+  const identity = { subject, issuer: issuer.subjectName, publicKey, notAfter: issuer.notAfter };
+  const signerId = await x509.AuthorityKeyIdentifierExtension.create(issuer.publicKey);
+  return sign(signer.key, Date.now(), identity, [...extensions, signerId]);
+}
+
 /** A certificate for the given key, private or public. It never outlasts its authority. */
 export async function issueLeaf(authority: KeyPair, key: string, profile: LeafProfile): Promise<string> {
   const issuer = new x509.X509Certificate(authority.certificate);

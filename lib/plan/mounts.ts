@@ -3,6 +3,7 @@ import { blanked } from '../spec/placeholders';
 import type { PlannedFile } from './model';
 import { type Need } from './needs';
 import { isWithin } from '../protocol/conventions';
+import { isKeySet } from '../protocol/keyring';
 
 export interface Mount {
   readonly path: string;
@@ -14,8 +15,11 @@ export interface Mount {
 export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: PlannedFile): Mount {
   switch (use) {
     case 'file':
-      // A live file is replaced by renaming, and a mount of the file itself would keep showing the old one.
-      return file?.live ? { path: posix.dirname(path), type: 'Directory' } : { path, type: 'File' };
+      // A live file is replaced by renaming, and a mount of the file itself would keep showing the old one. The readers
+      // of a key are restarted for a new one, and need not see the keys beside it.
+      return file?.live && !isKeySet(file.live)
+        ? { path: posix.dirname(path), type: 'Directory' }
+        : { path, type: 'File' };
     case 'folder':
       return { path, type: 'Directory' };
     case 'workspace':

@@ -2,23 +2,20 @@ import type { AgentConfig } from '../protocol/agent-config';
 import { type LeafFiles } from '../protocol/agent-config';
 import { text, UNREADABLE, usersYaml } from '../protocol/content';
 import { type NodeKind, PATHS } from '../protocol/conventions';
+import { workersAuthority } from '../protocol/generations';
+import { AUTHORITY_KEYS, KEY_FILES, KEYS_SET } from '../protocol/keyring';
 import type { Leaf } from '../protocol/seed';
 import { type ClusterSpec, hasOwnRole, type MachineSpec, type WorkerSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';
 import type { LocalFiles } from '../spec/local-files';
-import { placeholder } from '../spec/placeholders';
+import { placeholder, type PlaceholderKind } from '../spec/placeholders';
 import type { AwsNeeds } from './aws-needs';
 import type { Program } from './program';
+import { wanted } from './rotation';
 import { SeedBuilder } from './seed-builder';
 import type { StaticPod } from './static-pod';
 
-const AUTHORITIES = {
-  cluster: `${PATHS.pki}/ca.crt`,
-  etcd: `${PATHS.pki}/etcd/ca.crt`,
-  'front-proxy': `${PATHS.pki}/front-proxy-ca.crt`,
-};
-
-export type Authority = keyof typeof AUTHORITIES;
+export type Authority = keyof typeof AUTHORITY_KEYS;
 
 /** A component or feature: one function that adds its files, flags and mounts to a node. */
 export type Feature = (node: NodeBuilder) => void;
@@ -92,13 +89,20 @@ export class NodeBuilder extends SeedBuilder {
     return this.required(this.programs, 'kubelet');
   }
 
-  /** The path of an authority's certificate, which is seeded once something asks for it. */
+  /** The path of the certificates by which an authority is trusted, which are seeded once something asks for them. */
   authority(name: Authority): string {
-    if (!this.authorities.has(name)) {
-      this.authorities.add(name);
-      this.addFile(AUTHORITIES[name], text(placeholder('authority-certificate', name)));
-    }
-    return AUTHORITIES[name];
+    const path = KEY_FILES[AUTHORITY_KEYS[name]].trusted;
+    if (this.authorities.has(name)) return path;
+    this.authorities.add(name);
+    // A rotation changes the keys of a running server, and replaces a worker.
+    if (this.kind !== 'workers') return this.addKey(path, 'authority-certificate', name);
+    const generations = workersAuthority(wanted(this.spec, 'clusterCa'));
+    return this.addFile(path, text(placeholder('authority-certificate', generations)));
+  }
+
+  /** Adds a file that a rotation replaces. */
+  addKey(path: string, kind: PlaceholderKind, name: string): string {
+    return this.addFile(path, text(placeholder(kind, name)), { live: KEYS_SET });
   }
 
   /** Adds `NAME.crt` and `NAME.key` below the PKI folder. */

@@ -2,6 +2,7 @@ import type { RestoreProperties, Shape } from '../protocol/resources';
 import type { ClusterSpec } from '../spec/cluster-spec';
 import { PodNetwork } from '../spec/options';
 import { etcdVersion } from './components/etcd';
+import { rotationWishOf } from './rotation';
 
 /** `placement` says where the masters are, if the caller knows better than the options do. */
 export function shapeOf(spec: ClusterSpec, placement?: string): Shape {
@@ -18,6 +19,7 @@ export function shapeOf(spec: ClusterSpec, placement?: string): Shape {
     PodCidr: network.podCidr,
     ...([PodNetwork.CILIUM, PodNetwork.CALICO].includes(addons.podNetwork) && { PodNetwork: addons.podNetwork }),
     ...(encryptionKeyArn && { KeyArn: encryptionKeyArn }),
+    Rotation: rotationWishOf(spec),
     KubernetesVersion: version.text,
     EtcdVersion: etcdVersion(etcd?.version),
     EtcdVolumeGiB: String(masters.etcdVolumeGiB),

@@ -136,10 +136,8 @@ export function masterSlots(count: number): { name: string; address: string }[] 
   }));
 }
 
-export const TOKEN_ID = 'worker';
-
 /** By these, the deploy's guard tells from a stored revision how its nodes join, or admit. */
-export const TOKEN_SECRET_NAME = `bootstrap-token-${TOKEN_ID}`;
+export const TOKEN_SECRET_NAME = 'bootstrap-token-worker';
 export const WORKER_KUBECONFIGS = {
   iam: '/etc/kubernetes/kubelet-iam.conf',
   token: '/etc/kubernetes/bootstrap-kubelet.conf',

@@ -13,6 +13,7 @@ export const RESOURCE_TYPES = {
   launchVersion: 'Custom::KubeseedLaunchVersion',
   assignment: 'Custom::KubeseedAssignment',
   rollout: 'Custom::KubeseedRollout',
+  rotation: 'Custom::KubeseedRotation',
   waitCloser: 'Custom::KubeseedWaitCloser',
   origin: 'Custom::KubeseedOrigin',
   record: 'Custom::KubeseedRecord',
@@ -25,6 +26,8 @@ export const RESOURCE_TYPES = {
 
 export interface AuthorityProperties {
   readonly Name: string;
+  /** It only has the certificates read again when a rotation changes them. */
+  readonly Generations?: string;
 }
 
 export interface MachineImageProperties {
@@ -106,6 +109,19 @@ export interface RolloutProperties {
   readonly AllowDegraded: string;
 }
 
+export interface RotationProperties {
+  /** A call of the handler has a limited time, so the stack has a chain of these. They are numbered from 0. */
+  readonly Part: string;
+  readonly IsLast: string;
+  /** A `RotationWish`, as JSON. */
+  readonly Rotation: string;
+  /** Each group of nodes that run an API server, with the seed of its live files. The masters come first. */
+  readonly Servers: readonly { readonly Kind: string; readonly Group: string; readonly Seed: SeedProperties }[];
+  readonly Issuer?: IssuerProperties;
+  /** How long a node may take to begin its turn. */
+  readonly PatienceSeconds: string;
+}
+
 /** What the schedule hands to the function that drives the rollout. */
 export interface ResumeRequest {
   readonly Bucket: string;
@@ -114,6 +130,8 @@ export interface ResumeRequest {
 /** Whether the cluster starts empty, or from another's backup. */
 export interface OriginProperties {
   readonly RestoreFrom?: RestoreProperties;
+  /** A `RotationWish`, as JSON: the generations that a new cluster starts with. Version 0.1.0 has none. */
+  readonly Rotation?: string;
 }
 
 export interface RestoreProperties {
@@ -138,6 +156,8 @@ export interface Shape {
   readonly PodNetwork?: string;
   /** The option `encryptionKeyArn`, which version 0.1.0 does not have. */
   readonly KeyArn?: string;
+  /** A `RotationWish`, as JSON. Version 0.1.0 has none. */
+  readonly Rotation?: string;
   readonly KubernetesVersion: string;
   readonly EtcdVersion: string;
   readonly EtcdVolumeGiB: string;
@@ -157,6 +177,8 @@ export interface RollGuardProperties {
   readonly RetiredKeys: readonly string[];
   /** The ways of joining that the masters admit. Version 0.1.0 has none. */
   readonly WorkerJoins?: readonly WorkerJoin[];
+  /** The IDs of the bootstrap tokens that they admit. */
+  readonly JoinTokens?: readonly string[];
 }
 
 export interface WaitCloserProperties {

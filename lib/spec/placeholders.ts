@@ -14,8 +14,11 @@ export type PlaceholderKind =
   | 'iam-arn'
   /** The same, as a number. It is the whole of its string. */
   | 'number'
+  /** The certificates of all generations that are trusted. */
   | 'authority-certificate'
   | 'authority-certificate-base64'
+  /** The certificate and the key of the generation that signs. */
+  | 'authority-signer'
   | 'authority-key'
   | 'leaf-certificate'
   | 'leaf-key'

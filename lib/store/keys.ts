@@ -3,9 +3,6 @@
 export const FORMAT_VERSION = 1;
 export const FORMAT = `v${FORMAT_VERSION}`;
 
-/** Authorities and signing keys are numbered, so that a second generation can one day lie beside the first. */
-const GENERATION = 1;
-
 /** No node can read below this prefix. */
 const PRIVATE = `${FORMAT}/private`;
 
@@ -22,6 +19,7 @@ export const folders = {
   nodes: `${FORMAT}/nodes/`,
   orders: `${FORMAT}/orders/`,
   answers: `${FORMAT}/answers/`,
+  turnReports: `${FORMAT}/answers/rotation/`,
   backups: `${FORMAT}/backups/`,
   boots: `${FORMAT}/boots/`,
   status: `${FORMAT}/status/`,
@@ -32,9 +30,13 @@ export const folders = {
 
 export const keys = {
   cluster: `${FORMAT}/cluster.json`,
+  keyring: `${FORMAT}/keyring.json`,
 
-  authority: (name: string) => `${folders.authorities}${name}/${GENERATION}.json`,
-  signingKey: (name: string) => `${folders.signingKeys}${name}/${GENERATION}.pem`,
+  authority: (name: string, generation: number | '*' = 1) => `${folders.authorities}${name}/${generation}.json`,
+  /** One generation of an authority, as signed by an older one. */
+  crossCertificate: (name: string, generation: number, signer: number) =>
+    `${folders.authorities}${name}/${generation}-by-${signer}.crt`,
+  signingKey: (name: string, generation = 1) => `${folders.signingKeys}${name}/${generation}.pem`,
   leafKey: (kind: string, slot: string, name: string) => `${PRIVATE}/leaf-keys/${kind}/${slot}/${name}.pem`,
   secret: (name: string) => folders.secrets + name,
   /** The first answer to a look-up outside the store, such as the digest of a tag. */
@@ -67,6 +69,11 @@ export const keys = {
   rolloutHeartbeat: `${PRIVATE}/rollout/heartbeat`,
   followerReport: (slot: string) => `${folders.answers}rollout/${slot}.json`,
 
+  /** What a node says of its turn in a rotation. */
+  turnReport: (kind: string, instance: string) => `${folders.turnReports}${kind}/${instance}.json`,
+  /** What still needs an old generation of a key. */
+  dependents: `${folders.status}keys/dependents.json`,
+
   /** Until when the healer is paused, and when it has lately replaced a master. */
   healerPause: `${folders.healer}pause.json`,
   healerReplacements: `${folders.healer}replacements.json`,
@@ -98,12 +105,14 @@ export function folderOf({ kind, group }: Owner): string {
 /** The key patterns that a kind of node may read. */
 export function readableBy(kind: string): string[] {
   const masters = kind === 'masters' ? [folders.orders, folders.backups, `${folders.nodes}addons/`] : [];
-  return [folders.artifacts, `${folders.nodes}${kind}/`, ...masters].map((folder) => `${folder}*`);
+  const keyring = kind === 'masters' || kind === 'apiServers' ? [keys.keyring] : [];
+  return [...[folders.artifacts, `${folders.nodes}${kind}/`, ...masters].map((folder) => `${folder}*`), ...keyring];
 }
 
 /** The key patterns that a kind of node may write. Nothing that a node boots from is among them. */
 export function writableBy(kind: string): string[] {
   const masters = kind === 'masters' ? [folders.answers, folders.backups, folders.status] : [];
-  const apiServers = kind === 'apiServers' ? [`${folders.loginStatus}${kind}/`] : [];
+  const apiServers =
+    kind === 'apiServers' ? [folders.loginStatus, folders.turnReports].map((one) => `${one}${kind}/`) : [];
   return [`${folders.boots}${kind}/`, ...masters, ...apiServers].map((folder) => `${folder}*`);
 }

@@ -2,6 +2,7 @@
 import { changesBetween } from '../../lib/agent/switch/changes';
 import { preview } from '../../lib/protocol/content';
 import { PATHS } from '../../lib/protocol/conventions';
+import { KEY_FILES } from '../../lib/protocol/keyring';
 import { sha256 } from '../../lib/store/digest';
 import { formatRevision } from '../../lib/store/index-format';
 import { planOf } from '../support/projects';
@@ -69,4 +70,20 @@ test('what a revision drops is stopped, and the way back starts it again', () =>
   expect(between(before, after)).toMatchObject({ stop: ['a.service'], pods: [{ name: 'cloud-controller-manager' }] });
   expect(between(before, after).affected).not.toContain('cloud-controller-manager');
   expect(between(after, before).affected).toEqual(expect.arrayContaining(['cloud-controller-manager', 'a.service']));
+});
+
+const CONTROLLERS = ['kube-controller-manager', 'kube-scheduler', 'cloud-controller-manager'];
+
+test.each([
+  [
+    'clusterCa',
+    ['kube-apiserver', 'aws-iam-authenticator', ...CONTROLLERS, 'kubelet.service', 'kubeseed-login.service'],
+  ],
+  ['etcdCa', ['kube-apiserver', 'etcd.service']],
+  ['frontProxyCa', ['kube-apiserver']],
+  ['serviceAccountKey', ['kube-apiserver', 'kube-controller-manager']],
+  ['encryptionKey', ['kube-apiserver']],
+])('a step of rotating %s restarts %j', (name, affected) => {
+  const running = described({});
+  expect(changesBetween(running, running, Object.values(KEY_FILES[name])).affected).toEqual(affected);
 });

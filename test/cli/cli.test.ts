@@ -178,7 +178,11 @@ describe('diff', () => {
   });
 
   test('prints JSON, with the same exit code', () => {
-    const after = clusterFile({ ...BASE, masters: { count: 5 }, authentication: { mapRoles: [OPS] } });
+    const after = clusterFile({
+      ...BASE,
+      masters: { count: 5, etcdVolumeGiB: 10 },
+      authentication: { mapRoles: [OPS] },
+    });
     const { status, stdout } = kubeseed('diff', clusterFile(BASE), after, '--json');
     const { changes, nodes, ...remarks } = JSON.parse(stdout);
 
@@ -198,12 +202,12 @@ describe('diff', () => {
       name: 'arn:aws:iam::111122223333:role/Ops',
       to: { username: 'ops', groups: [] },
     });
-    expect(nodes.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(['masters in place', 'general nothing']);
+    expect(nodes.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(['masters nothing', 'general nothing']);
     expect(remarks).toEqual({
       unknown: [],
       cautions: [],
       irreversible: [],
-      refused: [expect.stringContaining('masters.count')],
+      refused: [expect.stringContaining('cannot shrink')],
     });
   });
 
@@ -214,13 +218,13 @@ describe('diff', () => {
     });
     const resources = [{ resources: ['secrets'], providers: [{ identity: {} }] }];
     const refused = diff(
-      { masters: { count: 5 }, encryption: { configFile: 'e' } },
+      { network: { podCidr: '100.128.0.0/11' }, encryption: { configFile: 'e' } },
       { e: { apiVersion: 'apiserver.config.k8s.io/v1', kind: 'EncryptionConfiguration', resources } },
     );
     expect(refused).toMatchObject({
       status: 1,
       stdout: expect.stringMatching(
-        /would refuse this\n {2}masters.count .*\n {2}The encryption key kubeseed-1 is dropped/,
+        /would refuse this\n {2}network.podCidr .*\n {2}The encryption key kubeseed-1 is dropped/,
       ),
     });
   });

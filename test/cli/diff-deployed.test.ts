@@ -62,8 +62,8 @@ describe('a cluster of this release', () => {
   });
 
   test('exits 1 for what a deploy would refuse, and finds workers that the file has dropped', async () => {
-    const { status, stdout } = await diff([fileAndAssembly({ masters: { count: 3 } }).assembly]);
-    expect([status, stdout]).toEqual([1, expect.stringMatching(/general: removed[^]*masters.count cannot change/)]);
+    const { status, stdout } = await diff([fileAndAssembly({ network: { podCidr: '100.128.0.0/11' } }).assembly]);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/general: removed[^]*podCidr cannot change/)]);
   });
 
   test('is not replaced for the AMI that it has already', async () => {

@@ -74,6 +74,35 @@ test('an etcd upgrade is accepted only by itself', async () => {
   );
 });
 
+test('a bootstrap token is not dropped while a stack has workers that join with it', async () => {
+  const aws = services();
+  const file = {
+    path: '/etc/kubernetes/bootstrap-kubelet.conf',
+    key: 'conf',
+    sha256: 'a',
+    mode: '0600',
+    uid: 0,
+    gid: 0,
+  };
+  await aws.store.put('conf', Buffer.from('users: [{ user: { token: worker.hunter2 } }]'));
+  await aws.store.put('v1/nodes/workers/revisions/a', formatRevision({ files: [file], liveSets: [], units: [] }));
+  await aws.store.put('v1/private/holders/a/stack', '');
+  const admitting = (...JoinTokens) => ({ WorkerJoins: ['token'], JoinTokens });
+  const drop = () =>
+    handle(
+      {
+        RequestType: 'Update',
+        ResourceType: 'Custom::KubeseedRollGuard',
+        OldResourceProperties: admitting('wkr002', 'worker'),
+        ResourceProperties: admitting('wkr002'),
+      },
+      aws,
+    );
+  await expect(drop()).rejects.toThrow(/^(?!.*hunter2).*still joins with the old bootstrap token/);
+  await aws.store.delete('v1/private/holders/a/stack');
+  expect(await drop()).toEqual({ PhysicalResourceId: 'guard' });
+});
+
 test('a rollback is never blocked', async () => {
   expect(
     await roll({
@@ -84,21 +113,21 @@ test('a rollback is never blocked', async () => {
 });
 
 test("the shape's guard refuses an update, and passes a creation, a rollback and a deletion", async () => {
-  const shape = (MasterCount) => ({ MasterCount, KubernetesVersion: '1.36.3', EtcdVersion: '3.6.14' });
+  const shape = (Name) => ({ Name, Placement: 'subnet-a', KubernetesVersion: '1.36.3', EtcdVersion: '3.6.14' });
   const send = (RequestType, status, OldResourceProperties) =>
     handle(
       {
         RequestType,
         ResourceType: 'Custom::KubeseedShapeGuard',
-        ResourceProperties: shape('5'),
+        ResourceProperties: shape('other'),
         OldResourceProperties,
       },
       services({ stackStatus: async () => status }),
     ).then(() => 'accepted', String);
-  expect(await send('Update', 'UPDATE_IN_PROGRESS', shape('3'))).toMatch('masters.count cannot change from 3 to 5');
+  expect(await send('Update', 'UPDATE_IN_PROGRESS', shape('demo'))).toMatch('name cannot change from demo to other');
   expect([
     await send('Create'),
-    await send('Update', 'UPDATE_ROLLBACK_IN_PROGRESS', shape('3')),
+    await send('Update', 'UPDATE_ROLLBACK_IN_PROGRESS', shape('demo')),
     await send('Delete'),
   ]).toEqual(Array(3).fill('accepted'));
 });

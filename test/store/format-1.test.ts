@@ -32,11 +32,11 @@ test('a deploy keeps its authorities, keys, secrets and first answers', async ()
   const digest = await revision('Update');
   await live();
 
-  expect(fileIn(aws, digest, '/etc/kubernetes/pki/ca.crt')).toBe(cluster.certificate);
-  expect(fileIn(aws, digest, '/etc/kubernetes/pki/etcd/ca.crt')).toBe(JSON.parse(words.ETCD_CA));
-  expect(fileIn(aws, digest, '/etc/kubernetes/pki/front-proxy-ca.crt')).toBe(JSON.parse(words.PROXY_CA));
-  expect(fileIn(aws, digest, '/etc/kubernetes/pki/sa.key')).toBe(words.SIGNING_KEY);
-  expect(fileIn(aws, digest, '/etc/kubernetes/encryption.yaml')).toContain(`${'A'.repeat(43)}=`);
+  expect(liveFile(aws, 'keys', '/etc/kubernetes/pki/ca.crt')).toBe(cluster.certificate);
+  expect(liveFile(aws, 'keys', '/etc/kubernetes/pki/etcd/ca.crt')).toBe(JSON.parse(words.ETCD_CA));
+  expect(liveFile(aws, 'keys', '/etc/kubernetes/pki/front-proxy-ca.crt')).toBe(JSON.parse(words.PROXY_CA));
+  expect(liveFile(aws, 'keys', '/etc/kubernetes/pki/sa.key')).toBe(words.SIGNING_KEY);
+  expect(liveFile(aws, 'encryption', '/etc/kubernetes/encryption.yaml')).toContain(`${'A'.repeat(43)}=`);
   expect(fileIn(aws, digest, '/opt/note')).toBe('new');
   expect(liveFile(aws, 'certificates', '/etc/kubernetes/pki/apiserver.key')).toBe(words.LEAF_KEY);
   expect((await pinMachineImage({ Image: '/team/ami', Architecture: 'amd64' }, aws)).imageId).toBe('ami-1');

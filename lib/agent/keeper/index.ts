@@ -6,6 +6,7 @@ import { volumeGrower } from '../volume';
 import { judgePending } from './approve';
 import { backupTaker } from './backup';
 import { keepUserBinding } from './kubelet-binding';
+import { oldKeyWatcher } from './old-keys';
 import { restorer } from './restore';
 import { raiseQuota, reclaimSpace } from './space';
 import { statusReporter } from './status';
@@ -20,6 +21,7 @@ export async function keep(config: AgentConfig): Promise<void> {
     every(5, 'certificate requests', () => judgePending(config.api, config.clusterTag)),
     every(5, 'backups', backupTaker(config, store)),
     every(5, 'restores', restorer(config, store)),
+    every(5, 'the old keys', oldKeyWatcher(config, store)),
     every(10, 'the status', statusReporter(config, store)),
     every(10, "etcd's space", () => reclaimSpace(config)),
     every(10, "etcd's quota", () => raiseQuota(config)),

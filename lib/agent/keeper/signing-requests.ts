@@ -1,5 +1,6 @@
 /** Which certificates a kubelet may have. Kubernetes itself does not look at the names in them. */
 import { readRequest } from '../../pki/requests';
+import { JOIN_TOKEN_USER } from '../../protocol/generations';
 
 const SERVING = 'kubernetes.io/kubelet-serving';
 const CLIENT = 'kubernetes.io/kube-apiserver-client-kubelet';
@@ -23,7 +24,7 @@ export interface Evidence {
 
 /** Every serving certificate, and the first client certificate of whoever holds the workers' token. */
 export function isOursToJudge({ spec, status }: SigningRequest): boolean {
-  const byToken = spec.signerName === CLIENT && spec.username === 'system:bootstrap:worker';
+  const byToken = spec.signerName === CLIENT && JOIN_TOKEN_USER.test(spec.username);
   return !status?.conditions?.length && (spec.signerName === SERVING || byToken);
 }
 

@@ -23,8 +23,9 @@ export interface Changes {
   readonly node: Record<'from' | 'to', Pick<Programs, 'labels' | 'taints'>>;
 }
 
-export function changesBetween(from: Described, to: Described): Changes {
-  const changed = changedPaths(from.index, to.index);
+/** `liveFiles` are those that have changed too, and whose readers have to restart. */
+export function changesBetween(from: Described, to: Described, liveFiles: readonly string[] = []): Changes {
+  const changed = [...changedPaths(from.index, to.index), ...liveFiles];
   const both = [from.programs, to.programs];
   const readsChanged = ({ reads }: { reads: readonly string[] }) =>
     reads.some((one) => changed.some((path) => isWithin(path, one)));

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../../aws/errors';
-import { type AgentConfig, isMaster, type MasterConfig } from '../../protocol/agent-config';
+import { type AgentConfig, isMaster, isServer, type MasterConfig } from '../../protocol/agent-config';
 import {
   admittedMasters,
   type FollowerReport,
@@ -20,6 +20,7 @@ import { every } from '../every';
 import { isThisNode } from '../masters';
 import { fact, REPORTED, RUN_FOLDER } from '../node';
 import { Reporter } from '../reporter';
+import { RotationFollower } from '../rotation/follower';
 import { openStore } from '../store';
 import { leaving, returnToTargetGroups } from '../targets';
 import { drainForReplacement, holdTrial, removeDrainedMasters, switchInPlace } from './orders';
@@ -33,11 +34,21 @@ const LAST_ANSWER = `${RUN_FOLDER}/answer.json`;
 const WORK = { try: holdTrial, switch: switchInPlace, leave: drainForReplacement, remove: removeDrainedMasters };
 
 export async function follow(config: AgentConfig): Promise<void> {
-  if (!isMaster(config)) throw new Error('This node is no master');
+  if (!isServer(config)) throw new Error('This node runs no API server');
   // A boot has better uses for the processors, and must not have its files changed under it.
   while (!existsSync(REPORTED)) await sleep(250);
-  const follower = new Follower(config, openStore());
-  await every(BUSY_SECONDS, 'the rollout', () => follower.takeTurn());
+  const store = openStore();
+  const rotation = new RotationFollower(config, store);
+  if (isMaster(config)) {
+    const follower = new Follower(config, store, rotation);
+    return every(BUSY_SECONDS, 'the rollout', () => follower.takeTurn());
+  }
+  // An API-server-only node has no part in a rollout.
+  await recover(config);
+  await every(IDLE_MS / 1000, 'the rotation', async () => {
+    const keyring = await rotation.findTurn();
+    if (keyring) await rotation.takeTurn(keyring);
+  });
 }
 
 class Follower {
@@ -51,6 +62,7 @@ class Follower {
   constructor(
     private readonly config: MasterConfig,
     private readonly store: Store,
+    private readonly rotation: RotationFollower,
   ) {
     this.reporter = new Reporter(store, keys.followerReport(config.member.name));
     this.occupy(recover(config));
@@ -71,7 +83,11 @@ class Follower {
     // Between rollouts nobody reads the report, and the last one stands.
     if (!isOver(rollout) || rollout.serial !== this.reported) await this.report(rollout);
     this.reported = rollout.serial;
-    if (isOver(rollout)) await sleep(IDLE_MS);
+    if (!isOver(rollout)) return;
+    // A rollout that begins from now on hears that this master is busy, so the two never take two masters down.
+    const keyring = this.work ? undefined : await this.rotation.findTurn();
+    if (keyring) this.occupy(this.rotation.takeTurn(keyring));
+    await sleep(IDLE_MS);
   }
 
   private async dropWhatIsCalledOff(step?: Step): Promise<void> {

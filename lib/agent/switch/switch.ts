@@ -1,7 +1,7 @@
 /** Moves a running node to another revision, and back to its last good one if that does not work. */
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { describe } from '../../aws/errors';
-import { type AgentConfig, isMaster } from '../../protocol/agent-config';
+import { type AgentConfig, isMaster, isServer } from '../../protocol/agent-config';
 import { PATHS } from '../../protocol/conventions';
 import type { StepAnswer } from '../../protocol/rollout';
 import { installedRevision, RUN_FOLDER, seeder } from '../node';
@@ -27,6 +27,8 @@ export interface Switch {
 }
 
 export function lastGoodRevision(): string {
+  // An API-server-only node has the one revision that its user data names.
+  if (!existsSync(PATHS.lastGood)) return installedRevision();
   return readFileSync(PATHS.lastGood, 'utf8').trim().replace(/.* /, '');
 }
 
@@ -44,7 +46,7 @@ export async function carryOut(config: AgentConfig, plan: Switch): Promise<Outco
   let outcome: Outcome = { state: 'done', detail: '' };
   try {
     await move(config, plan.there, plan);
-    await seeder('keep');
+    if (lastGoodRevision() !== plan.there.digest) await seeder('keep');
   } catch (error) {
     outcome = await fallBack(config, plan, describe(error));
   }
@@ -62,7 +64,7 @@ export async function recover(config: AgentConfig): Promise<void> {
 
 async function move(config: AgentConfig, changes: Changes, { seconds, heirs }: Switch): Promise<void> {
   console.log(`kubeseed: switching to ${changes.digest}, which restarts ${changes.affected.join(', ') || 'nothing'}`);
-  if (isMaster(config) && changes.affected.includes('kube-apiserver')) await handOver(config, heirs);
+  if (isServer(config) && changes.affected.includes('kube-apiserver')) await handOver(config, heirs);
   if (isMaster(config) && changes.affected.includes('etcd.service')) await resignTo(config, heirs);
   await apply(changes, seconds);
   console.log(`kubeseed: revision ${changes.digest} is healthy`);
@@ -81,6 +83,6 @@ function fallBack(config: AgentConfig, plan: Switch, detail: string): Promise<Ou
 
 /** Even a broken master takes its traffic back, so that the load balancer's checks tell the truth about it. */
 async function conclude(config: AgentConfig): Promise<void> {
-  if (isMaster(config)) await takeBack(config).catch((error: unknown) => console.log(`kubeseed: ${describe(error)}`));
+  if (isServer(config)) await takeBack(config).catch((error: unknown) => console.log(`kubeseed: ${describe(error)}`));
   rmSync(WAY_BACK);
 }

@@ -2,6 +2,7 @@ import { companionRefusals, isEtcdUpgrade, JUDGED_FILES, shapeChanges } from '..
 import { encryptionRefusals } from '../../checks/encryption-changes';
 import { issuerCautions, issuerRefusals, workerJoinRefusals } from '../../checks/login-changes';
 import { WORKER_KUBECONFIGS } from '../../protocol/conventions';
+import type { RotationWish } from '../../protocol/generations';
 import { WorkerJoin } from '../../spec/options';
 import { documentAt } from './files';
 import { revisedPaths } from './groups';
@@ -23,11 +24,13 @@ export function judge(before: Configuration, after: Configuration, masters: read
   if (!old || !next || old instanceof Error || next instanceof Error) return { refused, irreversible, cautions: [] };
   const both = (path: string) => [documentAt(old, path), documentAt(next, path)] as const;
   const [oldKeys, nextKeys] = both(JUDGED_FILES.encryption);
-  if (oldKeys && nextKeys) {
+  // A plan has only the first generation of the generated key.
+  const { encryptionKey } = JSON.parse(from.Rotation ?? '{}') as RotationWish;
+  if (oldKeys && nextKeys && (encryptionKey?.generation ?? 1) === 1) {
     refused.push(...encryptionRefusals(oldKeys, nextKeys, after.guards.retiredKeys));
   } else if (revisedPaths(masters).includes(JUDGED_FILES.encryption)) {
     irreversible.push(
-      'The encryption keys change. They are in Secrets Manager, so only the deploy can tell whether one is dropped.',
+      'The encryption keys change. They are in Secrets Manager or the store, so only the deploy can tell whether one is dropped.',
     );
   }
 

@@ -7,7 +7,7 @@ type Patterns = Record<Exclude<Topic, 'other'>, RegExp>;
 const OPTIONS: Patterns = {
   retention: /^(backup|encryption|audit|restoreFrom|removalPolicy|useKeyEverywhere)|\b(terminationProtection|logFile)$/,
   access:
-    /^(authenticat|serviceAccounts|trustedCaFiles|certificateLifetime|endpoint\.(?!drainTime)|network\.(vpcCidr|secondaryCidrs|publicSubnets))|\b(ownRole|roleArn|securityGroupId|registryCredentials)\b/,
+    /^(authenticat|rotation|serviceAccounts|trustedCaFiles|certificateLifetime|endpoint\.(?!drainTime)|network\.(vpcCidr|secondaryCidrs|publicSubnets))|\b(ownRole|roleArn|securityGroupId|registryCredentials)\b/,
 };
 
 const FLAGS: Patterns = {

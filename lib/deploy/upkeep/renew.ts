@@ -1,8 +1,8 @@
 import { issuerOf, type KeyPair, leadingCertificate, renewLeaf, validityOf } from '../../pki/certificates';
+import { parseAuthorityName } from '../../protocol/generations';
 import { formatLiveSet, type LiveFile, parseLiveSet } from '../../store/index-format';
 import { folders, keys } from '../../store/keys';
 import { getJson, type Store } from '../../store/store';
-import { authorityNameOf } from '../credentials';
 
 /** So a fault in the renewal has three quarters of a lifetime in which to be noticed. */
 const DUE_AFTER = 1 / 4;
@@ -29,7 +29,8 @@ async function renewed(file: LiveFile, store: Store): Promise<LiveFile> {
   const { issued, expires } = validityOf(leaf);
   if (Date.now() < issued + (expires - issued) * DUE_AFTER) return file;
 
-  const authority = await getJson<KeyPair>(store, keys.authority(authorityNameOf(issuerOf(leaf))));
+  const issuer = parseAuthorityName(issuerOf(leaf));
+  const authority = issuer && (await getJson<KeyPair>(store, keys.authority(issuer.name, issuer.generation)));
   if (!authority) throw new Error(`The store has no authority for ${file.path}`);
   // There is nothing to gain for one that lasts as long as its authority.
   if (expires >= validityOf(authority.certificate).expires) return file;

@@ -33,6 +33,8 @@ export const agent: Feature = (node) => {
     node.agent.kubernetesVersion = node.spec.version.text;
     node.addAgentService('keeper');
     node.start('kubeseed-keeper.service');
+  }
+  if (node.kind !== 'workers') {
     node.addAgentService('follower');
     node.start('kubeseed-follower.service');
   }

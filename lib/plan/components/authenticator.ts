@@ -15,6 +15,8 @@ export interface AuthenticatorSettings {
   readonly clusterId: string;
   /** The authority that signs its certificate. */
   readonly authority: string;
+  /** Where the API server finds that authority, if it can be rotated. Otherwise the kubeconfig holds it. */
+  readonly authorityFile?: string;
   readonly mappings: readonly IamMapping[];
   /**
    * Whether the agent relays logins to it and keeps its mappings up to date. Without an agent, the API server calls it
@@ -28,7 +30,7 @@ export interface AuthenticatorSettings {
 
 /** Adds aws-iam-authenticator. Gives back the paths of its files, and of the API server's kubeconfig for it. */
 export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSettings) {
-  const { clusterId, authority, mappings, image, options, key, isBehindAgent } = settings;
+  const { clusterId, authority, authorityFile, mappings, image, options, key, isBehindAgent } = settings;
   const port = isBehindAgent ? PORTS.authenticatorBehindRelay : PORTS.tokenWebhook;
 
   // Without these two it signs a certificate of its own, which the API server rejects. It never reloads them.
@@ -78,7 +80,9 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
 
   const webhook = kubeconfig({
     server: `https://127.0.0.1:${PORTS.tokenWebhook}/authenticate`,
-    'certificate-authority-data': placeholder('authority-certificate-base64', authority),
+    ...(authorityFile
+      ? { 'certificate-authority': authorityFile }
+      : { 'certificate-authority-data': placeholder('authority-certificate-base64', authority) }),
   });
   return { config, serving, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook) };
 }

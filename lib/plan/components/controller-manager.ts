@@ -1,7 +1,5 @@
-import { text } from '../../protocol/content';
-import { PATHS, PORTS } from '../../protocol/conventions';
-import { placeholder } from '../../spec/placeholders';
-import { SERVICE_ACCOUNT_KEY } from '../features/service-accounts';
+import { PORTS } from '../../protocol/conventions';
+import { KEY_FILES } from '../../protocol/keyring';
 import type { Feature } from '../node-builder';
 import { coreComponent } from './api-server';
 import { addController } from './controller';
@@ -24,9 +22,10 @@ export const controllerManager: Feature = (node) => {
   flags
     .fix({
       'cluster-name': spec.name,
-      'cluster-signing-cert-file': node.authority('cluster'),
-      'cluster-signing-key-file': node.addFile(`${PATHS.pki}/ca.key`, text(placeholder('authority-key', 'cluster'))),
-      'service-account-private-key-file': SERVICE_ACCOUNT_KEY,
+      // It exits if this file holds two certificates, as the trusted ones do in a rotation.
+      'cluster-signing-cert-file': node.addKey(KEY_FILES.clusterCa.signer, 'authority-signer', 'cluster'),
+      'cluster-signing-key-file': node.addKey(KEY_FILES.clusterCa.key, 'authority-key', 'cluster'),
+      'service-account-private-key-file': KEY_FILES.serviceAccountKey.key,
       'use-service-account-credentials': true,
     })
     .fix(

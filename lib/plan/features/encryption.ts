@@ -1,9 +1,12 @@
 import { yaml } from '../../protocol/content';
 import { PATHS } from '../../protocol/conventions';
+import { encryptionKeyOf } from '../../protocol/generations';
+import { ENCRYPTION_SET } from '../../protocol/keyring';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { placeholder } from '../../spec/placeholders';
 import { mountFor } from '../mounts';
 import type { Feature, NodeBuilder } from '../node-builder';
+import { hasOwnEncryption, wanted } from '../rotation';
 
 const PATH = PATHS.encryption;
 
@@ -26,11 +29,18 @@ function addConfiguration(node: NodeBuilder): string {
   if (configFile && secretArn) {
     node.findings.report('keys-conflict', ['encryption'], 'encryption has both configFile and secretArn. Keep one.');
   }
+  if (hasOwnEncryption(node.spec) && wanted(node.spec, 'encryptionKey').generation > 1) {
+    const message =
+      'rotation.encryptionKey is for the generated key, but encryption has a configuration of yours. Change the key there, and remove this.';
+    node.findings.report('keys-conflict', ['rotation', 'encryptionKey'], message);
+  }
   if (configFile) return node.addDocument(PATH, configFile, ['encryption', 'configFile'], 'strict');
   if (secretArn)
     return node.addFile(PATH, { kind: 'secret', arn: secretArn, version }, { key: ['encryption', 'secretArn'] });
 
-  const keys = [{ name: 'kubeseed-1', secret: placeholder('secret', 'encryption/1') }];
+  // The deploy adds the later generations.
+  const { name, secretName } = encryptionKeyOf(1);
+  const keys = [{ name, secret: placeholder('secret', secretName) }];
   return node.addFile(
     PATH,
     yaml({
@@ -38,5 +48,6 @@ function addConfiguration(node: NodeBuilder): string {
       kind: 'EncryptionConfiguration',
       resources: [{ resources: ['secrets'], providers: [{ secretbox: { keys } }] }],
     }),
+    { live: ENCRYPTION_SET },
   );
 }

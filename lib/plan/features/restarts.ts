@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { documentOf, json, textOf } from '../../protocol/content';
 import { isManifest, isWithin, PATHS } from '../../protocol/conventions';
+import { isKeySet, KEY_FILES } from '../../protocol/keyring';
 import type { PodReader, Programs } from '../../protocol/programs';
 import { selectStrings } from '../../spec/data';
 import { splitList } from '../flags';
@@ -11,13 +12,16 @@ import type { Feature, NodeBuilder } from '../node-builder';
 /** Each of these reads its files anew whenever it acts, and restarting the drain would drain the node. */
 const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync)\.service$|@\./;
 
-/** What a unit reads although neither its text nor its flags say so. */
+/** What a unit or a pod reads although neither its text nor its flags say so. */
 const UNNAMED: Partial<Record<string, string[]>> = {
   'containerd.service': ['/etc/containerd'],
   'kubeseed-keeper.service': [PATHS.agentConfig],
   'kubeseed-lifecycle.service': [PATHS.agentConfig],
   'kubeseed-follower.service': [PATHS.agentConfig],
   'kubeseed-shipper.service': [PATHS.agentConfig],
+  // These two never read their certificate again, which a new cluster CA replaces.
+  'kubeseed-login.service': [KEY_FILES.clusterCa.trusted],
+  'aws-iam-authenticator': [KEY_FILES.clusterCa.trusted],
 };
 
 /** A request that is under way fails if either of these goes away beneath the API server. */
@@ -25,9 +29,7 @@ const BENEATH_API_SERVER = ['etcd.service', 'kubeseed-login.service', 'kubeseed-
 
 /** Tells the agent who reads which file. It comes after every file has been added. */
 export const restarts: Feature = (node) => {
-  // These are replaced for any change.
-  if (node.kind === 'apiServers') return;
-  const files = node.files.filter(({ live }) => !live);
+  const files = node.files.filter(({ live }) => !live || isKeySet(live));
   const covering = (paths: string[]) =>
     [...new Set(paths)].filter((one) => files.some(({ path }) => isWithin(path, one)));
 
@@ -64,7 +66,12 @@ function podIn({ path: manifest, content }: PlannedFile): PodReader[] {
   ];
   if (!name) return [];
   // kubelet derives a static pod's UID from its own types, so another kubelet may restart it, with no hand-over.
-  const reads = [manifest, PATHS.kubelet, ...selectStrings(pod, 'spec.volumes.*.hostPath.path')];
+  const reads = [
+    manifest,
+    PATHS.kubelet,
+    ...selectStrings(pod, 'spec.volumes.*.hostPath.path'),
+    ...(UNNAMED[name] ?? []),
+  ];
   return [
     { name, namespace, manifest, reads, restartsWith: name === 'kube-apiserver' ? BENEATH_API_SERVER : undefined },
   ];

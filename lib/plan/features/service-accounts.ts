@@ -1,10 +1,8 @@
-import { text } from '../../protocol/content';
-import { PATHS, value } from '../../protocol/conventions';
+import { value } from '../../protocol/conventions';
+import { KEY_FILES } from '../../protocol/keyring';
 import { ISSUER_PATHS } from '../../protocol/web-identity';
-import { isDeployTime, placeholder } from '../../spec/placeholders';
+import { isDeployTime } from '../../spec/placeholders';
 import type { Feature, NodeBuilder } from '../node-builder';
-
-export const SERVICE_ACCOUNT_KEY = `${PATHS.pki}/sa.key`;
 
 export const serviceAccounts: Feature = (node) => {
   const { serviceAccounts: options, network, iamRoles } = node.spec;
@@ -15,8 +13,8 @@ export const serviceAccounts: Feature = (node) => {
   // The tokens from before the roles were turned on stay valid.
   const accepted = [...(published ? [published, inCluster] : []), ...(options?.extraIssuers ?? [])];
   const issuers = [...new Set([signer, ...accepted])];
-  const privateKey = node.addFile(SERVICE_ACCOUNT_KEY, text(placeholder('signing-key', 'service-account')));
-  const publicKey = node.addFile(`${PATHS.pki}/sa.pub`, text(placeholder('signing-public-key', 'service-account')));
+  const privateKey = node.addKey(KEY_FILES.serviceAccountKey.key, 'signing-key', 'service-account');
+  const publicKey = node.addKey(KEY_FILES.serviceAccountKey.trusted, 'signing-public-key', 'service-account');
 
   node.apiServer.flags
     .fix({ 'service-account-signing-key-file': privateKey })

@@ -1,13 +1,14 @@
 /** Both ends of how a worker's kubelet proves who it is. The masters' end of `iam` is a mapping, in IAM login. */
-import { PATHS, PORTS, TOKEN_ID, TOKEN_SECRET_NAME, value, WORKER_KUBECONFIGS } from '../../protocol/conventions';
+import { PATHS, PORTS, value, WORKER_KUBECONFIGS } from '../../protocol/conventions';
+import { joinTokenId, numbered, validGenerations } from '../../protocol/generations';
 import { bindClusterRole, CSR_ROLES } from '../../protocol/rbac';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { PodNetwork, WorkerJoin } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
 import { kubeconfig } from '../kubeconfig';
 import type { Feature } from '../node-builder';
+import { wanted } from '../rotation';
 
-const TOKEN_SECRET = placeholder('token-secret', 'worker-join');
 const GROUP = 'system:bootstrappers:workers';
 
 /** The ways of joining that the masters admit. */
@@ -15,22 +16,39 @@ export function admittedJoins({ authentication: { workerJoin, previousWorkerJoin
   return Object.values(WorkerJoin).filter((join) => join === workerJoin || join === previousWorkerJoin);
 }
 
+/** The IDs of the bootstrap tokens that the masters admit. */
+export function admittedTokens(spec: ClusterSpec): string[] {
+  return validGenerations(wanted(spec, 'bootstrapToken')).map(joinTokenId);
+}
+
+function secretOf(generation: number): string {
+  return placeholder('token-secret', numbered('worker-join', generation));
+}
+
+/** A dropped token keeps its Secret, switched off, so that it also ends in a backup that is restored. */
+function tokenSecrets(spec: ClusterSpec): object[] {
+  return Array.from({ length: wanted(spec, 'bootstrapToken').generation }, (_, index) => {
+    const id = joinTokenId(index + 1);
+    return {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: `bootstrap-token-${id}`, namespace: 'kube-system' },
+      type: 'bootstrap.kubernetes.io/token',
+      stringData: {
+        'token-id': id,
+        'token-secret': secretOf(index + 1),
+        'usage-bootstrap-authentication': String(admittedTokens(spec).includes(id)),
+        'auth-extra-groups': GROUP,
+      },
+    };
+  });
+}
+
 export const admitWorkers: Feature = (node) => {
   if (!admittedJoins(node.spec).includes(WorkerJoin.TOKEN)) return;
   node.apiServer.flags.fix({ 'enable-bootstrap-token-auth': true });
   node.objects.push(
-    {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata: { name: TOKEN_SECRET_NAME, namespace: 'kube-system' },
-      type: 'bootstrap.kubernetes.io/token',
-      stringData: {
-        'token-id': TOKEN_ID,
-        'token-secret': TOKEN_SECRET,
-        'usage-bootstrap-authentication': 'true',
-        'auth-extra-groups': GROUP,
-      },
-    },
+    ...tokenSecrets(node.spec),
     // It may only ask. The agent approves, since Kubernetes would approve any node name at all.
     bindClusterRole('workers-request-certificates', CSR_ROLES.request, { kind: 'Group', name: GROUP }),
   );
@@ -43,7 +61,9 @@ export const joinAsWorker: Feature = (node) => {
     node.addFile(path, kubeconfig({ server, 'certificate-authority': authority }, user));
 
   if (spec.authentication.workerJoin === WorkerJoin.TOKEN) {
-    const bootstrap = addKubeconfig(WORKER_KUBECONFIGS.token, { token: `${TOKEN_ID}.${TOKEN_SECRET}` });
+    const { generation } = wanted(spec, 'bootstrapToken');
+    const token = `${joinTokenId(generation)}.${secretOf(generation)}`;
+    const bootstrap = addKubeconfig(WORKER_KUBECONFIGS.token, { token });
     kubelet.flags.fix({ 'bootstrap-kubeconfig': bootstrap, kubeconfig: PATHS.kubeletKubeconfig });
     const current = '/var/lib/kubelet/pki/kubelet-client-current.pem';
     node.agent.api = { server, authority, certificate: current, key: current };

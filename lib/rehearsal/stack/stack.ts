@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Mapping } from '../../spec/data';
 import type { Rehearsal } from '../rehearsal';
@@ -38,6 +39,7 @@ export class Stack implements Scope {
   private template?: Template;
   private attempt?: Template;
   private steps: Promise<void>[] = [];
+  private cancellation?: AbortController;
   /** What the last deploy has updated in place, or tried to. */
   private readonly updated = new Set<string>();
 
@@ -59,9 +61,14 @@ export class Stack implements Scope {
     this.setStatus(`${operation}_IN_PROGRESS`);
     this.updated.clear();
     this.attempt = template;
-    this.steps = this.converge(graphOf(template), (id) => this.apply(id, template.Resources[id] as Definition));
+    const cancellation = (this.cancellation = new AbortController()).signal;
+    const cancelled = once(cancellation, 'abort').then(() => cancellation.throwIfAborted());
+    this.steps = this.converge(graphOf(template), async (id) => {
+      cancellation.throwIfAborted();
+      await this.apply(id, template.Resources[id] as Definition);
+    });
     try {
-      await Promise.all(this.steps);
+      await Promise.race([Promise.all(this.steps), cancelled]);
       for (const { name, value, user } of exports) {
         if (this.exported(name, template) !== value)
           throw new Error(`Export ${name} cannot be updated or deleted as it is in use by ${user}`);
@@ -80,6 +87,11 @@ export class Stack implements Scope {
     if (previous) this.setStatus('UPDATE_COMPLETE_CLEANUP_IN_PROGRESS');
     await this.cleanUp(template, before, 'update');
     this.setStatus(`${operation}_COMPLETE`);
+  }
+
+  /** What `CancelUpdateStack` does. */
+  cancel(): void {
+    this.cancellation?.abort(new Error('The update was cancelled'));
   }
 
   /** Takes down a failed creation, except for what is retained. */

@@ -16,6 +16,7 @@ import type { FileOptions, UnitOptions } from './files';
 import type { LoggingOptions } from './logging';
 import type { GroupOptions, MasterOptions } from './machines';
 import type { EndpointOptions, NetworkOptions, ProxyOptions } from './network';
+import type { RotationOptions } from './rotation';
 import type { WorkerOptions } from './workers';
 
 export * from './addons';
@@ -27,6 +28,7 @@ export * from './files';
 export * from './logging';
 export * from './machines';
 export * from './network';
+export * from './rotation';
 export * from './seed';
 export * from './workers';
 
@@ -59,6 +61,8 @@ export interface ClusterOptions {
   readonly logging?: LoggingOptions;
   /** @default - Secrets are encrypted with a generated key */
   readonly encryption?: EncryptionOptions;
+  /** @default - every key stays at its first generation */
+  readonly rotation?: RotationOptions;
   /** @default - the in-cluster issuer */
   readonly serviceAccounts?: ServiceAccountOptions;
   /** @default - none */

@@ -36,7 +36,7 @@ spec:
         - --client-ca-file=/etc/kubernetes/pki/ca.crt
         - --cluster-cidr=100.96.0.0/11
         - --cluster-name=demo
-        - --cluster-signing-cert-file=/etc/kubernetes/pki/ca.crt
+        - --cluster-signing-cert-file=/etc/kubernetes/pki/ca-signer.crt
         - --cluster-signing-key-file=/etc/kubernetes/pki/ca.key
         - --controllers=*
         - --kubeconfig=/etc/kubernetes/controller-manager.conf
@@ -79,18 +79,21 @@ spec:
           mountPath: /etc/kubernetes/controller-manager.conf
           readOnly: true
         - name: host-1
-          mountPath: /etc/kubernetes/pki/ca.crt
+          mountPath: /etc/kubernetes/pki/ca-signer.crt
           readOnly: true
         - name: host-2
-          mountPath: /etc/kubernetes/pki/ca.key
+          mountPath: /etc/kubernetes/pki/ca.crt
           readOnly: true
         - name: host-3
-          mountPath: /etc/kubernetes/pki/controller-manager
+          mountPath: /etc/kubernetes/pki/ca.key
           readOnly: true
         - name: host-4
-          mountPath: /etc/kubernetes/pki/sa.key
+          mountPath: /etc/kubernetes/pki/controller-manager
           readOnly: true
         - name: host-5
+          mountPath: /etc/kubernetes/pki/sa.key
+          readOnly: true
+        - name: host-6
           mountPath: /var/log/kubernetes/kube-controller-manager
           readOnly: false
   volumes:
@@ -100,21 +103,25 @@ spec:
         type: File
     - name: host-1
       hostPath:
-        path: /etc/kubernetes/pki/ca.crt
+        path: /etc/kubernetes/pki/ca-signer.crt
         type: File
     - name: host-2
       hostPath:
-        path: /etc/kubernetes/pki/ca.key
+        path: /etc/kubernetes/pki/ca.crt
         type: File
     - name: host-3
       hostPath:
+        path: /etc/kubernetes/pki/ca.key
+        type: File
+    - name: host-4
+      hostPath:
         path: /etc/kubernetes/pki/controller-manager
         type: Directory
-    - name: host-4
+    - name: host-5
       hostPath:
         path: /etc/kubernetes/pki/sa.key
         type: File
-    - name: host-5
+    - name: host-6
       hostPath:
         path: /var/log/kubernetes/kube-controller-manager
         type: DirectoryOrCreate

@@ -1,0 +1,124 @@
+/**
+ * The keyring: which generation of each key signs, which are trusted, and how far a rotation has got. The deploy writes
+ * it, and the nodes that run an API server read it. It holds no secret. Times are in milliseconds since 1970.
+ */
+import * as v from 'valibot';
+import { PATHS } from './conventions';
+
+export const KEY_NAMES = ['clusterCa', 'etcdCa', 'frontProxyCa', 'serviceAccountKey', 'encryptionKey'] as const;
+export type KeyName = (typeof KEY_NAMES)[number];
+
+/**
+ * Every node takes a step before any takes the next. `trust` adds the new generation beside the old, and `sign` puts it
+ * to use. `convert` makes again what the old one has made, and `drop` ends the trust in that.
+ */
+export const STEPS = ['trust', 'sign', 'convert', 'drop'] as const;
+export type RotationStep = (typeof STEPS)[number];
+
+export interface KeyState {
+  /** The `generation` of the options that the newest stands for. In a restored cluster the two may differ. */
+  readonly asked: number;
+  readonly signer: number;
+  /** The newest first. */
+  readonly trusted: readonly number[];
+  /** The step that is due, in a rotation that has begun. */
+  readonly next?: RotationStep;
+  /** Since when every node has signed with the newest. */
+  readonly since?: number;
+}
+
+/** One step of one or more keys, which the nodes take in turns. */
+export interface Round {
+  readonly step: RotationStep;
+  readonly keys: readonly KeyName[];
+  /** The live sets, and the issuer's documents, are those of this step. */
+  readonly isPublished?: boolean;
+  readonly done: readonly Server[];
+  readonly turn?: Server & { readonly id: number };
+}
+
+/** An instance that runs an API server. */
+export interface Server {
+  readonly instance: string;
+  readonly kind: string;
+  readonly slot: string;
+}
+
+export interface Keyring {
+  /** It goes up with every write. */
+  readonly serial: number;
+  readonly changed: number;
+  readonly keys: Readonly<Record<KeyName, KeyState>>;
+  readonly round?: Round;
+}
+
+export function mapKeys(stateOf: (name: KeyName) => KeyState): Keyring['keys'] {
+  return Object.fromEntries(KEY_NAMES.map((name) => [name, stateOf(name)])) as Keyring['keys'];
+}
+
+/** What a store that has no keyring stands for. */
+export const FIRST_KEYRING: Keyring = {
+  serial: 0,
+  changed: 0,
+  keys: mapKeys(() => ({ asked: 1, signer: 1, trusted: [1] })),
+};
+
+export function newestOf({ trusted }: KeyState): number {
+  return Math.max(...trusted);
+}
+
+/** Whether the rotation has gone as far as it does without `dropOld`, and an old generation is still trusted. */
+export function awaitsDrop({ keys }: Keyring, name: KeyName): boolean {
+  const { trusted, next } = keys[name];
+  return name !== 'encryptionKey' && trusted.length > 1 && !next;
+}
+
+/** The live sets of the files below. Unlike other live files, these are read only as a program starts. */
+export const KEYS_SET = 'keys';
+export const ENCRYPTION_SET = 'encryption';
+
+export function isKeySet(set: string | undefined): boolean {
+  return set === KEYS_SET || set === ENCRYPTION_SET;
+}
+
+/** A rotation restarts whatever reads these. */
+export const KEY_FILES = {
+  clusterCa: { trusted: `${PATHS.pki}/ca.crt`, signer: `${PATHS.pki}/ca-signer.crt`, key: `${PATHS.pki}/ca.key` },
+  etcdCa: { trusted: `${PATHS.pki}/etcd/ca.crt` },
+  frontProxyCa: { trusted: `${PATHS.pki}/front-proxy-ca.crt` },
+  serviceAccountKey: { trusted: `${PATHS.pki}/sa.pub`, key: `${PATHS.pki}/sa.key` },
+  encryptionKey: { key: PATHS.encryption },
+} satisfies Record<KeyName, object>;
+
+/** The authorities that can be rotated, by their names in the store. */
+export const AUTHORITY_KEYS = { cluster: 'clusterCa', etcd: 'etcdCa', 'front-proxy': 'frontProxyCa' } as const;
+
+/** On a worker's Node: the newest generation of the cluster CA that it trusts, unless that is the first. */
+export const TRUST_ANNOTATION = 'kubeseed/cluster-ca';
+
+/** What a node says of its turn. */
+export const TURN_REPORT = v.object({
+  turn: v.number(),
+  state: v.picklist(['waiting', 'working', 'done', 'failed']),
+  detail: v.string(),
+});
+
+/** What still needs an old generation, as the master that leads etcd finds it. */
+export const DEPENDENTS_REPORT = v.object({
+  time: v.pipe(v.string(), v.isoTimestamp()),
+  /** The keyring's `serial` that it had read before it looked. That dates a report without a clock. */
+  seen: v.number(),
+  dependents: v.array(
+    v.object({
+      key: v.picklist(KEY_NAMES),
+      /** Only a Node keeps the old generation from being dropped. */
+      kind: v.picklist(['Node', 'Secret']),
+      name: v.string(),
+      reason: v.string(),
+    }),
+  ),
+});
+
+export type TurnReport = v.InferOutput<typeof TURN_REPORT>;
+export type DependentsReport = v.InferOutput<typeof DEPENDENTS_REPORT>;
+export type Dependent = DependentsReport['dependents'][number];
