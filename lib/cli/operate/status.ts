@@ -11,26 +11,28 @@ import { printable, table, timeText } from '../table';
 import { addonStates, addonTable } from './addon-status';
 import type { Deployment } from './deployment';
 import { healerText } from './healer';
+import { keySections, keyStatus } from './key-status';
 
 type Master = Awaited<ReturnType<typeof mastersOf>>[number];
 type Mappings = Awaited<ReturnType<typeof mappingsOf>>[number];
 
 export async function status(deployment: Deployment, { json }: { json?: boolean }): Promise<void> {
   const { record, store, stack, fleet } = deployment;
-  const [masters, stackStatus, lastBackup, rollout, healer, addons] = await Promise.all([
+  const [masters, stackStatus, lastBackup, rollout, healer, addons, rotation] = await Promise.all([
     mastersOf(deployment),
     fleet.stackStatus(stack),
     findBackup(store),
     getJson<Rollout>(store, keys.rollout).then((found) => found && summaryOf(found), unlessDenied),
     record.masters.length > 1 ? healerState(store, Date.now()).catch(unlessDenied) : undefined,
     addonStates(store).catch(unlessDenied),
+    keyStatus(store).catch(unlessDenied),
   ]);
   const mappings = await mappingsOf(deployment, masters);
   const { name, kubernetesVersion } = record;
   if (json)
     return console.log(
       JSON.stringify(
-        { name, kubernetesVersion, stackStatus, masters, mappings, addons, rollout, healer, lastBackup },
+        { name, kubernetesVersion, stackStatus, masters, mappings, addons, rollout, rotation, healer, lastBackup },
         null,
         2,
       ),
@@ -43,6 +45,7 @@ export async function status(deployment: Deployment, { json }: { json?: boolean 
     ...(mappings.length > 0 ? [mappingTable(mappings)] : []),
     ...(addons?.length ? [addonTable(addons)] : []),
     ...(rollout ? [rollout.progress.join('\n')] : []),
+    ...(rotation ? keySections(rotation) : []),
     ...(healer ? [healerText(healer)] : []),
     `Last backup: ${lastBackup ? `${lastBackup.id} (${lastBackup.reason})` : 'none'}`,
   ];
