@@ -4,7 +4,7 @@ import type { Round, Server, TurnReport } from '../../protocol/keyring';
 export interface Sight {
   /** The instances that run an API server, the masters first. */
   readonly servers: readonly Server[];
-  /** The masters' slots that have no instance. */
+  /** The masters' slots that have no instance, or only one that is being terminated. */
   readonly emptySlots: readonly string[];
   /** The latest report of the node whose turn it is. */
   readonly report?: TurnReport;
@@ -20,10 +20,11 @@ export type Move =
 /** `id` is for a turn that begins now. */
 export function nextMove({ turn, ...round }: Round, { servers, emptySlots, report }: Sight, id: number): Move {
   if (!turn) {
+    // A master that is being terminated still serves while it drains, so the nodes' own check would miss it.
+    if (emptySlots.length > 0) return { type: 'wait', reason: `${emptySlots.join()} has no instance` };
     // An instance that was launched during the round may have read the live sets just before it, so it has a turn too.
     const next = servers.find(({ instance }) => !round.done.some((one) => one.instance === instance));
-    if (next) return { type: 'go-on', round: { ...round, turn: { ...next, id } } };
-    return emptySlots.length > 0 ? { type: 'wait', reason: `${emptySlots.join()} has no instance` } : { type: 'end' };
+    return next ? { type: 'go-on', round: { ...round, turn: { ...next, id } } } : { type: 'end' };
   }
 
   const { id: turnId, ...server } = turn;

@@ -160,6 +160,12 @@ test('a round waits for an empty slot, and gives a turn to the successor of a ma
   ]);
 });
 
+test('no master gets a turn while another is being terminated', async () => {
+  cluster.instances.set('master-1', []);
+  await expect(cluster.rotate(all(2), { PatienceSeconds: '0' })).rejects.toThrow('master-1 has no instance');
+  expect(cluster.turns).toEqual([]);
+});
+
 describe('dropOld', () => {
   const dependent = (kind) => ({ key: 'serviceAccountKey', kind, name: 'it', reason: 'it is old' });
   beforeEach(async () => {
