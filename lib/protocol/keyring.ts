@@ -73,12 +73,14 @@ export function awaitsDrop({ keys }: Keyring, name: KeyName): boolean {
   return name !== 'encryptionKey' && trusted.length > 1 && !next;
 }
 
-/** The live sets of the files below. Unlike other live files, these are read only as a program starts. */
+/** The live sets that follow the keyring. Unlike other live files, theirs are read only as a program starts. */
 export const KEYS_SET = 'keys';
+/** A file of the user's can take the place of either, so each has a set that a revision can do without. */
 export const ENCRYPTION_SET = 'encryption';
+export const WEBHOOK_SET = 'webhook';
 
 export function isKeySet(set: string | undefined): boolean {
-  return set === KEYS_SET || set === ENCRYPTION_SET;
+  return set === KEYS_SET || set === ENCRYPTION_SET || set === WEBHOOK_SET;
 }
 
 /** A rotation restarts whatever reads these. */

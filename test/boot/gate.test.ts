@@ -17,6 +17,7 @@ import {
 } from './lab';
 
 const KUBECONFIG = '/etc/kubernetes/authn.config';
+const KUBECONFIG_KEY = 'v1/nodes/masters/live/master-0/webhook';
 
 const STOCK_KUBELET = `[Unit]
 Wants=network-online.target
@@ -36,7 +37,7 @@ fi
 exec /usr/bin/mv "$@"
 `;
 
-let rehearsal, stack, guest, creation, kubeconfigKey;
+let rehearsal, stack, guest, creation, manifestKey;
 
 function enable(layer, ...units) {
   const wants = join(layer, 'etc/systemd/system/multi-user.target.wants');
@@ -62,7 +63,7 @@ beforeAll(async () => {
   });
   creation = rehearsal.deploy(assembly);
   ({ guest } = await Promise.race([firstInstance(rehearsal), creation]));
-  kubeconfigKey = await objectOf(rehearsal, KUBECONFIG);
+  manifestKey = await objectOf(rehearsal, '/etc/kubernetes/manifests/kube-apiserver.yaml');
 });
 
 afterAll(() => rehearsal?.stop());
@@ -89,10 +90,13 @@ describe('on an image whose kubelet is enabled', () => {
   });
 
   test.each([
-    ['corrupt', /\/etc\/kubernetes\/authn.config is corrupt/],
-    ['cut-off', /\/etc\/kubernetes\/authn.config did not download/],
-  ])('a %s object is named, and nothing is installed', async (fault, message) => {
-    rehearsal.s3.fault = (key) => (key === kubeconfigKey ? fault : undefined);
+    ['corrupt', 'kubeconfig', /master-0\/webhook is corrupt/],
+    ['cut-off', 'kubeconfig', /master-0\/webhook did not download/],
+    ['corrupt', 'manifest', /\/etc\/kubernetes\/manifests\/kube-apiserver.yaml is corrupt/],
+    ['cut-off', 'manifest', /\/etc\/kubernetes\/manifests\/kube-apiserver.yaml did not download/],
+  ])('a %s %s is named, and nothing is installed', async (fault, file, message) => {
+    const faulty = file === 'kubeconfig' ? KUBECONFIG_KEY : manifestKey;
+    rehearsal.s3.fault = (key) => (key === faulty ? fault : undefined);
     await consoleSays(guest, message);
     await expectKubeletDownAndNothingInstalled();
   });
@@ -145,7 +149,7 @@ describe('on an image that has everything but the webhook kubeconfig, which come
 
   /** Boots the image with the kubeconfig held back for 25 s, or until the API server has crashed. */
   async function bootWithLateKubeconfig(changeUserData) {
-    rehearsal.s3.fault = (key) => (key === kubeconfigKey ? 500 : undefined);
+    rehearsal.s3.fault = (key) => (key === KUBECONFIG_KEY ? 500 : undefined);
     rehearsal.ec2.beforeLaunch = (request) => ({ ...request, imageId, userData: changeUserData(request.userData) });
     const instance = await rehearsal.autoScaling.groups[0].replace();
     await until('a crash', () => restarts(instance.guest)['kube-apiserver'] > 0, 25).catch(() => undefined);

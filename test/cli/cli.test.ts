@@ -98,7 +98,7 @@ describe('explain', () => {
     const { stdout } = kubeseed('explain');
     expect(stdout).toMatch(/^Boot order\n {2}1\. cloud-init[^]*the seeder[^]*etcd starts[^]*kubelet starts/);
     expect(stdout).toContain(
-      '/etc/kubernetes/authn.config (0600, 0:0)\n  written by IAM login\n  mounted by kube-apiserver\n  read by    kube-apiserver --authentication-token-webhook-config-file\n',
+      '/etc/kubernetes/authn.config (0600, 0:0, live)\n  written by IAM login\n  mounted by kube-apiserver\n  read by    kube-apiserver --authentication-token-webhook-config-file\n',
     );
   });
 

@@ -32,7 +32,12 @@ test('a certificate that is new with a revision comes in a set of its own, and i
   const { aws, publish, before } = await deployed(WITHOUT);
   const sets = liveSetsOf(text(aws, `v1/nodes/masters/revisions/${await publish({})}`));
   const [spare, ...others] = sets.filter((key) => !before.has(key));
-  expect([sets.at(-1), others]).toEqual([spare, []]);
+  expect(others).toEqual([]);
+  // The seeder takes a path from the first set that has it.
+  expect(sets.filter((key) => key.endsWith('/certificates'))).toEqual([
+    expect.stringMatching(/-0\/certificates$/),
+    spare,
+  ]);
   expect(new Map([...liveSets(aws)].filter(([key]) => key !== spare))).toEqual(before);
   expect(parseLiveSet(text(aws, spare)).map(({ path }) => path)).toContain(
     '/etc/kubernetes/pki/cloud-controller-manager/client.crt',

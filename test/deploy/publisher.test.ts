@@ -32,10 +32,9 @@ test('a store that cannot be read is never taken for an empty one', async () => 
   expect(privateObjects(aws)).toEqual([]);
 });
 
-test('each leaf comes from its own authority, and the webhook kubeconfig names the cluster CA', async () => {
+test('each leaf comes from its own authority, and the webhook kubeconfig embeds the cluster CA', async () => {
   const aws = services();
-  const { revision, live } = master(aws);
-  const [digest] = await Promise.all([revision(), live()]);
+  await master(aws).live();
   const pem = (name) => liveFile(aws, 'keys', `/etc/kubernetes/pki/${name}`);
   const signedBy = (leaf, authority) =>
     new X509Certificate(liveFile(aws, 'certificates', `/etc/kubernetes/pki/${leaf}`)).verify(
@@ -48,7 +47,9 @@ test('each leaf comes from its own authority, and the webhook kubeconfig names t
     signedBy('front-proxy-client.crt', 'front-proxy-ca.crt'),
   ]).toEqual([true, true, true]);
   expect(signedBy('apiserver-etcd-client.crt', 'ca.crt')).toBe(false);
-  expect(fileIn(aws, digest, '/etc/kubernetes/authn.config')).toContain('authority: /etc/kubernetes/pki/ca.crt');
+  expect(liveFile(aws, 'webhook', '/etc/kubernetes/authn.config')).toContain(
+    Buffer.from(pem('ca.crt')).toString('base64'),
+  );
   expect(createPublicKey(pem('sa.key')).equals(createPublicKey(pem('sa.pub')))).toBe(true);
 });
 

@@ -1,6 +1,7 @@
 import { yaml } from '../../protocol/content';
 import { PATHS, PORTS, value } from '../../protocol/conventions';
 import { MAPPINGS_SET } from '../../protocol/iam-login';
+import { WEBHOOK_SET } from '../../protocol/keyring';
 import type { Key } from '../../spec/findings';
 import type { PodOptions } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
@@ -15,12 +16,10 @@ export interface AuthenticatorSettings {
   readonly clusterId: string;
   /** The authority that signs its certificate. */
   readonly authority: string;
-  /** Where the API server finds that authority, if it can be rotated. Otherwise the kubeconfig holds it. */
-  readonly authorityFile?: string;
   readonly mappings: readonly IamMapping[];
   /**
-   * Whether the agent relays logins to it and keeps its mappings up to date. Without an agent, the API server calls it
-   * directly, and the mappings are part of the revision.
+   * Whether the agent relays logins to it, and keeps its mappings and the authority in the kubeconfig up to date.
+   * Without an agent, the API server calls it directly, and both files are part of the revision.
    */
   readonly isBehindAgent: boolean;
   readonly image: string;
@@ -30,7 +29,7 @@ export interface AuthenticatorSettings {
 
 /** Adds aws-iam-authenticator. Gives back the paths of its files, and of the API server's kubeconfig for it. */
 export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSettings) {
-  const { clusterId, authority, authorityFile, mappings, image, options, key, isBehindAgent } = settings;
+  const { clusterId, authority, mappings, image, options, key, isBehindAgent } = settings;
   const port = isBehindAgent ? PORTS.authenticatorBehindRelay : PORTS.tokenWebhook;
 
   // Without these two it signs a certificate of its own, which the API server rejects. It never reloads them.
@@ -80,9 +79,8 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
 
   const webhook = kubeconfig({
     server: `https://127.0.0.1:${PORTS.tokenWebhook}/authenticate`,
-    ...(authorityFile
-      ? { 'certificate-authority': authorityFile }
-      : { 'certificate-authority-data': placeholder('authority-certificate-base64', authority) }),
+    'certificate-authority-data': placeholder('authority-certificate-base64', authority),
   });
-  return { config, serving, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook) };
+  const live = isBehindAgent ? WEBHOOK_SET : undefined;
+  return { config, serving, kubeconfig: node.addFile(PATHS.webhookKubeconfig, webhook, { live }) };
 }

@@ -29,7 +29,6 @@ export const iamLogin: Feature = (node) => {
   const { config, serving, kubeconfig } = addAuthenticator(node, {
     clusterId: spec.name,
     authority: 'cluster',
-    authorityFile: node.authority('cluster'),
     mappings: [
       role('admin-role', 'kubeseed:admin', [ADMINS]),
       // With no rights. It lets the agent prove that login works before it reports ready.

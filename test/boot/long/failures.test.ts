@@ -14,18 +14,20 @@ afterEach(() => rehearsal.stop());
 test('a seed that misses its deadline names the file, on the console and to CloudFormation, and keeps trying', async () => {
   const assembly = synthesize(rehearsal, { bootTimeout: '10s' });
   rehearsal.ec2.beforeLaunch = async (request) => {
-    const corrupt = await objectOf(rehearsal, '/etc/kubernetes/authn.config');
+    const corrupt = await objectOf(rehearsal, '/var/lib/kubelet/config.yaml');
     rehearsal.s3.fault = (key) => (key === corrupt ? 'corrupt' : undefined);
     return request;
   };
 
   await expect(rehearsal.deploy(assembly)).rejects.toThrow(
-    /FAILURE signal with UniqueId i-\w+ seed \/etc\/kubernetes\/authn.config$/,
+    /FAILURE signal with UniqueId i-\w+ seed \/var\/lib\/kubelet\/config.yaml$/,
   );
   const [{ guest }] = rehearsal.ec2.instances;
-  await consoleSays(guest, /BOOT FAILED at step seed: \/etc\/kubernetes\/authn.config is corrupt/, 5);
+  await consoleSays(guest, /BOOT FAILED at step seed: \/var\/lib\/kubelet\/config.yaml is corrupt/, 5);
 
-  expect((await operator(rehearsal).run('logs')).stdout).toMatch(/failed at step seed: \S+authn.config is corrupt/);
+  expect((await operator(rehearsal).run('logs')).stdout).toMatch(
+    /failed at step seed: \S+kubelet\/config.yaml is corrupt/,
+  );
 
   rehearsal.s3.fault = undefined;
   await consoleSays(guest, /revision \w+ is installed/);

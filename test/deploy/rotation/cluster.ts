@@ -73,7 +73,7 @@ export class Cluster {
   }
 
   async filesOf(slot) {
-    const sets = ['certificates', 'keys', 'encryption'].map((set) => keys.liveSet('masters', slot, set));
+    const sets = ['certificates', 'keys', 'encryption', 'webhook'].map((set) => keys.liveSet('masters', slot, set));
     const files = sets.flatMap((key) => parseLiveSet(String(this.aws.store.objects.get(key))));
     return Object.fromEntries(files.map(({ path, bytes }) => [path.replace(`${PKI}/`, ''), String(bytes)]));
   }

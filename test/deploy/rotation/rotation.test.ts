@@ -64,6 +64,19 @@ test('at no moment of two whole rotations does a master refuse what another pres
   );
 });
 
+test("the API server's kubeconfig for the authenticator follows the trusted cluster CAs", async () => {
+  const embedded = () => {
+    const [, data] = /certificate-authority-data: (\S+)/.exec(
+      cluster.loaded['master-0']['/etc/kubernetes/authn.config'],
+    );
+    return subjectsIn(Buffer.from(data, 'base64').toString());
+  };
+  await cluster.rotate({ clusterCa: { generation: 2 } });
+  expect(embedded().sort()).toEqual(['cluster', 'cluster-2']);
+  await cluster.rotate({ clusterCa: { generation: 2, dropOld: true } });
+  expect(embedded()).toEqual(['cluster-2']);
+});
+
 test('the first generation keeps its place in the store, and no key is ever changed or deleted', async () => {
   const privateObjects = () => [...cluster.aws.store.objects].filter(([key]) => key.startsWith('v1/private/'));
   const before = privateObjects();
