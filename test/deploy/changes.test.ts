@@ -45,7 +45,7 @@ class Deployment {
 
   async publish(cluster) {
     const { spec, masters, workers } = planFor(cluster);
-    const Revision = await this.revision(masters);
+    const Revision = await this.revision(masters, this.current?.RollGuard.Revision);
     const ShapeGuard = shapeOf(spec);
     const RollGuard = {
       Revision,
@@ -58,12 +58,14 @@ class Deployment {
     return { cluster, workers, ShapeGuard, RollGuard };
   }
 
-  async revision(node) {
+  async revision(node, PhysicalResourceId) {
     const Seed = `s3://assets/${this.aws.outside.size}`;
     const files = node.files.filter(({ path }) => JUDGED.test(path));
     this.aws.outside.set(Seed, writeSeed({ kind: node.kind, leaves: node.leaves, units: node.units, files }));
     const ResourceProperties = { Seed, Slot: 'a', Values: new Proxy({}, { get: () => '10.0.0.4' }) };
-    return (await this.send('Revision', { LogicalResourceId: node.kind, ResourceProperties })).PhysicalResourceId;
+    if (!PhysicalResourceId) await this.send('LiveFiles', { ResourceProperties });
+    const request = { LogicalResourceId: node.kind, PhysicalResourceId, ResourceProperties };
+    return (await this.send('Revision', request)).PhysicalResourceId;
   }
 
   send(type, request) {

@@ -51,7 +51,7 @@ test.each([
   ['a corrupt snapshot', {}, () => old.put('v1/backups/20261201T070000Z/snapshot.db.gz', 'torn'), 'is corrupt'],
   ['a newer format', {}, () => old.put('v2/a', ''), 'has format 2'],
   ['some other bucket', {}, () => old.delete('v1/cluster.json'), 'is not the store of a cluster'],
-  ['a cluster that exists', {}, () => master(aws).revision(), 'Use kubeseed restore'],
+  ['a cluster that exists', {}, () => master(aws).live(), 'Use kubeseed restore'],
 ])('%s is refused, and nothing is written', async (_, changes, prepare, message) => {
   await prepare();
   const before = new Map(aws.store.objects);

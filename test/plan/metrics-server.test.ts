@@ -1,6 +1,6 @@
 import { addonsOf, filledIn } from '../support/addons';
 import { placesOf } from '../support/node-kinds';
-import { documentAt, expectFindings, flagsOf, planOf } from '../support/projects';
+import { documentAt, expectFindings, flagsOf, planOf, textAt } from '../support/projects';
 
 const on = (more = {}, options = {}) => ({ addons: { metricsServer: { enabled: true, ...options } }, ...more });
 const deploymentIn = (cluster) => addonsOf(cluster).object('Deployment', 'metrics-server');
@@ -24,7 +24,8 @@ test('it calls each kubelet by the address in its certificate, and trusts the au
   expect(args.join(' ')).not.toContain('insecure');
 
   const controllerManager = flagsOf(masters, 'kube-controller-manager');
-  expect(controllerManager['root-ca-file']).toBe(controllerManager['cluster-signing-cert-file']);
+  expect(textAt(masters, controllerManager['root-ca-file'])).toBe('<kubeseed:authority-certificate:cluster>');
+  expect(textAt(masters, controllerManager['cluster-signing-cert-file'])).toBe('<kubeseed:authority-signer:cluster>');
   expect(documentAt(workers[0], '/var/lib/kubelet/config.yaml').serverTLSBootstrap).toBe(true);
   expect(masters.leaves['kubelet/server']).toMatchObject({
     authority: 'cluster',
