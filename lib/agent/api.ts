@@ -26,17 +26,17 @@ export async function kubernetes<Answer>(
   return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
 }
 
-/** What `pick` takes from each object of a collection, which is read in pages. */
-export async function listAll<Item, Picked>(
+/** What `pick` takes from each object of a collection, which is read in pages. Its parameter gives their type. */
+export async function listAll<Picked>(
   access: ApiAccess,
   path: string,
-  pick: (item: Item) => Picked,
+  pick: (item: never) => Picked,
 ): Promise<Picked[]> {
   const picked: Picked[] = [];
   let next = '';
   do {
     const query = `${path.includes('?') ? '&' : '?'}limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
-    const page = await kubernetes<{ items: Item[]; metadata: { continue?: string } }>(access, path + query);
+    const page = await kubernetes<{ items: never[]; metadata: { continue?: string } }>(access, path + query);
     picked.push(...page.items.map(pick));
     next = page.metadata.continue ?? '';
   } while (next);

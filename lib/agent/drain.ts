@@ -26,7 +26,10 @@ export async function drainAtShutdown(config: AgentConfig): Promise<void> {
   process.exit(0);
 }
 
-/** For a node that its lifecycle hook is holding, or that a shrinking removes. What a rollout has done already takes no time again. */
+/**
+ * For a node that its lifecycle hook is holding, or that a shrinking removes. What a rollout has done already takes no
+ * time again.
+ */
 export async function drainBeforeTermination(config: AgentConfig): Promise<void> {
   await leave(config);
   // Or it would start the servers again.

@@ -1,17 +1,24 @@
 /** Which changes of `rotation` a deploy can carry out, and take back as far as it has to. */
-import { DROPPED_ON_REQUEST, FIRST_GENERATION, type RotatedName, type RotationWish } from '../protocol/generations';
+import {
+  DROPPED_ON_REQUEST,
+  FIRST_GENERATION,
+  type RotatedName,
+  type RotationWish,
+  type Wanted,
+} from '../protocol/generations';
 import type { Shape } from '../protocol/resources';
 
 export interface KeyChange {
   readonly name: RotatedName;
-  readonly from: NonNullable<RotationWish[RotatedName]>;
-  readonly to: KeyChange['from'];
+  readonly from: Wanted;
+  readonly to: Wanted;
 }
 
 export function keyChanges(before: Shape, after: Shape): KeyChange[] {
-  const [old, next] = [before, after].map(({ Rotation }) => Rotation && (JSON.parse(Rotation) as RotationWish));
-  return Object.entries(next ?? {}).flatMap(([key, to]) => {
-    const name = key as RotatedName;
+  const [old, next = {}] = [before, after].map(({ Rotation }) =>
+    Rotation ? (JSON.parse(Rotation) as RotationWish) : undefined,
+  );
+  return (Object.entries(next) as [RotatedName, Wanted][]).flatMap(([name, to]) => {
     const from = old ? old[name] : FIRST_GENERATION;
     const dropChanges = DROPPED_ON_REQUEST.includes(name) && to.generation > 1 && from?.dropOld !== to.dropOld;
     return from && (from.generation !== to.generation || dropChanges) ? { name, from, to } : [];
