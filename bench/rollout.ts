@@ -1,5 +1,9 @@
-/** One flag of the API server changes on three masters: by a deploy, and by editing one manifest after another. */
+/**
+ * One flag of the API server changes on three masters: by a deploy, and by editing one manifest after another. Then all
+ * keys are rotated.
+ */
 import { PATHS } from '../lib/protocol/conventions';
+import { KEY_NAMES } from '../lib/protocol/keyring';
 import type { Instance } from '../lib/rehearsal/aws/ec2';
 import { until } from '../lib/rehearsal/processes';
 import { Rehearsal } from '../lib/rehearsal/rehearsal';
@@ -12,8 +16,11 @@ const ROUNDS = 3;
 export async function benchRollout(): Promise<Row[]> {
   const rehearsal = await Rehearsal.start(await installTools());
   let hours = 1;
-  const nextAssembly = () =>
-    synthesizeFor(rehearsal, { masters: { count: 3 }, apiServer: { flags: { 'event-ttl': `${hours++}h` } } });
+  let options = {};
+  const nextAssembly = () => {
+    options = { masters: { count: 3 }, apiServer: { flags: { 'event-ttl': `${hours++}h` } } };
+    return synthesizeFor(rehearsal, options);
+  };
   await rehearsal.deploy(nextAssembly());
 
   const timed = async (work: () => Promise<void>) => {
@@ -32,8 +39,18 @@ export async function benchRollout(): Promise<Row[]> {
       return timed(() => rehearsal.deploy(assembly));
     },
   });
+
+  let rotationMs = 0;
+  for (const dropOld of [false, true]) {
+    const rotation = Object.fromEntries(KEY_NAMES.map((name) => [name, { generation: 2, dropOld }]));
+    const assembly = synthesizeFor(rehearsal, { ...options, rotation });
+    rotationMs += (await timed(() => rehearsal.deploy(assembly))).ms;
+  }
   await rehearsal.stop();
-  return [['a flag change on three masters / editing their manifests by hand', deployed.ms, byHand.ms, 1.5]];
+  return [
+    ['a flag change on three masters / editing their manifests by hand', deployed.ms, byHand.ms, 1.5],
+    ['rotating all five keys, with dropOld / a flag change', rotationMs, deployed.ms],
+  ];
 }
 
 async function editByHand({ guest }: Instance, ttl: string): Promise<void> {
