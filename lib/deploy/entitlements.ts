@@ -1,7 +1,7 @@
 /** Which secrets each kind of node may get. The rule is the handler's own, so nothing in a seed can widen it. */
 import { posix } from 'node:path';
 import { isInline } from '../protocol/content';
-import { isKeySet } from '../protocol/keyring';
+import { isKeySet } from '../protocol/key-files';
 import type { Content, Leaf, Seed, SeedFile } from '../protocol/seed';
 import { type Placeholder, placeholdersIn, spell, standsForSecret } from '../spec/placeholders';
 import { parseS3Uri } from '../spec/values';

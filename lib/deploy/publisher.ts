@@ -3,7 +3,7 @@ import { leadingCertificate } from '../pki/certificates';
 import { bytesOf, isInline } from '../protocol/content';
 import { isAgentsOwn, PATHS } from '../protocol/conventions';
 import { MAPPINGS_SET } from '../protocol/iam-login';
-import { ENCRYPTION_SET, isKeySet } from '../protocol/keyring';
+import { ENCRYPTION_SET, isKeySet } from '../protocol/key-files';
 import type { SeedProperties } from '../protocol/resources';
 import type { Content, Seed, SeedFile } from '../protocol/seed';
 import { readSeed } from '../protocol/written-seed';

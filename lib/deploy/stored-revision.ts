@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { bytes, documentOf } from '../protocol/content';
-import { isKeySet } from '../protocol/keyring';
+import { isKeySet } from '../protocol/key-files';
 import { liveSetsOf, parseLiveSet, parseRevision, type StoredObject } from '../store/index-format';
 import { keys } from '../store/keys';
 import type { Store } from '../store/store';

@@ -3,7 +3,7 @@ import { blanked } from '../spec/placeholders';
 import type { PlannedFile } from './model';
 import { type Need } from './needs';
 import { isWithin } from '../protocol/conventions';
-import { isKeySet } from '../protocol/keyring';
+import { isKeySet } from '../protocol/key-files';
 
 export interface Mount {
   readonly path: string;

@@ -3,7 +3,7 @@ import { type LeafFiles } from '../protocol/agent-config';
 import { text, UNREADABLE, usersYaml } from '../protocol/content';
 import { type NodeKind, PATHS } from '../protocol/conventions';
 import { workersAuthority } from '../protocol/generations';
-import { AUTHORITY_KEYS, KEY_FILES, KEYS_SET } from '../protocol/keyring';
+import { AUTHORITY_KEYS, KEY_FILES, KEYS_SET } from '../protocol/key-files';
 import type { Leaf } from '../protocol/seed';
 import { type ClusterSpec, hasOwnRole, type MachineSpec, type WorkerSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';

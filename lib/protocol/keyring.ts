@@ -2,8 +2,6 @@
  * The keyring: which generation of each key signs, which are trusted, and how far a rotation has got. The deploy writes
  * it, and the nodes that run an API server read it. It holds no secret. Times are in milliseconds since 1970.
  */
-import * as v from 'valibot';
-import { PATHS } from './conventions';
 
 export const KEY_NAMES = ['clusterCa', 'etcdCa', 'frontProxyCa', 'serviceAccountKey', 'encryptionKey'] as const;
 export type KeyName = (typeof KEY_NAMES)[number];
@@ -73,54 +71,5 @@ export function awaitsDrop({ keys }: Keyring, name: KeyName): boolean {
   return name !== 'encryptionKey' && trusted.length > 1 && !next;
 }
 
-/** The live sets that follow the keyring. Unlike other live files, theirs are read only as a program starts. */
-export const KEYS_SET = 'keys';
-/** A file of the user's can take the place of either, so each has a set that a revision can do without. */
-export const ENCRYPTION_SET = 'encryption';
-export const WEBHOOK_SET = 'webhook';
-
-export function isKeySet(set: string | undefined): boolean {
-  return set === KEYS_SET || set === ENCRYPTION_SET || set === WEBHOOK_SET;
-}
-
-/** A rotation restarts whatever reads these. */
-export const KEY_FILES = {
-  clusterCa: { trusted: `${PATHS.pki}/ca.crt`, signer: `${PATHS.pki}/ca-signer.crt`, key: `${PATHS.pki}/ca.key` },
-  etcdCa: { trusted: `${PATHS.pki}/etcd/ca.crt` },
-  frontProxyCa: { trusted: `${PATHS.pki}/front-proxy-ca.crt` },
-  serviceAccountKey: { trusted: `${PATHS.pki}/sa.pub`, key: `${PATHS.pki}/sa.key` },
-  encryptionKey: { key: PATHS.encryption },
-} satisfies Record<KeyName, object>;
-
-/** The authorities that can be rotated, by their names in the store. */
-export const AUTHORITY_KEYS = { cluster: 'clusterCa', etcd: 'etcdCa', 'front-proxy': 'frontProxyCa' } as const;
-
 /** On a worker's Node: the newest generation of the cluster CA that it trusts, unless that is the first. */
 export const TRUST_ANNOTATION = 'kubeseed/cluster-ca';
-
-/** What a node says of its turn. */
-export const TURN_REPORT = v.object({
-  turn: v.number(),
-  state: v.picklist(['waiting', 'working', 'done', 'failed']),
-  detail: v.string(),
-});
-
-/** What still needs an old generation, as the master that leads etcd finds it. */
-export const DEPENDENTS_REPORT = v.object({
-  time: v.pipe(v.string(), v.isoTimestamp()),
-  /** The keyring's `serial` that it had read before it looked. That dates a report without a clock. */
-  seen: v.number(),
-  dependents: v.array(
-    v.object({
-      key: v.picklist(KEY_NAMES),
-      /** Only a Node keeps the old generation from being dropped. */
-      kind: v.picklist(['Node', 'Secret']),
-      name: v.string(),
-      reason: v.string(),
-    }),
-  ),
-});
-
-export type TurnReport = v.InferOutput<typeof TURN_REPORT>;
-export type DependentsReport = v.InferOutput<typeof DEPENDENTS_REPORT>;
-export type Dependent = DependentsReport['dependents'][number];

@@ -2,7 +2,7 @@
 import { changesBetween } from '../../lib/agent/switch/changes';
 import { preview } from '../../lib/protocol/content';
 import { PATHS } from '../../lib/protocol/conventions';
-import { KEY_FILES } from '../../lib/protocol/keyring';
+import { KEY_FILES } from '../../lib/protocol/key-files';
 import { sha256 } from '../../lib/store/digest';
 import { formatRevision } from '../../lib/store/index-format';
 import { planOf } from '../support/projects';

@@ -1,7 +1,8 @@
 /** What is left to do about old keys between deploys. */
 import { EC2Client, paginateDescribeInstances } from '@aws-sdk/client-ec2';
 import type { MasterConfig } from '../../protocol/agent-config';
-import { awaitsDrop, type DependentsReport, KEY_NAMES, type Keyring } from '../../protocol/keyring';
+import { awaitsDrop, KEY_NAMES, type Keyring } from '../../protocol/keyring';
+import type { DependentsReport } from '../../protocol/rotation-reports';
 import { keys } from '../../store/keys';
 import { getJson, putJson, type Store } from '../../store/store';
 import { listAll } from '../api';

@@ -1,5 +1,5 @@
 import type { ApiAccess } from '../../protocol/agent-config';
-import { KEY_FILES } from '../../protocol/keyring';
+import { KEY_FILES } from '../../protocol/key-files';
 import { kubernetes } from '../api';
 import { certificatesIn, issuingGeneration, trustedGenerations } from '../authorities';
 

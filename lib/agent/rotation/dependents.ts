@@ -1,6 +1,7 @@
 /** What still needs an old generation of the cluster CA or of the key of service accounts. These are pure functions. */
 import { GROUP_LABEL } from '../../protocol/conventions';
-import { awaitsDrop, type Dependent, type Keyring, type KeyState, TRUST_ANNOTATION } from '../../protocol/keyring';
+import { awaitsDrop, type Keyring, type KeyState, TRUST_ANNOTATION } from '../../protocol/keyring';
+import type { Dependent } from '../../protocol/rotation-reports';
 import { hasEnded, type Pod } from '../pods';
 
 export interface Metadata {

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../../aws/errors';
 import type { ServerConfig } from '../../protocol/agent-config';
-import type { Keyring, TurnReport } from '../../protocol/keyring';
+import type { Keyring } from '../../protocol/keyring';
+import type { TurnReport } from '../../protocol/rotation-reports';
 import { keys } from '../../store/keys';
 import { getJson, putJson, type Store } from '../../store/store';
 import { otherMasters } from '../masters';

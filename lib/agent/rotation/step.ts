@@ -1,7 +1,8 @@
 /** What a node that runs an API server does for each step of a rotation. All of it can be done twice. */
 import { retryFor } from '../../aws/retry';
 import { isMaster, type ServerConfig } from '../../protocol/agent-config';
-import { KEY_FILES, type Keyring, type Round } from '../../protocol/keyring';
+import { KEY_FILES } from '../../protocol/key-files';
+import type { Keyring, Round } from '../../protocol/keyring';
 import { installedRevision } from '../node';
 import { changesBetween } from '../switch/changes';
 import { stage } from '../switch/staged';

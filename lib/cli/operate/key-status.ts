@@ -1,4 +1,5 @@
-import { awaitsDrop, DEPENDENTS_REPORT, KEY_NAMES, type KeyName, type Keyring } from '../../protocol/keyring';
+import { awaitsDrop, KEY_NAMES, type KeyName, type Keyring } from '../../protocol/keyring';
+import { DEPENDENTS_REPORT } from '../../protocol/rotation-reports';
 import { keys } from '../../store/keys';
 import { readReport } from '../../store/reports';
 import { getJson, type Store } from '../../store/store';

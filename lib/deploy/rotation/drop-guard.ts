@@ -1,6 +1,8 @@
 /** Refuses `dropOld` while a node needs the old generation. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DEPENDENTS_REPORT, type Dependent, KEY_FILES, type KeyName, type Keyring } from '../../protocol/keyring';
+import { KEY_FILES } from '../../protocol/key-files';
+import type { KeyName, Keyring } from '../../protocol/keyring';
+import { DEPENDENTS_REPORT, type Dependent } from '../../protocol/rotation-reports';
 import { keys } from '../../store/keys';
 import { readReport } from '../../store/reports';
 import type { Store } from '../../store/store';

@@ -5,8 +5,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timeLeft } from '../../aws/retry';
 import type { RotationWish } from '../../protocol/generations';
-import { type Keyring, type Round, TURN_REPORT } from '../../protocol/keyring';
+import type { Keyring, Round } from '../../protocol/keyring';
 import type { RotationProperties } from '../../protocol/resources';
+import { TURN_REPORT } from '../../protocol/rotation-reports';
 import { takeBackup } from '../../store/backups';
 import { keys } from '../../store/keys';
 import { readReport } from '../../store/reports';

@@ -1,5 +1,6 @@
 /** Whose turn it is in a round, as a pure function of the round and of what is seen of the nodes. */
-import type { Round, Server, TurnReport } from '../../protocol/keyring';
+import type { Round, Server } from '../../protocol/keyring';
+import type { TurnReport } from '../../protocol/rotation-reports';
 
 export interface Sight {
   /** The instances that run an API server, the masters first. */

@@ -1,7 +1,7 @@
 import { yaml } from '../../protocol/content';
 import { PATHS, PORTS, value } from '../../protocol/conventions';
 import { MAPPINGS_SET } from '../../protocol/iam-login';
-import { WEBHOOK_SET } from '../../protocol/keyring';
+import { WEBHOOK_SET } from '../../protocol/key-files';
 import type { Key } from '../../spec/findings';
 import type { PodOptions } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';

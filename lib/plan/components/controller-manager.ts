@@ -1,5 +1,5 @@
 import { PORTS } from '../../protocol/conventions';
-import { KEY_FILES } from '../../protocol/keyring';
+import { KEY_FILES } from '../../protocol/key-files';
 import type { Feature } from '../node-builder';
 import { coreComponent } from './api-server';
 import { addController } from './controller';

@@ -1,7 +1,7 @@
 import { yaml } from '../../protocol/content';
 import { PATHS } from '../../protocol/conventions';
 import { encryptionKeyOf } from '../../protocol/generations';
-import { ENCRYPTION_SET } from '../../protocol/keyring';
+import { ENCRYPTION_SET } from '../../protocol/key-files';
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import { placeholder } from '../../spec/placeholders';
 import { mountFor } from '../mounts';

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { documentOf, json, textOf } from '../../protocol/content';
 import { isManifest, isWithin, PATHS } from '../../protocol/conventions';
-import { isKeySet, KEY_FILES } from '../../protocol/keyring';
+import { isKeySet, KEY_FILES } from '../../protocol/key-files';
 import type { PodReader, Programs } from '../../protocol/programs';
 import { selectStrings } from '../../spec/data';
 import { splitList } from '../flags';

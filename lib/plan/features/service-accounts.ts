@@ -1,5 +1,5 @@
 import { value } from '../../protocol/conventions';
-import { KEY_FILES } from '../../protocol/keyring';
+import { KEY_FILES } from '../../protocol/key-files';
 import { ISSUER_PATHS } from '../../protocol/web-identity';
 import { isDeployTime } from '../../spec/placeholders';
 import type { Feature, NodeBuilder } from '../node-builder';

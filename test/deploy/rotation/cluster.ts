@@ -1,7 +1,7 @@
 /** The real handler on a store in memory, with a model of the nodes that take their turns. */
 import { X509Certificate } from 'node:crypto';
 import { handle } from '../../../lib/deploy/resources';
-import { isKeySet } from '../../../lib/protocol/keyring';
+import { isKeySet } from '../../../lib/protocol/key-files';
 import { writeSeed } from '../../../lib/protocol/written-seed';
 import { parseLiveSet } from '../../../lib/store/index-format';
 import { keys } from '../../../lib/store/keys';
