@@ -127,6 +127,7 @@ describe('on an image that has everything but the webhook kubeconfig, which come
     const folders = [
       'etc/kubernetes',
       'etc/kubeseed/agent.json',
+      'etc/kubeseed/members.json',
       'etc/containerd',
       'srv',
       'opt',

@@ -143,7 +143,9 @@ describe('one master, from an empty disk', () => {
       keys.filter((key) => rehearsal.iam.allows(caller, action, `arn:aws:s3:::${bucket}/${key}`));
 
     expect(keys).toContain('v1/private/authorities/etcd/1.json');
-    expect(allowed('s3:GetObject')).toEqual(keys.filter((key) => /^v1\/(artifacts|nodes\/masters|orders)\//.test(key)));
+    expect(allowed('s3:GetObject')).toEqual(
+      keys.filter((key) => /^v1\/((artifacts|nodes\/masters|orders)\/|keyring\.json$)/.test(key)),
+    );
     expect(allowed('s3:PutObject')).toEqual(keys.filter((key) => /^v1\/(answers|boots\/masters|status)\//.test(key)));
     expect(allowed('s3:DeleteObject')).toEqual([]);
     rehearsal.iam.setPolicy('too broad', [], []);
