@@ -159,9 +159,16 @@ export async function objectOf(rehearsal, path) {
   return parseRevision((await s3.store(bucket).get(revision)).toString()).get(path).key;
 }
 
+/** By slot. They are created in any order, since each waits for its own slot's certificates. */
+export function masterGroups(rehearsal) {
+  return rehearsal.autoScaling.groups
+    .filter(({ name }) => name.includes('MastersSlot'))
+    .toSorted((a, b) => a.name.localeCompare(b.name));
+}
+
 /** Ends a master's instance, and erases its volume. */
 export async function killAndWipe(rehearsal, slot) {
-  const instance = rehearsal.autoScaling.groups[slot].instances.shift();
+  const instance = masterGroups(rehearsal)[slot].instances.shift();
   const volume = [...rehearsal.ec2.volumes.values()].find(({ attachedTo }) => attachedTo === instance.id);
   await rehearsal.ec2.terminate(instance);
   await rehearsal.ec2.wipeVolume(volume);

@@ -2,16 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { keys } from '../../lib/store/keys';
 import { getJson } from '../../lib/store/store';
-import { journal, until } from './lab';
+import { journal, masterGroups, until } from './lab';
 
 export const API_MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml';
 const PROGRAMS = /^\S*\/(kube-apiserver|kube-controller-manager|kube-scheduler|etcd|kubelet|containerd|authenticator)$/;
 
-export const mastersOf = (rehearsal) =>
-  rehearsal.autoScaling.groups
-    .filter(({ name }) => name.includes('MastersSlot'))
-    .toSorted((a, b) => a.name.localeCompare(b.name))
-    .map(({ instances }) => instances[0]);
+export const mastersOf = (rehearsal) => masterGroups(rehearsal).map(({ instances }) => instances[0]);
 
 export const storeOf = (stack) => stack.rehearsal.s3.store(stack.output('StoreBucket'));
 export const rolloutOf = (stack) => getJson(storeOf(stack), keys.rollout);

@@ -2,7 +2,7 @@ import { connect } from 'node:http2';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { admin, clusterAuthority, tokenFor, until } from './lab';
+import { admin, clusterAuthority, masterGroups, tokenFor, until } from './lab';
 
 const PATH = '/api/v1/namespaces/default/configmaps';
 const PAUSE_MS = 250;
@@ -27,7 +27,9 @@ let serial = 0;
 export function startTraffic(stack) {
   const { rehearsal } = stack;
   const [server, ca] = [stack.output('Server'), clusterAuthority(stack)];
-  const masters = rehearsal.autoScaling.groups.slice(0, 3).map((group) => group.instances[0].address);
+  const masters = masterGroups(rehearsal)
+    .slice(0, 3)
+    .map((group) => group.instances[0].address);
   const result = { requests: 0, failures: [], resent: [], dropped: [], written: [], mostDown: 0 };
   let deadline = Date.now() + MAX_MS;
 
@@ -127,7 +129,7 @@ export function allHealthy(rehearsal, seconds = 300) {
 }
 
 export function masterIds(rehearsal) {
-  return rehearsal.autoScaling.groups.slice(0, 3).map((group) => group.instances[0]?.id);
+  return masterGroups(rehearsal).map((group) => group.instances[0]?.id);
 }
 
 /** Does the work under traffic, and says what became of the requests. `error` is the work's, if it failed. */

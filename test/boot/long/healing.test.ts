@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { consoleSays, deploy, killAndWipe, refusesBlankStart, startRehearsal, until } from '../lab';
+import { consoleSays, deploy, killAndWipe, masterGroups, refusesBlankStart, startRehearsal, until } from '../lab';
 import { allHealthy, masterIds, startTraffic } from '../traffic';
 
 let rehearsal, stack, groups;
@@ -8,7 +8,7 @@ let rehearsal, stack, groups;
 beforeAll(async () => {
   rehearsal = await startRehearsal();
   stack = await deploy(rehearsal, { masters: { count: 3 }, bootTimeout: '130s' });
-  ({ groups } = rehearsal.autoScaling);
+  groups = masterGroups(rehearsal);
 });
 
 afterAll(() => rehearsal?.stop());

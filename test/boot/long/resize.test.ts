@@ -8,6 +8,7 @@ import {
   failingAtTheEnd,
   journal,
   killAndWipe,
+  masterGroups,
   startRehearsal,
   synthesize,
 } from '../lab';
@@ -82,7 +83,7 @@ test('one master becomes three, each new one as a learner and one at a time', as
 
 test('a wiped master rejoins as a learner', async () => {
   await killAndWipe(rehearsal, 2);
-  const { guest } = await rehearsal.autoScaling.groups[2].launch();
+  const { guest } = await masterGroups(rehearsal)[2].launch();
   await consoleSays(guest, /the node is ready/, 200);
   expect(await configurations()).toEqual(['2', '2+', '3']);
 });

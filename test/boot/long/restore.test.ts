@@ -6,6 +6,7 @@ import {
   journal,
   killAndWipe,
   kubectl,
+  masterGroups,
   refusesBlankStart,
   startRehearsal,
   synthesize,
@@ -21,7 +22,7 @@ let rehearsal, stack, groups, kubeseed, token, backup;
 beforeAll(async () => {
   rehearsal = await startRehearsal();
   stack = await deploy(rehearsal, { masters: { count: 3 } });
-  ({ groups } = rehearsal.autoScaling);
+  groups = masterGroups(rehearsal);
   kubeseed = operator(rehearsal);
 
   await admin(stack, 'create', 'secret', 'generic', 'note', '--from-literal=text=kept');
@@ -93,7 +94,7 @@ test('a volume that is wiped after a restore rejoins the restored cluster', asyn
 });
 
 test('restoreFrom starts a new stack, of another name and network, from the old store', async () => {
-  for (const group of groups.slice(0, 3)) await rehearsal.ec2.terminate(group.instances.shift());
+  for (const group of groups) await rehearsal.ec2.terminate(group.instances.shift());
   const restoreFrom = { bucket: stack.output('StoreBucket'), backup: backup.id };
   const options = { name: 'heir', masters: { count: 3 }, network: { vpcCidr: '10.1.0.0/16' } };
   await rehearsal.deploy(synthesize(rehearsal, { ...options, restoreFrom }));
