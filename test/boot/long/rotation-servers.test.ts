@@ -1,4 +1,5 @@
 /** One master, an API-server-only node and a worker that joins by token. The tests run in order, on one cluster. */
+import { KEY_NAMES } from '../../../lib/protocol/keyring';
 import { keyringOf, keysInDatabase, secretOf, statusFrom, stealFrom } from '../keys';
 import { admin, deploy, startRehearsal, until, whoami } from '../lab';
 import { mastersOf } from '../masters';
@@ -10,7 +11,6 @@ const OPTIONS = {
   files: [BRIDGE],
   authentication: { workerJoin: 'token', staticTokens: [{ user: 'robot' }] },
 };
-const KEYS = ['clusterCa', 'etcdCa', 'frontProxyCa', 'serviceAccountKey', 'encryptionKey'];
 const TOKENS = ['bootstrapToken', 'staticTokens'];
 
 let rehearsal, stack, rotation, old;
@@ -44,7 +44,7 @@ afterAll(() => rehearsal?.stop());
 
 test('an API-server-only node takes every step of every key in place', async () => {
   const before = servers();
-  await rotate(KEYS, false);
+  await rotate(KEY_NAMES, false);
 
   expect(servers()).toEqual(before);
   expect((await keyringOf(stack)).keys).toMatchObject({ etcdCa: { trusted: [2] }, clusterCa: { trusted: [2, 1] } });
