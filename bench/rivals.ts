@@ -52,6 +52,8 @@ export function withKubeadm(): string {
   });
   return boothook(
     'rm -r /etc/kubernetes/{manifests,pki,*.conf} /etc/systemd/system/{etcd,kubelet,kubeseed}* /var/lib/kubelet/*',
+    // It has no relay, so the authenticator takes its default port, which the webhook's kubeconfig names.
+    `sed -i '/^  port:/d' ${state}/config.yaml`,
     write('/etc/systemd/system/kubelet.service', kubeletUnit('/usr/local/bin/kubelet')),
     write('/authenticator.yaml', stringifyYaml([daemonSet])),
     write('/init.sh', `${init}\nkubectl --kubeconfig=/etc/kubernetes/admin.conf apply -f /authenticator.yaml`),
