@@ -19,6 +19,7 @@ umask 022
 
 self=/opt/kubeseed/seeder run=/run/kubeseed state=/var/lib/kubeseed
 staging=$state/staging objects=$state/objects originals=$state/originals installed=$state/installed good=$state/good
+hash_of_nothing=e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
 token='' login=''
 declare -A trusted=()
 

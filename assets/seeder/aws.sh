@@ -44,8 +44,9 @@ download() {
     shift 2
   done
   log_in
-  results=$(aws s3 "$config" --noproxy '*' -f --fail-early --parallel --parallel-max 8 --create-dirs \
-    -H "x-amz-content-sha256: $(hash_of </dev/null)" -w '%{exitcode} %{urlnum} %{errormsg}\n') && return
+  # S3 does not multiplex, so curl need not wait for the first connection before it opens the others.
+  results=$(aws s3 "$config" --noproxy '*' -f --fail-early --parallel --parallel-immediate --parallel-max 8 --create-dirs \
+    -H "x-amz-content-sha256: $hash_of_nothing" -w '%{exitcode} %{urlnum} %{errormsg}\n') && return
   while read -r code n message; do
     [[ ${code:-0} == 0 ]] || fail "${files[n]#"$staging"} did not download: $message"
   done <<<"$results"

@@ -21,17 +21,27 @@ hash_all() {
   done
 }
 
-is_revision() { [[ -f $1 && $(hash_of <"$1") == "${REVISION##*/}" ]]; }
-is_live_set() { [[ -f $1 && $(head -n 1 "$1") == "checksum $(tail -n +2 "$1" | hash_of)" ]]; }
+is_revision() { [[ -f $1 && $(sha256sum <"$1") == "${REVISION##*/}  -" ]]; }
 
-# Leaves a verified copy of an index in the cache. A reboot finds it there, and so needs no S3.
+# The first line of a live set holds the checksum of the rest.
+is_live_set() {
+  local first
+  [[ -f $1 ]] && { read -r first && [[ "$first  -" == "checksum $(sha256sum)" ]]; } <"$1"
+}
+
+# cache TEST REFRESH KEY...: leaves a verified copy of each index in the cache. A reboot finds it there, and so needs no S3.
 cache() {
-  local key=$1 is_whole=$2 refresh=${3:-} copy=$cached/$1
-  [[ ! $refresh ]] && $is_whole "$copy" && return
-  download "$key" "$staging/$key"
-  $is_whole "$staging/$key" || fail "/$key is corrupt: its checksum does not match"
-  mkdir -p "${copy%/*}"
-  mv "$staging/$key" "$copy"
+  local is_whole=$1 refresh=$2 key missing=() fetch=()
+  for key in "${@:3}"; do
+    [[ ! $refresh ]] && $is_whole "$cached/$key" && continue
+    missing+=("$key") fetch+=("$key" "$staging/$key")
+  done
+  ((${#fetch[@]} == 0)) || download "${fetch[@]}"
+  for key in "${missing[@]}"; do
+    $is_whole "$staging/$key" || fail "/$key is corrupt: its checksum does not match"
+    [[ -d $cached/${key%/*} ]] || mkdir -p "$cached/${key%/*}"
+    mv "$staging/$key" "$cached/$key"
+  done
 }
 
 # Fills the lists with the entries of these indexes that may need work, and wanted with every path. Of two entries for
@@ -147,20 +157,17 @@ write_durably() {
 
 # converge install|sync|stage. Nothing is moved into place until all of it is verified.
 converge() {
-  local job=$1 type key refresh=refresh indexes=("$cached/$REVISION")
+  local job=$1 type key refresh=refresh live=()
   local hashes=() rights=() sources=() paths=() staged=() dropped=()
   local -A wanted=() known=() held=() by_rights=()
   [[ $job != install ]] || refresh=''
   rm -rf $staging
   install -dm 700 $staging $state/cache $objects $originals
-  cache "$REVISION" is_revision
-  while read -r type key; do
-    [[ $type == live ]] || continue
-    cache "$key" is_live_set "$refresh"
-    indexes+=("$cached/$key")
-  done <"$cached/$REVISION"
+  cache is_revision '' "$REVISION"
+  while read -r type key; do [[ $type != live ]] || live+=("$key"); done <"$cached/$REVISION"
+  cache is_live_set "$refresh" "${live[@]}"
 
-  read_entries "${indexes[@]}"
+  read_entries "$cached/$REVISION" "${live[@]/#/$cached/}"
   gather
   if [[ $job == stage ]]; then set_aside; else place; fi
   rm -rf $staging

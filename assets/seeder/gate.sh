@@ -29,12 +29,15 @@ RestartSec=1
 StandardOutput=journal+console
 ExecStart=$self watch
 EOF
+  # The seed needs only the network and the disks, so it runs while systemd starts the rest of the base system.
   cat >$units/kubeseed-seed.service <<EOF
 [Unit]
 Description=Install this node's files from the store
+DefaultDependencies=no
 Wants=network-online.target kubeseed-watch.service
-After=network-online.target
-Before=cloud-final.service
+After=network-online.target local-fs.target systemd-tmpfiles-setup.service
+Before=cloud-final.service shutdown.target
+Conflicts=shutdown.target
 StartLimitIntervalSec=0
 [Service]
 Type=oneshot
@@ -56,6 +59,11 @@ EOF
   systemctl --no-block start kubeseed-seed.service
 }
 
+are_loaded() {
+  local states
+  states=$(systemctl show --value --property=LoadState "$@") && [[ $states && ! ${states//loaded} =~ [a-z] ]]
+}
+
 seed() {
   local pause=1 reason unit units
   begin
@@ -72,8 +80,8 @@ seed() {
   mapfile -t units < <(while read -r type unit; do [[ $type != start ]] || echo "$unit"; done <"$cached/$REVISION")
   note 'systemd is still loading and stopping units'
   systemctl daemon-reload
-  for unit in "${units[@]}"; do
-    until [[ $(systemctl show --value --property=LoadState "$unit") == loaded ]]; do
+  ((${#units[@]} == 0)) || are_loaded "${units[@]}" || for unit in "${units[@]}"; do
+    until are_loaded "$unit"; do
       reason=$(journalctl --boot --output=cat --priority=err --unit="$unit" --quiet)
       note "$unit cannot be loaded: ${reason%%$'\n'*}"
       : >$run/hopeless
