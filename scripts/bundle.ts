@@ -1,17 +1,39 @@
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone';
-import { buildSync, transformSync } from 'esbuild';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { type BuildOptions, buildSync, transformSync } from 'esbuild';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { readAsset } from '../lib/spec/assets';
 import { clusterSchema } from '../lib/spec/schema';
 import { parseYaml } from '../lib/spec/yaml';
 
+const FOR_NODE = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  external: ['cdk-kubeseed/package.json', 'aws-cdk-lib', 'constructs'],
+} satisfies BuildOptions;
+
+// The agent imports each command only when it runs. In a single file, esbuild then keeps every operation of each AWS
+// client. Split into chunks first, the agent keeps only those that it calls, and starts a third sooner.
+const chunks = mkdtempSync(join(tmpdir(), 'kubeseed-agent-'));
+buildSync({
+  ...FOR_NODE,
+  entryPoints: { agent: 'lib/agent/index.ts' },
+  outdir: chunks,
+  format: 'esm',
+  splitting: true,
+  keepNames: true,
+});
+
 // The handler and the agent carry their own AWS SDK, so synth needs neither Docker nor a bundler.
 // The CLI is bundled because one file loads several times faster than its modules do.
 buildSync({
+  ...FOR_NODE,
   entryPoints: {
     'deploy/index': 'lib/deploy/index.ts',
-    agent: 'lib/agent/index.ts',
     app: 'bin/app.ts',
     kubeseed: 'bin/kubeseed.ts',
     operate: 'lib/cli/operate/index.ts',
@@ -21,14 +43,11 @@ buildSync({
     'rehearse-sealed': 'lib/cli/rehearse/sealed.ts',
   },
   outdir: 'dist/bundles',
-  bundle: true,
   minify: true,
   keepNames: true,
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  external: ['cdk-kubeseed/package.json', 'aws-cdk-lib', 'constructs'],
 });
+buildSync({ ...FOR_NODE, entryPoints: [join(chunks, 'agent.js')], outdir: 'dist/bundles', minify: true });
+rmSync(chunks, { recursive: true });
 
 // Compiling the schema and parsing our own manifests would take half of every `kubeseed check`.
 const ajv = new Ajv({ allErrors: true, verbose: true, inlineRefs: false, code: { source: true } });
