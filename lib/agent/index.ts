@@ -7,6 +7,7 @@ type Command = (config: AgentConfig) => Promise<void>;
 // Several start side by side at boot, so each loads only what it uses.
 const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   member: async () => (await import('./member.js')).prepareMember,
+  images: async () => (await import('./images.js')).ensureImages,
   prepare: async () => (await import('./prepare.js')).prepare,
   ready: async () => (await import('./ready.js')).ready,
   sync: async () => (await import('./sync.js')).sync,

@@ -1,10 +1,9 @@
 import type { AgentConfig } from '../protocol/agent-config';
-import { PATHS } from '../protocol/conventions';
 import { Etcd } from './etcd';
+import { ensureImages } from './images';
 import { fatalErrorIn } from './last-words';
 import { unitLog } from './logs';
 import { promoteIfLearner } from './membership';
-import { run } from './node';
 import { step } from './steps';
 
 /** All that must hold before kubelet starts the static pods. */
@@ -16,19 +15,7 @@ export async function prepare(config: AgentConfig): Promise<void> {
     // etcd may have come up only between the two.
     if (member) await promoteIfLearner(access);
   };
-  await Promise.all([step('images', () => importImages(config)), etcd && step('etcd', () => joinQuorum(etcd))]);
-}
-
-export async function importImages({ images }: Pick<AgentConfig, 'images'>): Promise<void> {
-  const ctr = (...args: string[]) => run(PATHS.ctr, '--namespace=k8s.io', 'images', ...args);
-  const rows = (await ctr('list')).split('\n').map((row) => row.split(/\s+/));
-  const held = new Set(rows.map(([name, , digest]) => `${name} ${digest}`));
-  // One after another: side by side they are slower.
-  for (const { archive } of images.filter(({ image }) => !held.has(image))) {
-    await ctr('import', '--local', archive).catch((error: unknown) => {
-      throw new Error(`${archive}: ${(error as Error).message}`);
-    });
-  }
+  await Promise.all([ensureImages(config), etcd && step('etcd', () => joinQuorum(etcd))]);
 }
 
 async function expectQuorum(etcd: NonNullable<AgentConfig['etcd']>): Promise<void> {

@@ -5,7 +5,7 @@ import { type AgentConfig, isMaster, isServer } from '../../protocol/agent-confi
 import { PATHS } from '../../protocol/conventions';
 import type { StepAnswer } from '../../protocol/rollout';
 import { installedRevision, RUN_FOLDER, seeder } from '../node';
-import { importImages } from '../prepare';
+import { importImages } from '../images';
 import { apply } from './apply';
 import { type Changes, changesBetween } from './changes';
 import { handOver, takeBack } from './hand-over';

@@ -31,6 +31,8 @@ export const agent: Feature = (node) => {
     node.agent.objects = node.addFile(PATHS.objects, yaml(...node.objects));
     node.agent.clusterTag = clusterTag(node.spec.name);
     node.agent.kubernetesVersion = node.spec.version.text;
+    node.addAgentService('images');
+    node.start('kubeseed-images.service');
     node.addAgentService('keeper');
     node.start('kubeseed-keeper.service');
   }

@@ -10,7 +10,7 @@ import { needsOf } from '../needs';
 import type { Feature, NodeBuilder } from '../node-builder';
 
 /** Each of these reads its files anew whenever it acts, and restarting the drain would drain the node. */
-const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync)\.service$|@\./;
+const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync|images)\.service$|@\./;
 
 /** What a unit or a pod reads although neither its text nor its flags say so. */
 const UNNAMED: Partial<Record<string, string[]>> = {
