@@ -37,10 +37,10 @@ export async function benchBoot(): Promise<Row[]> {
   });
   await rehearsal.stop();
   return [
-    ['boot with binaries and images / kubeadm', baked.login, kubeadm.login, 0.5],
+    ['boot with binaries and images / kubeadm', baked.login, kubeadm.login, 0.45],
     ['the same / a fully loaded master', baked.login, loaded.login, 1.3],
     ['  its seed step / the whole', baked.seed, baked.login],
-    ['boot from an empty disk / a fully loaded master', empty.login, loaded.login, 2.5],
+    ['boot from an empty disk / a fully loaded master', empty.login, loaded.login, 1.6],
     ['  its fetch and verification / the whole', empty.seed, empty.login],
     ['  its import and unpacking / the whole', empty.images, empty.login],
   ];
