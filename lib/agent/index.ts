@@ -12,7 +12,7 @@ const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   ready: async () => (await import('./ready.js')).ready,
   sync: async () => (await import('./sync.js')).sync,
   login: async () => (await import('./login/index.js')).serveLogins,
-  keeper: async () => (await import('./keeper/index.js')).keep,
+  maintenance: async () => (await import('./maintenance/index.js')).maintain,
   follower: async () => (await import('./switch/follower.js')).follow,
   verify: async () => (await import('./switch/verify.js')).verify,
   drain: async () => (await import('./drain.js')).drainAtShutdown,

@@ -7,7 +7,7 @@ import { mapDurations } from '../spec/durations';
 import { formatFinding } from '../spec/findings';
 import { ControlPlane } from './control-plane';
 import { ConfigurationError } from './findings';
-import { allowSecondTry } from './second-try';
+import { unprotectOnRollback } from './unprotect-on-rollback';
 import { WorkerGroup } from './worker-group';
 
 /** Adds the stacks that `cluster.yaml`, or the file in the `config` context, describes. */
@@ -30,14 +30,14 @@ export function addCluster(app: App): void {
     alarmTopic: alarmTopicArn ? Topic.fromTopicArn(stack, 'Alarms', alarmTopicArn) : undefined,
     baseDirectory: dirname(file),
   });
-  allowSecondTry(stack, controlPlane);
+  unprotectOnRollback(stack, controlPlane);
   if (workers.length === 0) return;
 
   // In a stack of their own, workers that fail do not roll the masters back.
   const description = `The workers of the Kubernetes cluster ${name}`;
   const second = new Stack(app, `${id}-workers`, { description, ...shared });
   for (const group of workers) new WorkerGroup(second, group.name, { ...group, controlPlane });
-  allowSecondTry(second, controlPlane);
+  unprotectOnRollback(second, controlPlane);
 }
 
 export function runApp(): void {

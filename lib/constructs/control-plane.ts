@@ -27,7 +27,7 @@ import { addOutputs } from './outputs';
 import { addAdminRole, launchServers } from './servers';
 import { ServiceAccount } from './service-account';
 import { addClusterTags } from './tags';
-import { Upkeep } from './upkeep';
+import { ScheduledJobs } from './scheduled-jobs';
 import { WorkerCommons } from './worker-commons';
 
 /** A self-managed Kubernetes control plane on which every file is in place before kubelet starts. */
@@ -100,7 +100,8 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     this.openIdConnectIssuerUrl = issuer?.url;
     this.openIdConnectProviderArn = issuer?.providerArn;
 
-    new Upkeep(this, 'Upkeep', cluster).node.addDependency(...masters.ready);
+    // The ID is part of its resources' logical IDs, so it keeps the spelling of the first release.
+    new ScheduledJobs(this, 'Upkeep', cluster).node.addDependency(...masters.ready);
     const { alarmTopic } = props;
     this.monitoring = new Monitoring(this, 'Monitoring', { cluster, groups: masters.groups, targetGroup, alarmTopic });
     this.monitoring.node.addDependency(...masters.ready);

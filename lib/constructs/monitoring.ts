@@ -56,7 +56,7 @@ export class Monitoring extends Construct {
     return this.props.targetGroup.metrics.unHealthyHostCount({ ...defaults, ...options });
   }
 
-  /** One that the upkeep function publishes. */
+  /** One that the scheduled jobs publish. */
   own(metricName: MetricName, options?: cloudwatch.MetricOptions): cloudwatch.Metric {
     return new cloudwatch.Metric({
       namespace: METRIC_NAMESPACE,

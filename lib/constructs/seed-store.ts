@@ -50,7 +50,7 @@ interface Properties {
   waitCloser: WaitCloserProperties;
   origin: OriginProperties;
   record: RecordProperties;
-  secondTry: object;
+  unprotectOnRollback: object;
   addon: AddonProperties;
   issuer: IssuerProperties;
   workerRole: WorkerRoleProperties;
@@ -64,7 +64,7 @@ const RUNTIME = new lambda.Runtime('nodejs24.x', lambda.RuntimeFamily.NODEJS);
 const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles', 'addon', 'issuer'];
 
 /** They never write to the store, and have to be among the first resources of their stack. */
-const FIRST: (keyof Properties)[] = ['shapeGuard', 'secondTry'];
+const FIRST: (keyof Properties)[] = ['shapeGuard', 'unprotectOnRollback'];
 
 /** How many days an object lasts, and how many more once it is deleted or overwritten. Keys are not among them. */
 const EXPIRY: [prefix: string, current: number | undefined, former: number][] = [

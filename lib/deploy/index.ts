@@ -3,7 +3,7 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { Fleet } from '../aws/fleet';
 import { whileRightsSettle, within } from '../aws/retry';
 import { S3Store } from '../aws/s3-store';
-import type { BreakGlassRequest, HealRequest, ResumeRequest, UpkeepRequest } from '../protocol/resources';
+import type { BreakGlassRequest, HealRequest, ResumeRequest, ScheduledJobsRequest } from '../protocol/resources';
 import { awsSources } from './aws-sources';
 import { issueBreakGlass } from './break-glass';
 import { answer, type Context, type Request } from './custom-resource';
@@ -11,7 +11,7 @@ import { healMasters } from './heal';
 import { handle } from './resources';
 import { resume, serveRequest } from './rollout';
 import type { Services } from './services';
-import { keepUp } from './upkeep';
+import { runScheduledJobs } from './scheduled-jobs';
 
 function servicesFor(bucket: string): Services {
   const s3 = new S3Client({ followRegionRedirects: true, maxAttempts: 6 });
@@ -44,8 +44,8 @@ export async function heal(request: HealRequest, context: Context): Promise<void
   console.log(await inTime(context, () => healMasters(request, servicesFor(request.Bucket), Date.now())));
 }
 
-export function upkeep(request: UpkeepRequest, context: Context): Promise<void> {
-  return inTime(context, () => keepUp(request, servicesFor(request.Bucket).store));
+export function scheduledJobs(request: ScheduledJobsRequest, context: Context): Promise<void> {
+  return inTime(context, () => runScheduledJobs(request, servicesFor(request.Bucket).store));
 }
 
 export function breakGlass({ publicKey }: BreakGlassRequest, context: Context): Promise<string> {

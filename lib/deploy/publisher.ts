@@ -28,7 +28,7 @@ import { withWorkerRoles } from './worker-roles';
 
 const CERTIFICATES = 'certificates';
 const FILES_AT_ONCE = 8;
-/** The other writers of a live set, upkeep and each group with a role of its own, write it once in a run. */
+/** The other writers of a live set, the scheduled jobs and each group with a role of its own, write it once in a run. */
 const LIVE_SET_ATTEMPTS = 5;
 
 /** Turns one slot's seed into objects in the store. */

@@ -109,7 +109,7 @@ export async function handle(request: Request, services: Services): Promise<Outc
     case RESOURCE_TYPES.waitCloser:
       await closeWaits(request.StackId, properties as WaitCloserProperties, services);
       return { PhysicalResourceId: 'wait-closer' };
-    case RESOURCE_TYPES.secondTry:
+    case RESOURCE_TYPES.unprotectOnRollback:
       return { PhysicalResourceId: 'second-try' };
     case RESOURCE_TYPES.shapeGuard:
     case RESOURCE_TYPES.rollGuard:
@@ -136,6 +136,9 @@ async function remove(request: Request, services: Services): Promise<void> {
   if (ResourceType === RESOURCE_TYPES.issuer)
     await withdrawIssuer(request.ResourceProperties as unknown as IssuerProperties, services);
   // Only a first creation's rollback has this status.
-  if (ResourceType === RESOURCE_TYPES.secondTry && (await fleet.stackStatus(StackId)) === 'ROLLBACK_IN_PROGRESS')
+  if (
+    ResourceType === RESOURCE_TYPES.unprotectOnRollback &&
+    (await fleet.stackStatus(StackId)) === 'ROLLBACK_IN_PROGRESS'
+  )
     await fleet.allowDeletion(StackId);
 }

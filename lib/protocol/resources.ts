@@ -17,7 +17,7 @@ export const RESOURCE_TYPES = {
   waitCloser: 'Custom::KubeseedWaitCloser',
   origin: 'Custom::KubeseedOrigin',
   record: 'Custom::KubeseedRecord',
-  secondTry: 'Custom::KubeseedSecondTry',
+  unprotectOnRollback: 'Custom::KubeseedSecondTry',
   addon: 'Custom::KubeseedAddon',
   issuer: 'Custom::KubeseedIssuer',
   workerRole: 'Custom::KubeseedWorkerRole',
@@ -196,7 +196,7 @@ export interface HealRequest extends MasterTargets {
 }
 
 /** What the schedule hands to the function that renews, backs up, measures and prunes. */
-export interface UpkeepRequest {
+export interface ScheduledJobsRequest {
   readonly Bucket: string;
   /** How often it runs. */
   readonly PeriodSeconds: number;

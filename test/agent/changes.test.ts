@@ -37,7 +37,7 @@ test.each([
 test('a new agent restarts its own services and the API server behind its relay, but not the drain, etcd or kubelet', () => {
   expect(changesBetween(described({}), described({}, PATHS.agentScript)).affected).toEqual([
     'kube-apiserver',
-    ...['follower', 'keeper', 'lifecycle', 'login'].map((name) => `kubeseed-${name}.service`),
+    ...['follower', 'lifecycle', 'login', 'maintenance'].map((name) => `kubeseed-${name}.service`),
   ]);
 });
 

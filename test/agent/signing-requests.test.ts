@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { Pkcs10CertificateRequestGenerator, SubjectAlternativeNameExtension } from '@peculiar/x509';
-import { isOursToJudge, objectionTo } from '../../lib/agent/keeper/signing-requests';
+import { isOursToJudge, objectionTo } from '../../lib/agent/maintenance/signing-requests';
 
 const SERVING = 'kubernetes.io/kubelet-serving';
 const CLIENT = 'kubernetes.io/kube-apiserver-client-kubelet';

@@ -1,5 +1,5 @@
 import { quotaFor } from '../../lib/agent/etcd-settings';
-import { hasRoom, isDueForQuota, nextToDefragment } from '../../lib/agent/keeper/space-rules';
+import { hasRoom, isDueForQuota, nextToDefragment } from '../../lib/agent/maintenance/space-rules';
 import { documentAt, planOf } from '../support/projects';
 
 const [MIB, GIB] = [2 ** 20, 2 ** 30];

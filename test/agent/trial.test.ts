@@ -20,7 +20,7 @@ test.each([
   [['kubelet'], ['containerd', 'kubelet']],
   [['containerd'], ['containerd', 'kubelet']],
   [['aws-iam-authenticator', 'my-pod'], ['aws-iam-authenticator']],
-  [['kubeseed-keeper', 'my-unit'], []],
+  [['kubeseed-maintenance', 'my-unit'], []],
 ])('a change of %j tries %j', (changed, tried) => {
   expect(programsFor(changed, config).map(({ name }) => name)).toEqual(tried);
 });

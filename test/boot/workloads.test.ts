@@ -111,7 +111,7 @@ test("a chart's hook does not hold up the first deploy, and runs once there is a
   await deploy({ chart: { chart: 'web' }, objects });
   await until('the chart', async () => (await states())['chart.web.web'] === 'applied');
 
-  expect(await journal(rehearsal.ec2.instances[0].guest, '--unit=kubeseed-keeper')).toContain(
+  expect(await journal(rehearsal.ec2.instances[0].guest, '--unit=kubeseed-maintenance')).toContain(
     'chart.web.web is waiting',
   );
   expect((await get(stack, 'job', 'migrate', '--namespace=web')).status.succeeded).toBe(1);

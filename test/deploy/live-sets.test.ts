@@ -1,5 +1,5 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { renewCertificates } from '../../lib/deploy/upkeep/renew';
+import { renewCertificates } from '../../lib/deploy/scheduled-jobs/renew';
 import { keys } from '../../lib/store/keys';
 import { DAY, passTime } from '../support/clock';
 import { liveFile, master, slotOf, text } from '../support/publishing';
@@ -70,7 +70,7 @@ test('a leaf that the release issued a few seconds short is kept', async () => {
   expect(await publish(aws)).toEqual(short);
 });
 
-test('a leaf that upkeep renewed is kept, up to the end of its authority', async () => {
+test('a leaf that a scheduled job renewed is kept, up to the end of its authority', async () => {
   const aws = services();
   let last = await publish(aws);
   for (let year = 0; year < 20; year++) {

@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers';
 import { describe as describeError } from '../../lib/aws/errors';
 import { Fleet } from '../../lib/aws/fleet';
 import { whileRightsSettle } from '../../lib/aws/retry';
-import { breakGlass, handler, heal, upkeep } from '../../lib/deploy';
+import { breakGlass, handler, heal, scheduledJobs } from '../../lib/deploy';
 import { awsSources } from '../../lib/deploy/aws-sources';
 import { AwsError } from '../../lib/rehearsal/aws/protocol';
 import { awsApis, awsAt, denial, scopeOf } from '../support/aws-apis';
@@ -118,7 +118,7 @@ describe('the handler', () => {
 
 test.each([
   ['heal', heal, 50_000],
-  ['upkeep', upkeep, 4 * MINUTE],
+  ['the scheduled jobs', scheduledJobs, 4 * MINUTE],
   ['breakGlass', breakGlass, 30_000],
 ])('%s waits for most of its timeout, and then fails with the denial', async (_, run, ms) => {
   const { elapsed } = await awsThatSettlesAfter(Infinity);

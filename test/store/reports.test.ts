@@ -3,7 +3,7 @@ import { listBackups } from '../../lib/cli/operate/backup';
 import { Deployment } from '../../lib/cli/operate/deployment';
 import { logs } from '../../lib/cli/operate/logs';
 import { status } from '../../lib/cli/operate/status';
-import { publishMetrics } from '../../lib/deploy/upkeep/metrics';
+import { publishMetrics } from '../../lib/deploy/scheduled-jobs/metrics';
 import { backupIds, findBackup } from '../../lib/store/backups';
 import { latestBoots } from '../../lib/store/boots';
 import '../support/clock';

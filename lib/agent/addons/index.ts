@@ -23,7 +23,7 @@ type Outcome = Omit<AddonStatus, 'time'>;
 const QUIET_MS = 60_000;
 const LONGEST_PAUSE_MS = 20_000;
 
-export class AddonKeeper {
+export class AddonReconciler {
   private readonly inventories: Inventories;
   private readonly running = new Set<string>();
   /** The removals that are done, by order. They leave no inventory that could say so. */

@@ -27,10 +27,11 @@ export function evidentOptions(site: Site): Mapping {
   const texts = (from: unknown, path: string) => select(from, path).flat().map(textOf);
   const shape = guard(RESOURCE_TYPES.shapeGuard);
   const securityGroups = referred(select(referred(record.endpoint), '*.SecurityGroups'));
-  const upkeep = texts(stack.resources, '*.Properties.Targets.*.Input').find(
+  const jobsRequest = texts(stack.resources, '*.Properties.Targets.*.Input').find(
     (input) => input.includes('"BackupSeconds":') && input.includes(textOf(bearer.Properties.Bucket)),
   );
-  const duration = (field: string) => durationText(Number(new RegExp(`"${field}":(\\d+)`).exec(upkeep ?? '')?.[1]));
+  const duration = (field: string) =>
+    durationText(Number(new RegExp(`"${field}":(\\d+)`).exec(jobsRequest ?? '')?.[1]));
 
   return {
     name: record.name,

@@ -77,6 +77,6 @@ async function failureOf(store: Store, name: string, order: AddonOrder | undefin
     const waited = Date.now() - begun;
     if (status && waited > patienceMs) return status.detail ?? 'the masters have not finished it in time';
     if (!status && waited > (order.isUndo ? PICKED_UP_IN_ROLLBACK_MS : patienceMs))
-      return 'no master has taken it up. See kubeseed status, and the journal of kubeseed-keeper';
+      return 'no master has taken it up. See kubeseed status, and the journal of kubeseed-maintenance';
   }
 }

@@ -33,8 +33,8 @@ export const agent: Feature = (node) => {
     node.agent.kubernetesVersion = node.spec.version.text;
     node.addAgentService('images');
     node.start('kubeseed-images.service');
-    node.addAgentService('keeper');
-    node.start('kubeseed-keeper.service');
+    node.addAgentService('maintenance');
+    node.start('kubeseed-maintenance.service');
   }
   if (node.kind !== 'workers') {
     node.addAgentService('follower');

@@ -15,7 +15,7 @@ const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync|images)\.service$|@\./;
 /** What a unit or a pod reads although neither its text nor its flags say so. */
 const UNNAMED: Partial<Record<string, string[]>> = {
   'containerd.service': ['/etc/containerd'],
-  'kubeseed-keeper.service': [PATHS.agentConfig],
+  'kubeseed-maintenance.service': [PATHS.agentConfig],
   'kubeseed-lifecycle.service': [PATHS.agentConfig],
   'kubeseed-follower.service': [PATHS.agentConfig],
   'kubeseed-shipper.service': [PATHS.agentConfig],

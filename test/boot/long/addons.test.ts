@@ -1,5 +1,5 @@
 /** The deploy's handler and the agents of two masters, on a real API server. */
-import { AddonKeeper } from '../../../lib/agent/addons';
+import { AddonReconciler } from '../../../lib/agent/addons';
 import { applyObject } from '../../../lib/agent/api';
 import { unless } from '../../../lib/agent/http';
 import { addonStates } from '../../../lib/cli/operate/addon-status';
@@ -40,8 +40,8 @@ const definition = (group, annotations) => ({
 
 function startMasters() {
   clearInterval(timer);
-  const keepers = [0, 1].map(() => new AddonKeeper(server.api, aws.store));
-  timer = setInterval(() => keepers.forEach((keeper) => keeper.look()), 300);
+  const reconcilers = [0, 1].map(() => new AddonReconciler(server.api, aws.store));
+  timer = setInterval(() => reconcilers.forEach((reconciler) => reconciler.look()), 300);
 }
 
 beforeAll(async () => {

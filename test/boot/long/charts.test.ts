@@ -74,7 +74,7 @@ test('an upgrade whose agent is killed is finished by the next', async () => {
   const slow = 'echo >> /dev/shm/probes; mapfile all < /dev/shm/probes; ((${#all[@]} >= 15))';
   const deploying = deployChart({ values: { probe: slow } });
   await until('the upgrade', async () => (await history()).includes('pending-upgrade') && (await probe()) === slow);
-  await rehearsal.ec2.instances[0].guest.run('systemctl', 'kill', '--signal=KILL', 'kubeseed-keeper');
+  await rehearsal.ec2.instances[0].guest.run('systemctl', 'kill', '--signal=KILL', 'kubeseed-maintenance');
   await deploying;
   expect([await probe(), (await history()).at(-1)]).toEqual([slow, 'deployed']);
 });

@@ -14,7 +14,7 @@ async function shrinkQuotas(mebibytes) {
   for (const guest of guests) await shrinkQuota(guest, mebibytes * MIB);
 }
 
-const keepers = (verb) => Promise.all(guests.map((guest) => guest.run('systemctl', verb, 'kubeseed-keeper')));
+const maintenance = (verb) => Promise.all(guests.map((guest) => guest.run('systemctl', verb, 'kubeseed-maintenance')));
 const statusOf = async (guest) => JSON.parse(await etcdctl(guest, 'endpoint', 'status', '--write-out=json'))[0].Status;
 const sizes = async () => (await Promise.all(guests.map(statusOf))).map(({ dbSize }) => dbSize / MIB);
 
@@ -26,15 +26,15 @@ async function pauseOf(guest) {
 }
 
 test('near the quota, the members are defragmented one at a time, the leader last', async () => {
-  // Each restart for a smaller quota may move the leader, and a keeper would begin after the first.
-  await keepers('stop');
+  // Each restart for a smaller quota may move the leader, and a master would begin after the first.
+  await maintenance('stop');
   await fill(guests[0], 20);
   // The members' files differ in size, and each has to be near its quota.
   for (const guest of guests) await shrinkQuota(guest, Math.ceil((await statusOf(guest)).dbSize / 0.85));
   await etcdctl(guests[0], 'del', '--prefix', '/filler/');
   // As the API server does every five minutes.
   await etcdctl(guests[0], 'compact', '--physical', String((await statusOf(guests[0])).header.revision));
-  await keepers('start');
+  await maintenance('start');
   const large = async () => (await sizes()).filter((size) => size >= 10);
   await until('three small databases', async () => (await large()).length === 0, 300).catch(() => undefined);
   expect(await large()).toEqual([]);

@@ -54,7 +54,7 @@ describe('once the quota is full', () => {
     await until('a write', write);
     await until('the report', async () => (await master()).etcdAlarms?.length === 0);
     expect((await master()).quotaUsedPercent).toBeLessThan(50);
-    expect(await journal(guest, '--unit=kubeseed-keeper')).toMatch(/is defragmented[^]*has room again/);
+    expect(await journal(guest, '--unit=kubeseed-maintenance')).toMatch(/is defragmented[^]*has room again/);
   });
 
   test('writes come back by themselves after the volume has grown, and nothing rolls', async () => {
@@ -69,6 +69,6 @@ describe('once the quota is full', () => {
     expect((await kubeseed.run('restore', backup.id, '--yes')).status).toBe(0);
     await until('a write', write);
     expect(await etcdctl(guest, 'alarm', 'list')).toBe('');
-    expect((await journal(guest, '--unit=kubeseed-keeper')).match(/has room again/g)).toHaveLength(3);
+    expect((await journal(guest, '--unit=kubeseed-maintenance')).match(/has room again/g)).toHaveLength(3);
   });
 });

@@ -227,12 +227,12 @@ describe("the API server's rights on kubelets", () => {
     await admin(stack, 'label', 'node', apiServer.id, 'kubeseed/kubelet-client-');
     await admin(stack, 'create', `--filename=${manifest}`);
     await until('the binding to be in force', async () => (await sessionsAccess()) === 'ok');
-    // A keeper that lists the Nodes again has finished with the first list.
+    // A master that lists the Nodes again has finished with the first list.
     const lists = () =>
       read(masters[0], '/var/log/kubernetes/audit/audit.log')
         .toString()
         .match(/nodes\?labelSelector=kubeseed/g) ?? [];
-    await until('the keeper to look twice', () => lists().length >= 2);
+    await until('the master to look twice', () => lists().length >= 2);
     expect(await oldBinding()).toContain('system:kubelet-api-admin');
 
     await admin(stack, 'label', 'node', apiServer.id, 'kubeseed/kubelet-client=group');

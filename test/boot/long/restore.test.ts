@@ -74,11 +74,11 @@ test('with all three volumes destroyed, a restore brings back the objects, Secre
   const earlier = await answers();
   const restore = kubeseed.run('restore', backup.id, '--yes');
   await until('the first master to prepare', async () => (await answers()) > earlier);
-  await last.run('systemctl', 'stop', 'kubeseed-keeper');
+  await last.run('systemctl', 'stop', 'kubeseed-maintenance');
   await expectBackedUpState(stack, 'demo', masters.slice(1));
   expect(existsSync(last.path('/var/lib/etcd/data'))).toBe(false);
   expect(await journal(last, '--identifier=node')).toContain('a restore is about to bring its data');
-  await last.run('systemctl', 'start', 'kubeseed-keeper');
+  await last.run('systemctl', 'start', 'kubeseed-maintenance');
 
   expect(await restore).toMatchObject({ status: 0 });
   await expectBackedUpState(stack, 'demo', masters);

@@ -112,7 +112,7 @@ test.each(['kube-apiserver', 'kube-controller-manager', 'kubelet', 'etcd'])('a g
 });
 
 test("the user's programs and the agent's are not tried", async () => {
-  const { verdict, ms } = await drive(installed, ['kubeseed-keeper', 'my-unit', 'my-pod']);
+  const { verdict, ms } = await drive(installed, ['kubeseed-maintenance', 'my-unit', 'my-pod']);
   expect(verdict).toEqual({ unjudged: [] });
   expect(ms).toBeLessThan(100);
 });

@@ -2,7 +2,7 @@ import { createPrivateKey } from 'node:crypto';
 import { within } from '../../../lib/aws/retry';
 import { issueBreakGlass } from '../../../lib/deploy/break-glass';
 import { Credentials } from '../../../lib/deploy/credentials';
-import { renewCertificates } from '../../../lib/deploy/upkeep/renew';
+import { renewCertificates } from '../../../lib/deploy/scheduled-jobs/renew';
 import { generateKey } from '../../../lib/pki/keys';
 import { KEY_NAMES } from '../../../lib/protocol/keyring';
 import { takeBackup } from '../../../lib/store/backups';

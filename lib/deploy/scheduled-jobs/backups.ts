@@ -1,4 +1,4 @@
-import type { UpkeepRequest } from '../../protocol/resources';
+import type { ScheduledJobsRequest } from '../../protocol/resources';
 import { backupIds, orderBackup, timeOfBackup } from '../../store/backups';
 import { folders, keys } from '../../store/keys';
 import type { Store } from '../../store/store';
@@ -6,14 +6,17 @@ import type { Store } from '../../store/store';
 /** However old they are: backups that have stopped must not also run out. */
 const ALWAYS_KEPT = 3;
 
-export async function scheduleBackup(store: Store, { BackupSeconds, PeriodSeconds }: UpkeepRequest): Promise<void> {
+export async function scheduleBackup(
+  store: Store,
+  { BackupSeconds, PeriodSeconds }: ScheduledJobsRequest,
+): Promise<void> {
   const newest = (await backupIds(store)).at(-1);
   const age = newest ? (Date.now() - timeOfBackup(newest)) / 1000 : Infinity;
   // A backup is taken a little after its order, and would otherwise always miss its turn by that much.
   if (age + PeriodSeconds / 2 >= BackupSeconds) await orderBackup(store, 'schedule');
 }
 
-export async function expireBackups(store: Store, { RetentionSeconds }: UpkeepRequest): Promise<void> {
+export async function expireBackups(store: Store, { RetentionSeconds }: ScheduledJobsRequest): Promise<void> {
   const kept = (await backupIds(store)).slice(-ALWAYS_KEPT);
   // By folder, so that a snapshot whose master died before it wrote the record goes too.
   const ids = (await store.folders(folders.backups)).map((folder) => folder.slice(folders.backups.length, -1));

@@ -1,5 +1,5 @@
 import { describe } from '../../aws/errors';
-import type { UpkeepRequest } from '../../protocol/resources';
+import type { ScheduledJobsRequest } from '../../protocol/resources';
 import type { Store } from '../../store/store';
 import { expireBackups, scheduleBackup } from './backups';
 import { publishMetrics } from './metrics';
@@ -9,7 +9,7 @@ import { renewCertificates } from './renew';
 const JOBS = [renewCertificates, scheduleBackup, publishMetrics, expireBackups, pruneRevisions];
 
 /** Runs every few minutes. Each job does only what is due, and one that fails does not hold up the others. */
-export async function keepUp(request: UpkeepRequest, store: Store): Promise<void> {
+export async function runScheduledJobs(request: ScheduledJobsRequest, store: Store): Promise<void> {
   const failures: string[] = [];
   for (const job of JOBS) await job(store, request).catch((error: unknown) => failures.push(describe(error)));
   if (failures.length > 0) throw new Error(failures.join('; '));

@@ -1,9 +1,9 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { keepUp } from '../../lib/deploy/upkeep';
-import { expireBackups, scheduleBackup } from '../../lib/deploy/upkeep/backups';
-import { publishMetrics } from '../../lib/deploy/upkeep/metrics';
-import { pruneRevisions } from '../../lib/deploy/upkeep/prune';
-import { renewCertificates } from '../../lib/deploy/upkeep/renew';
+import { runScheduledJobs } from '../../lib/deploy/scheduled-jobs';
+import { expireBackups, scheduleBackup } from '../../lib/deploy/scheduled-jobs/backups';
+import { publishMetrics } from '../../lib/deploy/scheduled-jobs/metrics';
+import { pruneRevisions } from '../../lib/deploy/scheduled-jobs/prune';
+import { renewCertificates } from '../../lib/deploy/scheduled-jobs/renew';
 import { backupId, backupIds } from '../../lib/store/backups';
 import { putJson } from '../../lib/store/store';
 import { DAY, passTime } from '../support/clock';
@@ -71,7 +71,7 @@ describe('renewal', () => {
     aws.store.list = (prefix) => (prefix.includes('status') ? Promise.reject(new Error('SlowDown')) : list(prefix));
     const before = text(aws, SET);
     passTime(100 * DAY);
-    await expect(keepUp(REQUEST, aws.store)).rejects.toThrow('SlowDown');
+    await expect(runScheduledJobs(REQUEST, aws.store)).rejects.toThrow('SlowDown');
     expect(text(aws, SET)).not.toBe(before);
   });
 });

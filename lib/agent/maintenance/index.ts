@@ -1,5 +1,5 @@
 import { type AgentConfig, isMaster } from '../../protocol/agent-config';
-import { AddonKeeper } from '../addons';
+import { AddonReconciler } from '../addons';
 import { every } from '../every';
 import { openStore } from '../store';
 import { volumeGrower } from '../volume';
@@ -12,10 +12,10 @@ import { raiseQuota, reclaimSpace } from './space';
 import { statusReporter } from './status';
 
 /** A master's standing jobs. They need neither the API nor etcd to start, since a restore is one of them. */
-export async function keep(config: AgentConfig): Promise<void> {
+export async function maintain(config: AgentConfig): Promise<void> {
   if (!isMaster(config)) throw new Error('This node is no master');
   const store = openStore();
-  const addons = new AddonKeeper(config.api, store);
+  const addons = new AddonReconciler(config.api, store);
   await Promise.all([
     every(3, 'the add-ons', () => addons.look()),
     every(5, 'certificate requests', () => judgePending(config.api, config.clusterTag)),

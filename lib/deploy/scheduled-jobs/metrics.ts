@@ -1,11 +1,11 @@
-import { METRIC_NAMESPACE, type MetricName, type UpkeepRequest } from '../../protocol/resources';
+import { METRIC_NAMESPACE, type MetricName, type ScheduledJobsRequest } from '../../protocol/resources';
 import { backupIds, timeOfBackup } from '../../store/backups';
 import type { MasterStatus } from '../../store/records';
 import { masterStatuses } from '../../store/reports';
 import type { Store } from '../../store/store';
 
 /** Prints the metrics in CloudWatch's embedded format. What is not known is left out, and so counts as missing. */
-export async function publishMetrics(store: Store, { Bucket }: UpkeepRequest): Promise<void> {
+export async function publishMetrics(store: Store, { Bucket }: ScheduledJobsRequest): Promise<void> {
   const now = Date.now();
   const masters = await masterStatuses(store);
   const expiries = masters.flatMap(({ certificateExpires }) => certificateExpires ?? []).map(Date.parse);
