@@ -28,7 +28,7 @@ export async function benchBoot(): Promise<Row[]> {
   const master = await until('the master', () => rehearsal.ec2.instances[0]);
   const disks = await bakeDisks(rehearsal, master);
 
-  const boot = (changes: Partial<LaunchRequest>) => () => timeBoot(stack, { ...master, ...changes });
+  const boot = (changes: Partial<LaunchRequest>) => () => timeBoot(rehearsal, stack, { ...master, ...changes });
   const { kubeadm, loaded, baked, empty } = await medians(ROUNDS, {
     kubeadm: boot({ imageId: disks.loaded, userData: withKubeadm() }),
     loaded: boot({ imageId: disks.loaded, userData: withoutSeeder(disks.units) }),
@@ -56,8 +56,7 @@ async function deployOneMaster(rehearsal: Rehearsal): Promise<Stack> {
   return stack;
 }
 
-async function timeBoot(stack: Stack, request: LaunchRequest) {
-  const { ec2 } = stack.rehearsal;
+async function timeBoot({ ec2, folder }: Rehearsal, stack: Stack, request: LaunchRequest) {
   for (const volume of ec2.volumes.values()) await ec2.wipeVolume(volume);
   // What the last boot wrote must not be flushed during this one.
   await run(['sync']);
@@ -66,7 +65,7 @@ async function timeBoot(stack: Stack, request: LaunchRequest) {
   const login = (await firstLogin(stack, instance)) - instance.guest.startedAt;
   const figures = { login, ...stepsOf(instance) };
   await ec2.terminate(instance);
-  await run(['rm', '-r', join(stack.rehearsal.folder, instance.id)]);
+  await run(['rm', '-r', join(folder, instance.id)]);
   return figures;
 }
 

@@ -4,8 +4,7 @@ import { type ClusterPlan, type GroupPlan, groupsOf, Planner, type Setting } fro
 import { planSeed, type SeedRequest } from '../plan/plan-seed';
 import { readClusterFile } from '../spec/cluster-file';
 import { resolveSpec, withoutFinalNewlines } from '../spec/cluster-spec';
-import { type Code, CODES } from '../spec/codes';
-import { closestTo, type Finding, Findings, hasErrors, keyed } from '../spec/findings';
+import { type Finding, Findings } from '../spec/findings';
 import { checkFormats } from '../spec/formats';
 import { checkAccess } from './access';
 import { checkAwsLimits } from './aws-limits';
@@ -26,13 +25,8 @@ import { checkSecrets } from './secrets';
 import { checkSettings } from './settings';
 import { checkSockets } from './sockets';
 import { checkUnits } from './units';
+import { type Verdict, verdict } from './verdict';
 import { checkWorkers } from './workers';
-
-export interface Verdict<Plan, Found = Finding> {
-  /** Undefined if there is an error. */
-  readonly plan?: Plan;
-  readonly findings: Found[];
-}
 
 export type LocatedFinding = Finding & { readonly at: string };
 
@@ -97,24 +91,4 @@ export function checkSeed(request: SeedRequest, directory: string): Verdict<Node
   const view = new NodeView(plan, options.providedPaths ?? [], findings);
   for (const check of NODE_CHECKS) check(view);
   return verdict(plan, findings, options.acknowledge);
-}
-
-export function verdict<Plan>(plan: Plan, found: Findings, acknowledged: string[] = []): Verdict<Plan> {
-  for (const [code, key] of keyed(acknowledged, 'acknowledge')) {
-    if (!Object.hasOwn(CODES, code)) {
-      found.report(
-        'acknowledgement-void',
-        key,
-        `No finding has the code ${code}.${closestTo(code, Object.keys(CODES))}`,
-      );
-    } else if (CODES[code as Code] === 'fatal') {
-      found.report(
-        'acknowledgement-void',
-        key,
-        `${code} leaves nothing whole to deploy, so it cannot be acknowledged.`,
-      );
-    }
-  }
-  const findings = found.list(acknowledged);
-  return { plan: hasErrors(findings) ? undefined : plan, findings };
 }

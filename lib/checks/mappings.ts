@@ -1,4 +1,4 @@
-import type { IamMapping } from '../plan/iam-mappings';
+import type { IamMapping } from '../plan/model';
 import { closestTo, formatKey } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
 import { VARIABLES } from './identities';

@@ -1,6 +1,6 @@
 import { Annotations } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import type { Verdict } from '../checks';
+import type { Verdict } from '../checks/verdict';
 import { type Finding, formatFinding, formatKey } from '../spec/findings';
 
 /** Props that would not boot. The message is the whole story, so it has no stack trace. */

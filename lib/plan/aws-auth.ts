@@ -3,7 +3,7 @@ import type { Code } from '../spec/codes';
 import { isMapping, type Mapping, select } from '../spec/data';
 import { closestTo, type Key } from '../spec/findings';
 import { droppedParts, type ParsedYaml, parseYaml, YamlError } from '../spec/yaml';
-import type { IamMapping } from './iam-mappings';
+import type { IamMapping } from './model';
 import type { SeedBuilder } from './seed-builder';
 
 const SECTIONS = { role: 'mapRoles', user: 'mapUsers' } as const;

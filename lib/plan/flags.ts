@@ -14,6 +14,12 @@ interface OurFlag {
   readonly key?: Key;
 }
 
+/** Where mistakes are reported, and which feature is adding flags at the moment. */
+export interface FlagContext {
+  readonly findings: Findings;
+  readonly owner: string;
+}
+
 /** A program's flags: ours, each with its merge rule, and the user's on top. */
 export class Flags {
   private readonly ours = new Map<string, OurFlag>();
@@ -21,7 +27,7 @@ export class Flags {
 
   constructor(
     private readonly program: string,
-    private readonly context: { readonly findings: Findings; readonly owner: string },
+    private readonly context: FlagContext,
   ) {}
 
   /** Flags that the boot depends on. The user cannot give them another value. */

@@ -1,17 +1,10 @@
-import { type Key, keyed } from '../spec/findings';
+import { keyed } from '../spec/findings';
 import type { AuthenticationOptions } from '../spec/options';
 import { placeholder, placeholdersIn } from '../spec/placeholders';
 import { withoutRolePath } from '../spec/values';
 import { readAwsAuth } from './aws-auth';
+import type { IamMapping } from './model';
 import type { SeedBuilder } from './seed-builder';
-
-export interface IamMapping {
-  readonly type: 'role' | 'user';
-  readonly arn: string;
-  readonly username: string;
-  readonly groups: readonly string[];
-  readonly key: Key;
-}
 
 export type MappingOptions = Pick<AuthenticationOptions, 'mapRoles' | 'mapUsers' | 'awsAuthFile'>;
 

@@ -3,7 +3,6 @@ import type { Release } from '../protocol/addons';
 import type { Content, Leaf, Seed, SeedFile } from '../protocol/seed';
 import type { Mapping } from '../spec/data';
 import type { Key } from '../spec/findings';
-import type { IamMapping } from './iam-mappings';
 
 /** Who put something into the plan: one of our features, or an option of the user's. */
 export interface Origin {
@@ -27,6 +26,16 @@ export interface PlannedProgram {
   /** The path of its static pod or unit. */
   readonly file: string;
   readonly flags: readonly PlannedFlag[];
+}
+
+/** An IAM role or user, and who it is in Kubernetes. */
+export interface IamMapping {
+  readonly type: 'role' | 'user';
+  readonly arn: string;
+  readonly username: string;
+  readonly groups: readonly string[];
+  /** The option that it comes from. */
+  readonly key: Key;
 }
 
 /** A seed, with what the checks and the CLI need to explain it. */

@@ -1,9 +1,8 @@
 import type { Content } from '../protocol/seed';
 import type { Key } from '../spec/findings';
 import type { ProgramOptions } from '../spec/options';
-import { Flags } from './flags';
+import { type FlagContext, Flags } from './flags';
 import type { PlannedFile, PlannedFlag } from './model';
-import type { SeedBuilder } from './seed-builder';
 
 /** A component while it is planned. Features add to it, and at the end it becomes one file. */
 export abstract class Program<Options extends ProgramOptions = ProgramOptions> {
@@ -11,13 +10,13 @@ export abstract class Program<Options extends ProgramOptions = ProgramOptions> {
   readonly env: Record<string, string> = {};
 
   constructor(
-    node: SeedBuilder,
+    context: FlagContext,
     readonly name: string,
     /** The user's options for it, and their key. */
     readonly options: Options | undefined,
     readonly key: Key,
   ) {
-    this.flags = new Flags(name, node).accept(options?.flags, [...key, 'flags']);
+    this.flags = new Flags(name, context).accept(options?.flags, [...key, 'flags']);
   }
 
   abstract get path(): string;

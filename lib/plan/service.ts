@@ -4,10 +4,9 @@ import type { Content } from '../protocol/seed';
 import { readAsset } from '../spec/assets';
 import type { Key } from '../spec/findings';
 import type { ProgramOptions } from '../spec/options';
-import { formatFlag } from './flags';
+import { type FlagContext, formatFlag } from './flags';
 import type { PlannedFlag } from './model';
 import { Program } from './program';
-import type { SeedBuilder } from './seed-builder';
 
 export interface ServiceDefinition {
   /** Its unit is `assets/units/NAME.service`, which ends in the `[Service]` section and lacks the command. */
@@ -29,10 +28,10 @@ export const NODE = {
 /** A systemd service. */
 export class Service extends Program {
   constructor(
-    node: SeedBuilder,
+    context: FlagContext,
     private readonly definition: ServiceDefinition,
   ) {
-    super(node, definition.name, definition.options, definition.key ?? []);
+    super(context, definition.name, definition.options, definition.key ?? []);
   }
 
   get path(): string {

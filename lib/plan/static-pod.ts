@@ -3,12 +3,11 @@ import { PATHS } from '../protocol/conventions';
 import type { Content } from '../protocol/seed';
 import type { Key } from '../spec/findings';
 import type { CorePodOptions } from '../spec/options';
-import { formatFlag } from './flags';
+import { type FlagContext, formatFlag } from './flags';
 import type { PlannedFile, PlannedFlag } from './model';
 import { fewestMounts, type Mount, mountFor } from './mounts';
 import { needsOf } from './needs';
 import { Program } from './program';
-import type { SeedBuilder } from './seed-builder';
 
 export interface PodDefinition {
   readonly name: string;
@@ -36,10 +35,10 @@ export class StaticPod extends Program<CorePodOptions> {
   readonly wrapper: string[] = [];
 
   constructor(
-    node: SeedBuilder,
+    context: FlagContext,
     readonly definition: PodDefinition,
   ) {
-    super(node, definition.name, definition.options, definition.key);
+    super(context, definition.name, definition.options, definition.key);
   }
 
   get path(): string {

@@ -24,6 +24,7 @@ import { WebIdentity } from './aws/web-identity';
 import { Harshness } from './harshness';
 import { ec2Image, type MachineImage, writeTree } from './machine/machine-image';
 import { Network } from './machine/network';
+import type { Resource } from './resource';
 import { sealedWorkspace } from './seal';
 import {
   ACCOUNT,
@@ -40,19 +41,20 @@ import type { Tools } from './tools';
 import { Upstream } from './upstream';
 import { networkPolicies } from './vpc';
 import { AutoScaling } from './aws/auto-scaling';
+import type { Account } from './stack/account';
 import { readAssembly, type StackArtifact } from './stack/assembly';
-import { type Resource, Stack } from './stack/stack';
+import { Stack } from './stack/stack';
 
 /** A stand-in for one AWS account, in which a stack's nodes really boot. One runs at a time, inside `runSealed`. */
-export class Rehearsal {
+export class Rehearsal implements Account {
   readonly folder = mkdtempSync(join(sealedWorkspace(), 'r-'));
   readonly harshness = new Harshness();
-  readonly network: Network = new Network(this.folder, () => networkPolicies(this));
+  readonly network: Network = new Network(this.folder, () => networkPolicies(this.stacks, this.ec2));
   readonly iam = new Iam();
   readonly s3 = new S3(this.iam, this.network);
   readonly cloudFront = new CloudFront(this.iam, this.s3, this.network);
   readonly webIdentity = new WebIdentity(this.iam, (url) => this.cloudFront.read(url));
-  readonly ec2 = new Ec2(this.iam, this.network, this.folder, this.harshness);
+  readonly ec2: Ec2 = new Ec2(this.iam, this.network, this.folder, this.harshness);
   readonly launchTemplates: LaunchTemplates = new LaunchTemplates(this.iam, this);
   readonly autoScaling = new AutoScaling(this.iam, this.launchTemplates);
   readonly stacks = new Map<string, Stack>();
@@ -132,7 +134,6 @@ export class Rehearsal {
     return stack;
   }
 
-  /** The resource of a type that has this ID, name or ARN, in any stack. */
   lookUp(type: string, id: unknown): Resource | undefined {
     const resources = [...this.stacks.values()].flatMap((stack) => [...stack.resources.values()]);
     return resources.find((one) => one.type === type && (one.ref === id || one.attributes?.Arn === id));

@@ -5,7 +5,7 @@ import { isMapping, type Mapping } from '../../spec/data';
 import { Findings, hasErrors, type Key } from '../../spec/findings';
 import { headOf, unlisted } from '../../spec/objects';
 import { placeholdersIn } from '../../spec/placeholders';
-import type { Verdict } from '..';
+import type { Verdict } from '../verdict';
 import { kubernetesRelease } from '../releases';
 import type { Shape } from '../shapes';
 import { readAddons } from './addon-objects';

@@ -5,8 +5,8 @@ import { WEBHOOK_SET } from '../../protocol/key-files';
 import type { Key } from '../../spec/findings';
 import type { PodOptions } from '../../spec/options';
 import { placeholder } from '../../spec/placeholders';
-import type { IamMapping } from '../iam-mappings';
 import { kubeconfig } from '../kubeconfig';
+import type { IamMapping } from '../model';
 import type { SeedBuilder } from '../seed-builder';
 
 const STATE = '/srv/kubernetes/aws-iam-authenticator';

@@ -6,7 +6,7 @@ import { readAsset } from '../../spec/assets';
 import { WorkerJoin } from '../../spec/options';
 import { keys } from '../../store/keys';
 import { addAuthenticator } from '../components/authenticator';
-import { type IamMapping, iamMappings } from '../iam-mappings';
+import { type IamMapping, iamMappings } from '../model';
 import type { Feature, NodeBuilder } from '../node-builder';
 import { IMAGES } from '../pins';
 import { admittedJoins } from './worker-join';

@@ -1,4 +1,4 @@
-import type { Rehearsal } from '../rehearsal';
+import type { ResourceFinder } from '../resource';
 import { arnOf, type Iam } from './iam';
 import { AwsError, listed, type Operations } from './protocol';
 
@@ -41,7 +41,7 @@ const LISTS: Partial<Record<string, readonly [string, string]>> = {
 export class LaunchTemplates {
   constructor(
     private readonly iam: Iam,
-    private readonly stacks: Pick<Rehearsal, 'find' | 'lookUp'>,
+    private readonly stacks: ResourceFinder,
   ) {}
 
   version({ LaunchTemplateId, Version }: TemplateReference): { number: number; data: LaunchData } {

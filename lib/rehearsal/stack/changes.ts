@@ -1,9 +1,9 @@
 /** What CloudFormation decides to do with a resource. */
 import { isDeepStrictEqual } from 'node:util';
+import type { Resource } from '../resource';
 import type { Definition } from './assembly';
 import { providerOf } from './providers';
 import { WAIT_CONDITION } from './providers/cloudformation';
-import type { Resource } from './stack';
 
 /** Why resources are being deleted. A rollback deletes only what the failed deploy created. */
 export type Occasion = 'update' | 'rollback' | 'deletion';

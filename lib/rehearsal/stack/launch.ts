@@ -3,7 +3,7 @@ import { addressAt } from '../../spec/cidr';
 import { type LaunchRequest, type Placement, ROOT_DEVICE } from '../aws/ec2';
 import type { LaunchData, TemplateReference } from '../aws/launch-templates';
 import { isAllowed } from '../aws/policies';
-import type { Rehearsal } from '../rehearsal';
+import type { Account } from './account';
 import { ACCOUNT, REGION } from '../site';
 
 export interface GroupProperties {
@@ -19,7 +19,7 @@ const taken = new WeakMap<object, number>();
 const IMPORTED = '10.255.0.0/16';
 
 /** The next free address of a subnet. AWS keeps the first four. */
-export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
+export function placeIn(rehearsal: Account, subnetId: string): Placement {
   const subnet = rehearsal.lookUp('AWS::EC2::Subnet', subnetId);
   // A subnet's attributes outlast an update of it.
   const pool = subnet?.attributes ?? rehearsal;
@@ -32,7 +32,7 @@ export function placeIn(rehearsal: Rehearsal, subnetId: string): Placement {
   return { zone: String(AvailabilityZone), address: addressAt(String(CidrBlock), offset), vpcCidr, subnetId };
 }
 
-export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): LaunchRequest {
+export function launchRequest(rehearsal: Account, group: GroupProperties): LaunchRequest {
   const { number, data } = rehearsal.launchTemplates.version(group.LaunchTemplate);
   if (data.BlockDeviceMappings?.every(({ DeviceName }) => DeviceName !== ROOT_DEVICE)) {
     throw new Error("The launch template's volume is not the image's root volume");
@@ -53,7 +53,7 @@ export function launchRequest(rehearsal: Rehearsal, group: GroupProperties): Lau
 }
 
 /** Auto Scaling's own role needs the key's policy to name it. That of a key outside the stacks is taken to. */
-function expectUsableKeys(rehearsal: Rehearsal, { BlockDeviceMappings = [] }: LaunchData): void {
+function expectUsableKeys(rehearsal: Account, { BlockDeviceMappings = [] }: LaunchData): void {
   const principal = `arn:aws:iam::${ACCOUNT}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
   for (const resource of BlockDeviceMappings.flatMap(({ Ebs }) => Ebs?.KmsKeyId ?? [])) {
     const policy = rehearsal.logs.keyPolicies.get(resource);
@@ -66,7 +66,7 @@ function expectUsableKeys(rehearsal: Rehearsal, { BlockDeviceMappings = [] }: La
 }
 
 function placement(
-  rehearsal: Rehearsal,
+  rehearsal: Account,
   group: GroupProperties,
   { NetworkInterfaces: [primary] = [], SecurityGroupIds, TagSpecifications = [] }: LaunchData,
 ): Placement {

@@ -2,23 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { isDeepStrictEqual } from 'node:util';
 import type { Mapping } from '../../spec/data';
-import type { Rehearsal } from '../rehearsal';
+import type { Created, Resource } from '../resource';
 import { ACCOUNT, REGION } from '../site';
+import type { Account } from './account';
 import type { Definition, Template } from './assembly';
 import { changeOf, isRetained, type Occasion } from './changes';
 import { type Graph, graphOf, inOrder, inReverseOrder, needsOf, reversed } from './dependencies';
 import { evaluate, importsIn, type Scope } from './intrinsics';
 import { providerOf, refuseUnknown } from './providers';
 import { WAIT_CONDITION } from './providers/cloudformation';
-import type { Created } from './providers/provider';
 
-export interface Resource extends Created {
-  readonly type: string;
-  readonly definition: Definition;
-  /** The definition's, evaluated. */
-  readonly properties: Mapping;
-  /** Its creation has begun, and has not succeeded. */
-  readonly isUnfinished?: boolean;
+/** The account, with the other stacks in it, whose exports a stack may import. */
+interface AccountWithStacks extends Account {
+  readonly stacks: Map<string, Stack>;
+  stack(name: string): Stack;
 }
 
 interface StackEvent {
@@ -44,7 +41,7 @@ export class Stack implements Scope {
   private readonly updated = new Set<string>();
 
   constructor(
-    readonly rehearsal: Rehearsal,
+    readonly rehearsal: AccountWithStacks,
     readonly name: string,
   ) {
     this.id = `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${name}/${randomUUID()}`;

@@ -1,12 +1,12 @@
 /** What the stacks' security groups and routes let each instance and load balancer do. */
-import type { Instance } from '../aws/ec2';
+import type { Ec2, Instance } from '../aws/ec2';
 import type { Policy } from '../machine/firewall';
-import type { Rehearsal } from '../rehearsal';
+import type { Stack } from '../stack/stack';
 import { Resources } from './resources';
 import { endpointsFor, reachesOutside } from './routes';
 import { DEFAULT_GROUP, type Member, permitsOf } from './security-groups';
 
-export function networkPolicies({ stacks, ec2 }: Rehearsal): Policy[] {
+export function networkPolicies(stacks: ReadonlyMap<string, Stack>, ec2: Ec2): Policy[] {
   const resources = new Resources(stacks);
   const balancers = resources
     .all('LoadBalancer')

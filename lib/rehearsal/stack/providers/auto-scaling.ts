@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Group, type GroupSettings } from '../../aws/group';
 import type { TemplateReference } from '../../aws/launch-templates';
-import type { Rehearsal } from '../../rehearsal';
+import type { Account } from '../account';
 import { refresh } from '../instance-refresh';
 import { type GroupProperties, launchRequest } from '../launch';
 import { roll } from '../rolling-update';
@@ -137,7 +137,7 @@ async function replaceInstances(group: Group, { MaxSize }: Properties, context: 
   });
 }
 
-function settingsOf(rehearsal: Rehearsal, properties: Properties): GroupSettings {
+function settingsOf(rehearsal: Account, properties: Properties): GroupSettings {
   const { LaunchTemplate: plain, MixedInstancesPolicy: mixed, LifecycleHookSpecificationList: hooks = [] } = properties;
   const launchTemplate = plain ?? mixed?.LaunchTemplate.LaunchTemplateSpecification;
   if (!launchTemplate || (plain && mixed))

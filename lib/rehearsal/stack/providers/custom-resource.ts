@@ -1,5 +1,6 @@
+import type { Created } from '../../resource';
 import type { CustomResourceResponse } from '../functions';
-import type { Context, Created, Provider } from './provider';
+import type { Context, Provider } from './provider';
 
 interface Properties {
   readonly ServiceToken: string;

@@ -1,7 +1,8 @@
 import type { PolicyDocument } from '../../aws/policies';
+import type { Created } from '../../resource';
 import { description, harmless, only, used } from '../vocabulary';
 import { generatedName, named } from './names';
-import { type Context, type Created, type Existing, inPlace, type Providers } from './provider';
+import { type Context, type Existing, inPlace, type Providers } from './provider';
 
 interface Role {
   readonly AssumeRolePolicyDocument?: PolicyDocument | string;

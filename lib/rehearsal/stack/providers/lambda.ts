@@ -1,7 +1,8 @@
 /** Functions, and the schedules that call them. */
+import type { Created } from '../../resource';
 import { description, harmless, labels, only, used } from '../vocabulary';
 import { named } from './names';
-import type { Context, Created, Providers } from './provider';
+import type { Context, Providers } from './provider';
 
 interface LambdaFunction {
   readonly Code: { readonly S3Key: string };

@@ -1,6 +1,7 @@
+import type { Created } from '../../resource';
 import { harmless, labels, used } from '../vocabulary';
 import { arn, generatedName, named } from './names';
-import { type Context, type Created, inPlace, type Providers } from './provider';
+import { type Context, inPlace, type Providers } from './provider';
 
 interface LogGroup {
   readonly KmsKeyId?: string;

@@ -1,7 +1,8 @@
 /** Names and ARNs are as long as AWS makes them, since they count towards the size of a policy. */
 import { randomBytes } from 'node:crypto';
+import type { Created } from '../../resource';
 import { ACCOUNT, REGION } from '../../site';
-import type { Context, Created } from './provider';
+import type { Context } from './provider';
 
 export function arn(service: string, resource: string): string {
   return `arn:aws:${service}:${service === 'iam' ? '' : REGION}:${ACCOUNT}:${resource}`;

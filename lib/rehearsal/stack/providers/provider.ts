@@ -1,14 +1,15 @@
+import type { Created, Resource } from '../../resource';
+import type { Account } from '../account';
 import type { Definition } from '../assembly';
-import type { Resource, Stack } from '../stack';
 import type { Vocabulary } from '../vocabulary';
 
-export interface Created {
-  readonly ref: string;
-  readonly attributes?: Readonly<Record<string, unknown>>;
-}
-
 export interface Context {
-  readonly stack: Stack;
+  readonly stack: {
+    readonly id: string;
+    readonly name: string;
+    readonly resources: ReadonlyMap<string, Resource>;
+    readonly rehearsal: Account;
+  };
   readonly logicalId: string;
   readonly definition: Definition;
 }

@@ -2,11 +2,12 @@
 import { randomUUID } from 'node:crypto';
 import { select, selectStrings } from '../../../spec/data';
 import type { PolicyDocument } from '../../aws/policies';
+import type { Created } from '../../resource';
 import { REGION } from '../../site';
 import { description, harmless, knownPart, labels, only, used } from '../vocabulary';
 import { POLICY_DOCUMENT } from './iam';
 import { arn, generatedName } from './names';
-import { type Context, type Created, type Providers } from './provider';
+import { type Context, type Providers } from './provider';
 
 interface Bucket {
   readonly VersioningConfiguration?: { readonly Status: 'Enabled' | 'Suspended' };
