@@ -96,6 +96,14 @@ describe('an export in use', () => {
   });
 });
 
+test('an export may have 1,024 characters, and no more', async () => {
+  const exporting = (length) =>
+    deploy({ Base: custom() }, { Out: { Value: 'x'.repeat(length), Export: { Name: 'long' } } });
+  await exporting(1024);
+  await expect(exporting(1025)).rejects.toThrow('Cannot export long');
+  expect(stack.imported('long')).toHaveLength(1024);
+});
+
 describe('a wait condition', () => {
   const wait = (Timeout, attributes = {}) => ({
     Type: 'AWS::CloudFormation::WaitCondition',

@@ -18,6 +18,8 @@ interface AccountWithStacks extends Account {
   stack(name: string): Stack;
 }
 
+const MAX_EXPORT_LENGTH = 1024;
+
 interface StackEvent {
   readonly StackId: string;
   readonly LogicalResourceId: string;
@@ -66,6 +68,7 @@ export class Stack implements Scope {
     });
     try {
       await Promise.race([Promise.all(this.steps), cancelled]);
+      this.refuseLongExports(template);
       for (const { name, value, user } of exports) {
         if (this.exported(name, template) !== value)
           throw new Error(`Export ${name} cannot be updated or deleted as it is in use by ${user}`);
@@ -172,6 +175,12 @@ export class Stack implements Scope {
   private exported(name: string, template?: Template): unknown {
     const output = Object.values(template?.Outputs ?? {}).find(({ Export }) => Export?.Name === name);
     return output && evaluate(output.Value, this);
+  }
+
+  private refuseLongExports({ Outputs = {} }: Template): void {
+    for (const { Export, Value } of Object.values(Outputs))
+      if (Export && String(evaluate(Value, this)).length > MAX_EXPORT_LENGTH)
+        throw new Error(`Cannot export ${Export.Name}: its value is longer than ${MAX_EXPORT_LENGTH} characters`);
   }
 
   private exportsInUse(): { name: string; value: unknown; user: string }[] {
