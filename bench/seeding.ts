@@ -11,6 +11,7 @@ import { until } from '../lib/rehearsal/processes';
 import { Rehearsal } from '../lib/rehearsal/rehearsal';
 import { REGION } from '../lib/rehearsal/site';
 import { installTools } from '../lib/rehearsal/tools';
+import { required } from '../lib/required';
 import { keys } from '../lib/store/keys';
 import { yardsticks } from '../scripts/programs';
 import { costOf, medians, type Row } from './measure';
@@ -69,7 +70,10 @@ async function seededGuest(rehearsal: Rehearsal, imageId: string, count: number)
   const { guest } = await until('an instance', () => rehearsal.ec2.instances.at(-1));
   await until('the seed', () => existsSync(guest.path('/run/kubeseed/open')));
   const resources = [...rehearsal.stack(stack.stackName).resources.values()];
-  const bucket = resources.find(({ type }) => type === 'AWS::S3::Bucket')?.ref ?? '';
+  const bucket = required(
+    resources.find(({ type }) => type === 'AWS::S3::Bucket'),
+    'The bucket',
+  ).ref;
   // The CLI lists the bucket, which its policy denies a node.
   rehearsal.iam.setPolicy(bucket, [], []);
   return { guest, count, bucket };

@@ -5,6 +5,7 @@ import {
   SignalResourceCommand,
 } from '@aws-sdk/client-cloudformation';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { required } from '../required';
 import { clientSettings } from './aws';
 import { fact } from './node';
 
@@ -56,7 +57,7 @@ export async function creationStatus(): Promise<string> {
   });
   // It throws until the wait has begun, which is a reason to ask again.
   const { StackResourceDetail } = await new CloudFormationClient(clientSettings('cloudformation')).send(command);
-  return StackResourceDetail?.ResourceStatus ?? '';
+  return required(StackResourceDetail?.ResourceStatus, 'The status of the wait condition');
 }
 
 function isRefusal(error: unknown): boolean {

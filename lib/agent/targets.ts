@@ -7,6 +7,7 @@ import {
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentConfig } from '../protocol/agent-config';
+import { required } from '../required';
 import { clientSettings } from './aws';
 import { allMasters } from './masters';
 import { fact, RUN_FOLDER } from './node';
@@ -37,7 +38,7 @@ function markLeaving(state: Leaving): void {
 async function targetsOf(TargetGroupArn: string | undefined): Promise<{ Id: string; state?: string }[]> {
   const { TargetHealthDescriptions = [] } = await newClient().send(new DescribeTargetHealthCommand({ TargetGroupArn }));
   return TargetHealthDescriptions.map(({ Target, TargetHealth }) => ({
-    Id: Target?.Id ?? '',
+    Id: required(Target?.Id, "A target's ID"),
     state: TargetHealth?.State,
   }));
 }

@@ -22,6 +22,7 @@ import {
   ElasticLoadBalancingV2Client,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { AwsCredentialIdentityProvider } from '@smithy/types';
+import { required } from '../required';
 import { atOnce, type Patience } from './retry';
 
 /** Without them, the SDK's usual settings hold. */
@@ -55,7 +56,7 @@ export class Fleet {
   async stackStatus(StackName: string): Promise<string> {
     const client = new CloudFormationClient(this.settings);
     const { Stacks } = await this.patiently(() => client.send(new DescribeStacksCommand({ StackName })));
-    return Stacks?.[0]?.StackStatus ?? '';
+    return required(Stacks?.[0]?.StackStatus, `The status of the stack ${StackName}`);
   }
 
   /** It throws until the resource's creation has begun. */
@@ -84,7 +85,12 @@ export class Fleet {
     const registered = (answer.TargetHealthDescriptions ?? []).filter(
       ({ TargetHealth }) => TargetHealth?.State !== 'draining' && TargetHealth?.Reason !== 'Target.NotRegistered',
     );
-    return new Map(registered.map(({ Target, TargetHealth }) => [Target?.Id ?? '', TargetHealth?.State === 'healthy']));
+    return new Map(
+      registered.map(({ Target, TargetHealth }) => [
+        required(Target?.Id, "A target's ID"),
+        TargetHealth?.State === 'healthy',
+      ]),
+    );
   }
 
   async healthyTargets(targetGroupArn: string): Promise<string[]> {
@@ -114,7 +120,10 @@ export class Fleet {
     return new Map(
       (await this.describeGroups(groupNames)).map(({ AutoScalingGroupName = '', LaunchTemplate, Instances = [] }) => {
         const found = Instances.find(stays);
-        const instance = found && { id: found.InstanceId ?? '', machine: machineOf(found.LaunchTemplate) };
+        const instance = found && {
+          id: required(found.InstanceId, "An instance's ID"),
+          machine: machineOf(found.LaunchTemplate),
+        };
         return [AutoScalingGroupName, { machine: machineOf(LaunchTemplate), instance }];
       }),
     );

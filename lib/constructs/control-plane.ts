@@ -7,6 +7,7 @@ import { optionsInForce } from '../plan/outline';
 import { groupsOf } from '../plan/plan-cluster';
 import { wanted } from '../plan/rotation';
 import { restorableShapeOf } from '../plan/shape';
+import { required } from '../required';
 import type { ChartOptions, PodRoleOptions } from '../spec/options';
 import { Addons } from './addons';
 import { Blueprint } from './blueprint';
@@ -188,7 +189,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
       ...access,
       server: publicEndpoint ?? endpoint,
       bucketName: this.bucket.bucketName,
-      masterGroupName: masters.groups[0]?.ref ?? '',
+      masterGroupName: required(masters.groups[0], "The first master's group").ref,
     });
   }
 }

@@ -2,6 +2,7 @@ import { Fn, Stack, Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { Construct } from 'constructs';
 import { clusterTag } from '../protocol/conventions';
+import { required } from '../required';
 import { addressAt, parseCidr } from '../spec/cidr';
 import { acknowledge } from './acknowledgements';
 
@@ -46,7 +47,7 @@ export class DefaultVpc extends Construct {
       if (index < (props.natGateways ?? zones.length)) nats.push(outer.addNatGateway());
 
       const inner = new ec2.PrivateSubnet(this, `Private${index}`, { ...shared, cidrBlock: ranges.private });
-      inner.addDefaultNatRoute(nats[index % nats.length]?.ref ?? '');
+      inner.addDefaultNatRoute(required(nats[index % nats.length], 'A NAT gateway').ref);
 
       Tags.of(outer).add('kubernetes.io/role/elb', '1', SUBNETS_ONLY);
       Tags.of(inner).add('kubernetes.io/role/internal-elb', '1', SUBNETS_ONLY);

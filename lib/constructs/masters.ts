@@ -6,6 +6,7 @@ import { admittedJoins, admittedTokens } from '../plan/features/worker-join';
 import type { GroupPlan } from '../plan/plan-cluster';
 import { shapeOf } from '../plan/shape';
 import { clusterTag, slotName } from '../protocol/conventions';
+import { required } from '../required';
 import type { ClusterRecord } from '../store/records';
 import { addCreationWait, addWaitCloser } from './creation-wait';
 import { Healer } from './healer';
@@ -128,7 +129,7 @@ export class Masters extends Construct {
     });
     addServerDrain(this.identity, groups, targetGroupArns, cluster.spec);
 
-    const guard = this.guardRoll(launched[0]?.revision ?? '');
+    const guard = this.guardRoll(required(launched[0], 'The first master').revision);
     const closer = addWaitCloser(this, cluster.store, this.ready);
     // They begin together, and before the groups: a signal that comes before the wait has begun is refused.
     for (const one of [...this.ready, closer]) one.node.addDependency(guard);
@@ -152,7 +153,10 @@ export class Masters extends Construct {
 
     // A single master has no others to hold quorum.
     if (this.slots.length > 1) {
-      const targets = { TargetGroupArn: targetGroupArns[0] ?? '', Addresses: this.addresses };
+      const targets = {
+        TargetGroupArn: required(targetGroupArns[0], 'The internal target group'),
+        Addresses: this.addresses,
+      };
       new Healer(
         this,
         'Healer',

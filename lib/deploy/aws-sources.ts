@@ -4,6 +4,7 @@ import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand, type S3Client 
 import { GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
 import type { Readable } from 'node:stream';
+import { required } from '../required';
 import { parseS3Uri } from '../spec/values';
 import { zonesOffering } from '../aws/offerings';
 import { retryFor, whileRightsSettle } from '../aws/retry';
@@ -29,7 +30,7 @@ export function awsSources(s3: S3Client): Omit<Sources, 'store'> {
       read(arn, async () => {
         const client = new SecretsManagerClient({ region: arn.split(':')[3] });
         const { SecretString, SecretBinary } = await client.send(new GetSecretValueCommand({ SecretId: arn }));
-        return SecretBinary ? Buffer.from(SecretBinary) : Buffer.from(SecretString ?? '');
+        return SecretBinary ? Buffer.from(SecretBinary) : Buffer.from(required(SecretString, "The secret's value"));
       }),
 
     parameter: (name) =>

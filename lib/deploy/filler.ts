@@ -35,7 +35,7 @@ export class Filler {
     await Promise.all(lookUps);
     return JSON.parse(JSON.stringify(data), (_, text: unknown) => {
       if (typeof text !== 'string') return text;
-      const filled = fill(text, (one) => required(found.get(spell(one)), spell(one)));
+      const filled = fill(text, (one) => inSeed(found.get(spell(one)), spell(one)));
       return placeholdersIn(text)[0]?.kind === 'number' ? numberOf(filled) : filled;
     }) as T;
   }
@@ -45,9 +45,9 @@ export class Filler {
     switch (kind) {
       case 'value':
       case 'number':
-        return required(values[name], `value ${name}`);
+        return inSeed(values[name], `value ${name}`);
       case 'iam-arn':
-        return withoutRolePath(required(values[name], `value ${name}`));
+        return withoutRolePath(inSeed(values[name], `value ${name}`));
       case 'authority-certificate':
         return this.trusted(name);
       case 'authority-certificate-base64':
@@ -70,7 +70,7 @@ export class Filler {
         return credentials.tokenSecret(name);
       case 'image': {
         const content = seed.files.find((file) => file.path === name)?.content;
-        const image = await mirror.image(await this.fill(required(content?.kind === 'image' && content, name)));
+        const image = await mirror.image(await this.fill(inSeed(content?.kind === 'image' && content, name)));
         return `${image.name} ${image.digest}`;
       }
       default:
@@ -87,7 +87,7 @@ export class Filler {
   private leaf(name: string) {
     const { seed, slot, credentials } = this.sources;
     return this.once.run(`leaf ${name}`, async () => {
-      const leaf = await this.fill(required(seed.leaves[name], `certificate ${name}`));
+      const leaf = await this.fill(inSeed(seed.leaves[name], `certificate ${name}`));
       // Whoever has stolen an authority's key may have the keys of its leaves too.
       const key = keys.leafKey(seed.kind, slot, numbered(name, await credentials.signerOf(leaf.authority)));
       return seed.kind === ADDON_KIND ? credentials.lastingLeaf(key, leaf) : credentials.leaf(key, leaf, this.issued);
@@ -101,7 +101,7 @@ function numberOf(text: string): number {
   return Number(text);
 }
 
-function required<T>(value: T | undefined | false, what: string): T {
+function inSeed<T>(value: T | undefined | false, what: string): T {
   if (value === undefined || value === false) throw new Error(`The seed has no ${what}`);
   return value;
 }

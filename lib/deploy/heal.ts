@@ -1,5 +1,6 @@
 import type { HealRequest } from '../protocol/resources';
 import { isOver, type Rollout } from '../protocol/rollout';
+import { required } from '../required';
 import { healerState, MOST_REPLACEMENTS_A_DAY, recordReplacement } from '../store/healer';
 import { keys } from '../store/keys';
 import { getJson } from '../store/store';
@@ -18,7 +19,9 @@ export async function healMasters(
   now: number,
 ): Promise<string> {
   const healthy = await fleet.healthyTargets(request.TargetGroupArn);
-  const sick = request.GroupNames.filter((_, index) => !healthy.includes(request.Addresses[index] ?? ''));
+  const sick = request.GroupNames.filter(
+    (group, index) => !healthy.includes(required(request.Addresses[index], `The address of ${group}`)),
+  );
   const instances = await Promise.all(sick.map((group) => fleet.instanceOf(group)));
 
   const stored = (await store.get(keys.health))?.toString() ?? '{}';

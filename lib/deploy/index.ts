@@ -4,6 +4,7 @@ import { Fleet } from '../aws/fleet';
 import { whileRightsSettle, within } from '../aws/retry';
 import { S3Store } from '../aws/s3-store';
 import type { BreakGlassRequest, HealRequest, ResumeRequest, ScheduledJobsRequest } from '../protocol/resources';
+import { required } from '../required';
 import { awsSources } from './aws-sources';
 import { issueBreakGlass } from './break-glass';
 import { answer, type Context, type Request } from './custom-resource';
@@ -50,5 +51,6 @@ export function scheduledJobs(request: ScheduledJobsRequest, context: Context): 
 
 export function breakGlass({ publicKey }: BreakGlassRequest, context: Context): Promise<string> {
   // The bucket is not the caller's to choose.
-  return inTime(context, () => issueBreakGlass(publicKey, servicesFor(process.env.BUCKET ?? '').store));
+  const bucket = required(process.env.BUCKET, 'The variable BUCKET');
+  return inTime(context, () => issueBreakGlass(publicKey, servicesFor(bucket).store));
 }

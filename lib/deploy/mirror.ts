@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { RemoteContent, Seed } from '../protocol/seed';
+import { required } from '../required';
 import { sha256OfFile } from '../store/digest';
 import type { StoredObject } from '../store/index-format';
 import { folderOf, keys } from '../store/keys';
@@ -89,7 +90,7 @@ export class Mirror {
       await extractMembers(file, members, folder);
       return Promise.all(members.map((name) => this.upload(join(folder, name), keys.artifact)));
     });
-    return hashes[member ? members.indexOf(member) : 0] ?? '';
+    return required(hashes[member ? members.indexOf(member) : 0], `The hash of ${member ?? 'a download'}`);
   }
 
   private async userFile(question: string[], fetchTo: (file: string) => Promise<void>): Promise<StoredObject> {

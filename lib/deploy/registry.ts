@@ -1,4 +1,5 @@
 import { whileRightsSettle } from '../aws/retry';
+import { required } from '../required';
 import { type ImageReference, parseEcrRegistry } from '../spec/image-reference';
 import { sha256 } from '../store/digest';
 import { expectSuccess, persistently, Refusal, save } from './download';
@@ -101,6 +102,6 @@ export class Repository {
     if (service) url.searchParams.set('service', service);
     url.searchParams.set('scope', scope);
     const answer = (await expectSuccess(await fetch(url)).json()) as { token?: string; access_token?: string };
-    return `Bearer ${answer.token ?? answer.access_token ?? ''}`;
+    return `Bearer ${required(answer.token ?? answer.access_token, `The token in the answer of ${url.host}`)}`;
   }
 }

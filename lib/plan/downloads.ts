@@ -65,5 +65,6 @@ function locate({ spec, machine, findings, versionKey }: NodeBuilder, name: Down
     const message = `The cluster has amd64 and arm64 nodes, but one ${name} download. Add artifacts.${name}.arm64.`;
     findings.report('artifact-unpinned', ['artifacts', name], message);
   }
+  // Without a hash there is a fatal finding, so the plan is only checked further, and never deployed.
   return { url, sha256: sha256 ?? '' };
 }

@@ -2,6 +2,7 @@
 import { parse } from 'yaml';
 import { retry } from '../../aws/retry';
 import type { ApiAccess } from '../../protocol/agent-config';
+import { required } from '../../required';
 import { applyObject, FIELD_MANAGER, kubernetes } from '../api';
 import { unless } from '../http';
 import { Discovery, identityOf, type Located, titleOf } from './discovery';
@@ -28,7 +29,7 @@ export async function applyObjects(task: Task): Promise<void> {
   const served: Served[] = [];
   for (const [index, head] of objects.entries()) {
     const located = await discovery.locate(head);
-    if (located) served.push({ ...located, document: documents[index] ?? '' });
+    if (located) served.push({ ...located, document: required(documents[index], `The YAML of ${titleOf(head)}`) });
     else delays.push(new NotYet(`${titleOf(head)}: the API has no ${head.kind} in ${head.apiVersion}`));
   }
 

@@ -93,7 +93,10 @@ function stacksIn(folder: string): AssembledStack[] {
 /** Each file's path, by its hash. */
 function assetsIn(manifest: string): [string, string][] {
   const { files = {} } = readJson(manifest) as { files?: Record<string, { source: { path?: string } }> };
-  return Object.entries(files).map(([hash, { source }]) => [hash, resolve(dirname(manifest), source.path ?? '')]);
+  // An asset that a command builds has no path, and is none of ours.
+  return Object.entries(files).flatMap(([hash, { source }]) =>
+    source.path === undefined ? [] : [[hash, resolve(dirname(manifest), source.path)]],
+  );
 }
 
 function readJson(file: string): object {

@@ -10,6 +10,7 @@ import { parse } from 'yaml';
 import { isDenial } from '../../aws/errors';
 import { S3Store } from '../../aws/s3-store';
 import { isOver, type Rollout } from '../../protocol/rollout';
+import { required } from '../../required';
 import { keys } from '../../store/keys';
 import { awsFailure } from '../aws-failure';
 import { isFailure } from '../failure';
@@ -77,7 +78,7 @@ export class Account {
     const { client } = this;
     const { Stacks: [stack] = [] } = await client.send(new DescribeStacksCommand({ StackName }));
     const [, partition, , region, account] = stack?.StackId?.split(':') ?? [];
-    const status = stack?.StackStatus ?? '';
+    const status = required(stack?.StackStatus, `The status of the stack ${StackName}`);
     const described = {
       name: stack?.StackName ?? StackName,
       status,
@@ -90,7 +91,8 @@ export class Account {
     const { TemplateBody = '' } = await client.send(new GetTemplateCommand({ StackName, TemplateStage: 'Original' }));
     const physicalIds: DeployedStack['physicalIds'] = {};
     for await (const { StackResourceSummaries = [] } of paginateListStackResources({ client }, { StackName }))
-      for (const one of StackResourceSummaries) physicalIds[one.LogicalResourceId ?? ''] = one.PhysicalResourceId;
+      for (const one of StackResourceSummaries)
+        physicalIds[required(one.LogicalResourceId, "A resource's logical ID")] = one.PhysicalResourceId;
     return { ...described, template: parseTemplate(TemplateBody), physicalIds };
   }
 }

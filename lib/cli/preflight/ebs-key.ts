@@ -7,6 +7,7 @@ import {
   paginateListGrants,
 } from '@aws-sdk/client-kms';
 import { AUTO_SCALING_ROLE } from '../../protocol/conventions';
+import { required } from '../../required';
 import { type ClusterSpec, usesKeyEverywhere } from '../../spec/cluster-spec';
 import { absentIf, type Account, collect } from './account';
 import { groupsIn } from './groups';
@@ -36,7 +37,8 @@ export async function checkEbsKeys(account: Account, spec: ClusterSpec): Promise
 
 /** Without a key of their own, root volumes get the account's default one, whether or not it encrypts by default. */
 async function checkDefaultKey(account: Account): Promise<Verdict> {
-  const { KmsKeyId: KeyId = '' } = await new EC2Client(account.settings).send(new GetEbsDefaultKmsKeyIdCommand());
+  const { KmsKeyId } = await new EC2Client(account.settings).send(new GetEbsDefaultKmsKeyIdCommand());
+  const KeyId = required(KmsKeyId, "The ID of EBS's default key");
   // That key does not exist before its first use.
   return KeyId.endsWith('alias/aws/ebs') ? MANAGED : checkKey(account, KeyId, true);
 }

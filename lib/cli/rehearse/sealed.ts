@@ -13,6 +13,7 @@ import { REGISTRY_HOST } from '../../rehearsal/site';
 import { readAssembly } from '../../rehearsal/stack/assembly';
 import { shapeIn, withStandIns } from '../../rehearsal/stand-ins';
 import { installTools } from '../../rehearsal/tools';
+import { required } from '../../required';
 import { latestBoots } from '../../store/boots';
 import { failureLines, timeline } from '../boots';
 import { printable } from '../table';
@@ -80,7 +81,7 @@ async function keep({ ec2 }: Rehearsal, access: NonNullable<SealedRun['access']>
   await once(server, 'close');
 }
 
-main(JSON.parse(process.argv[2] ?? '') as SealedRun).then(
+main(JSON.parse(required(process.argv[2], 'The argument that describes the run')) as SealedRun).then(
   (code) => process.exit(code),
   (error: unknown) => {
     console.error(`The rehearsal could not run: ${describe(error)}`);

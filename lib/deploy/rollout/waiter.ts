@@ -68,6 +68,7 @@ async function wishOf(request: Request, { store, fleet }: World): Promise<Wish> 
     },
     groups: known,
     slots: properties.Slots.map(({ Name: name, Address: address, Revision: revision, Machine: machine }) => {
+      // A new master has no group yet, since CloudFormation creates the groups after the rollout.
       const group = findMaster(known, { name, address })?.group ?? '';
       return { name, address, group, to: { revision, machine }, groupMachine: groups.get(group)?.machine };
     }),

@@ -22,8 +22,11 @@ export async function pruneRevisions(store: Store): Promise<void> {
     if (await isOlder(key, GRACE_MS)) unused.add(posix.basename(key));
   if (unused.size === 0) return;
   for (const key of await store.list(folders.holders)) unused.delete(posix.basename(posix.dirname(key)));
-  // It has the encryption keys that the backup needs.
-  for (const id of await backupIds(store)) unused.delete((await findBackup(store, id))?.revision ?? '');
+  // A backup's revision has the encryption keys that the backup needs.
+  for (const id of await backupIds(store)) {
+    const backup = await findBackup(store, id);
+    if (backup) unused.delete(backup.revision);
+  }
   if (unused.size === 0) return;
 
   for (const key of await garbageOf(store, unused)) {

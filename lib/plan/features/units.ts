@@ -1,5 +1,6 @@
 import { inline, text } from '../../protocol/content';
 import { PATHS } from '../../protocol/conventions';
+import { required } from '../../required';
 import { keyed } from '../../spec/findings';
 import type { Feature } from '../node-builder';
 import { environmentLines } from '../service';
@@ -11,7 +12,9 @@ export const units: Feature = (node) => {
     if (!isFor(node, unit, key, node.choices) || !hasOneOf(node, unit, key, ['content', 'source'])) continue;
 
     const path = `${PATHS.units}/${unit.name}`;
-    const content = unit.content ?? node.local.text(unit.source ?? '', [...key, 'source']) ?? '';
+    const content = unit.content ?? node.local.text(required(unit.source, "The unit's source"), [...key, 'source']);
+    // A source that cannot be read has been reported.
+    if (content === undefined) continue;
     node.addFile(path, inline(content), { mode: '0644', key });
 
     const environment = environmentLines(Object.entries(node.environment));

@@ -3,6 +3,7 @@ import { constants, truncateSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { required } from '../../required';
 import type { Harshness } from '../harshness';
 import { Guest } from '../machine/guest';
 import type { MachineImage } from '../machine/machine-image';
@@ -95,7 +96,7 @@ export class Ec2 {
 
   async growVolume(id: string, sizeGiB: number): Promise<void> {
     truncateSync(join(this.folder, id), sizeGiB * 2 ** 30);
-    await run(['losetup', '--set-capacity', this.volumes.get(id)?.device ?? '']);
+    await run(['losetup', '--set-capacity', required(this.volumes.get(id), `The volume ${id}`).device]);
   }
 
   async wipeVolume({ device }: Volume): Promise<void> {
