@@ -15,6 +15,7 @@ const ANSWERS = {
   'cloudformation:DescribeStacks': { Stacks: { member: { StackStatus: 'ROLLBACK_IN_PROGRESS' } } },
   'ec2:DescribeImages': { imagesSet: { item: { architecture: 'x86_64', rootDeviceName: '/dev/sda1' } } },
   'ssm:GetParameter': { Parameter: { Value: 'ami-1' } },
+  'secretsmanager:GetSecretValue': { SecretString: 'a' },
   'ecr:GetAuthorizationToken': { authorizationData: [{ authorizationToken: 't' }] },
 };
 

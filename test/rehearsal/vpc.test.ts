@@ -20,7 +20,7 @@ function policy(given, instance = {}) {
     { ref, type: `AWS::EC2::${type}`, properties },
   ]);
   const stacks = new Map([['Stack', { resources: new Map(resources) }]]);
-  return networkPolicies({ stacks, ec2: { instances: [{ address: NODE, subnetId: 'subnet', ...instance }] } })[0];
+  return networkPolicies(stacks, { instances: [{ address: NODE, subnetId: 'subnet', ...instance }] })[0];
 }
 
 const isConnected = (...args) => policy(...args).routes === undefined;
