@@ -2,6 +2,7 @@ import { App, Stack } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as elb from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { WorkerGroup } from '../../lib';
+import { NodeContents } from '../../lib/testing';
 import { controlPlane, newStack, propertiesOf, resources } from '../support/stacks';
 
 const GROUP = 'AWS::AutoScaling::AutoScalingGroup';
@@ -148,4 +149,21 @@ test.each([
   new WorkerGroup(stack, 'Selected', { controlPlane: cluster, name: 'selected', vpcSubnets });
   new WorkerGroup(stack, 'Zonal', { controlPlane: cluster, name: 'zonal', zones: [ZONES[0]] });
   expect(App.of(stack).synth().manifest.missing).toMatchObject([{ provider: 'vpc-provider' }]);
+});
+
+test('a group joins a cluster that has both a proxy and a public endpoint, and bypasses the proxy for the internal one', () => {
+  const { cluster, group } = twoStacks(
+    {},
+    {
+      proxy: { url: 'http://proxy.example.com:3128' },
+      endpoint: { public: true, allowedCidrs: ['203.0.113.0/24'] },
+      addons: { ebsCsi: { enabled: true } },
+    },
+  );
+  const endpointsOf = (nodes) =>
+    /NO_PROXY=.*/
+      .exec(NodeContents.of(nodes).file('/etc/systemd/system/kubelet.service').content)[0]
+      .match(/[\w-]*endpoint/g);
+  expect([endpointsOf(cluster), endpointsOf(group)]).toEqual([['endpoint', 'public-endpoint'], ['endpoint']]);
+  expect(propertiesOf(group, GROUP)).toHaveLength(1);
 });

@@ -5,7 +5,9 @@ import { vpcRanges } from '../vpc-ranges';
 
 export const proxy: Feature = (node) => {
   if (!node.spec.proxy) return;
-  Object.assign(node.environment, proxyVariables(node.spec));
+  // Workers call only the internal endpoint, and their stack is not told the public one's name.
+  const endpoint = { ...node.spec.endpoint, public: node.spec.endpoint.public && node.kind !== 'workers' };
+  Object.assign(node.environment, proxyVariables({ ...node.spec, endpoint }));
   for (const program of node.programs) Object.assign(program.env, node.environment);
 };
 
