@@ -10,7 +10,8 @@ const kubernetes = (name: string) => (version: string, arch: Architecture) =>
 const github = (repository: string, version: string, file: string) =>
   `https://github.com/${repository}/releases/download/v${version}/${file}`;
 
-const UPSTREAM = {
+/** The address of each download, by its version and architecture. */
+export const UPSTREAM = {
   kubelet: kubernetes('kubelet'),
   kubectl: kubernetes('kubectl'),
   etcd: (v, arch) => github('etcd-io/etcd', v, `etcd-v${v}-linux-${arch}.tar.gz`),
