@@ -1,3 +1,6 @@
+// eslint-disable-next-line no-restricted-imports -- only a type, so nothing of the CDK is loaded
+import type { IRole } from 'aws-cdk-lib/aws-iam';
+
 /** Who can log in, and how. */
 export interface AuthenticationOptions {
   /**
@@ -95,7 +98,8 @@ export interface RoleMapping extends MappedIdentity {
    * The role as a CDK object, in place of `roleArn`.
    * @default - the role named by `roleArn`
    */
-  readonly role?: RoleReference;
+  // TypeScript would take an IRole as a RoleReference. Python and the other jsii languages go by the type's name.
+  readonly role?: IRole | RoleReference;
 }
 
 export interface UserMapping extends MappedIdentity {
