@@ -7,9 +7,11 @@ import { join } from 'node:path';
 import { readAsset } from '../lib/spec/assets';
 import { clusterSchema } from '../lib/spec/schema';
 import { parseYaml } from '../lib/spec/yaml';
+import { noticesOf } from './notices';
 
 const FOR_NODE = {
   bundle: true,
+  metafile: true,
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
@@ -19,7 +21,7 @@ const FOR_NODE = {
 // The agent imports each command only when it runs. In a single file, esbuild then keeps every operation of each AWS
 // client. Split into chunks first, the agent keeps only those that it calls, and starts a third sooner.
 const chunks = mkdtempSync(join(tmpdir(), 'kubeseed-agent-'));
-buildSync({
+const agent = buildSync({
   ...FOR_NODE,
   entryPoints: { agent: 'lib/agent/index.ts' },
   outdir: chunks,
@@ -30,7 +32,7 @@ buildSync({
 
 // The handler and the agent carry their own AWS SDK, so synth needs neither Docker nor a bundler.
 // The CLI is bundled because one file loads several times faster than its modules do.
-buildSync({
+const others = buildSync({
   ...FOR_NODE,
   entryPoints: {
     'deploy/index': 'lib/deploy/index.ts',
@@ -39,6 +41,7 @@ buildSync({
     operate: 'lib/cli/operate/index.ts',
     preflight: 'lib/cli/preflight/index.ts',
     preview: 'lib/cli/preview/index.ts',
+    project: 'lib/cli/project/index.ts',
     rehearse: 'lib/cli/rehearse/index.ts',
     'rehearse-sealed': 'lib/cli/rehearse/sealed.ts',
   },
@@ -48,6 +51,9 @@ buildSync({
 });
 buildSync({ ...FOR_NODE, entryPoints: [join(chunks, 'agent.js')], outdir: 'dist/bundles', minify: true });
 rmSync(chunks, { recursive: true });
+
+// The validator below is code that Ajv writes.
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', noticesOf([agent.metafile, others.metafile], ['node_modules/ajv']));
 
 // Compiling the schema and parsing our own manifests would take half of every `kubeseed check`.
 const ajv = new Ajv({ allErrors: true, verbose: true, inlineRefs: false, code: { source: true } });

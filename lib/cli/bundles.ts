@@ -3,12 +3,14 @@ import { builtPath } from '../spec/assets';
 import type * as Operate from './operate';
 import type * as Preflight from './preflight';
 import type * as Preview from './preview';
+import type * as Project from './project';
 import type * as Rehearse from './rehearse';
 
 /** What the check of a cluster file does not need is bundled apart, so that it starts quickly. */
 export function bundle(name: 'operate'): typeof Operate;
 export function bundle(name: 'preflight'): typeof Preflight;
 export function bundle(name: 'preview'): typeof Preview;
+export function bundle(name: 'project'): typeof Project;
 export function bundle(name: 'rehearse'): typeof Rehearse;
 export function bundle(name: string): unknown {
   // The notice is about releases of the SDK that are not in the bundle.

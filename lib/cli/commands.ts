@@ -7,11 +7,11 @@ import { parseDuration } from '../spec/values';
 import { bundle } from './bundles';
 import { check } from './check';
 import { Failure } from './failure';
-import { init } from './init';
 import { loadPlan } from './load';
 import type * as Operate from './operate';
 import type * as Preflight from './preflight';
 import type * as Preview from './preview';
+import type * as Project from './project';
 import type * as Rehearse from './rehearse';
 
 const FILE = ['[file]', 'the cluster file', 'cluster.yaml'] as const;
@@ -67,7 +67,14 @@ export function addFileCommands(program: Command): void {
     .description('write a starter project')
     .argument('[folder]', 'where to write it', '.')
     .option('--name <name>', "the cluster's name", 'demo')
-    .action(init);
+    .action((folder: string, options: { name: string }) => bundle('project').init(folder, options));
+  program
+    .command('import')
+    .description('turn a kops Cluster and its InstanceGroups into a cluster file, and list what was not carried over')
+    .argument('<file...>', 'the YAML that kops get writes')
+    .requiredOption('--out <folder>', 'where to write cluster.yaml and the files that it names')
+    .option(...JSON_OUTPUT)
+    .action((files: string[], options: Project.ImportOptions) => bundle('project').importKops(files, options));
   program
     .command('rehearse')
     .description('boot the cluster on this machine; needs root on Linux')

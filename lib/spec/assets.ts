@@ -30,7 +30,10 @@ export function readDocuments(name: string): Mapping[] {
 
 export function readPackageJson() {
   return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
+    name: string;
     version: string;
+    files: string[];
+    bundleDependencies: string[];
     peerDependencies: Record<'aws-cdk-lib' | 'constructs', string>;
     devDependencies: Record<string, string>;
   };

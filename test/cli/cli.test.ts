@@ -234,7 +234,13 @@ describe('init', () => {
   test('writes a project that passes the checks', () => {
     const folder = join(project(), 'new');
     expect(kubeseed('init', folder, '--name', 'prod').status).toBe(0);
-    expect(readdirSync(folder).sort()).toEqual(['.gitignore', 'cdk.json', 'cluster.yaml', 'package.json']);
+    expect(readdirSync(folder).sort()).toEqual([
+      '.gitignore',
+      'cdk-kubeseed-0.1.0.tgz',
+      'cdk.json',
+      'cluster.yaml',
+      'package.json',
+    ]);
     expect(JSON.parse(kubeseed('check', join(folder, 'cluster.yaml'), '--json').stdout)).toEqual({ findings: [] });
   });
 
