@@ -1,4 +1,4 @@
-/** The release that a cluster has to be able to upgrade from. */
+/** The release that a cluster has to be able to upgrade from, and whose API has to be kept. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../lib/rehearsal/processes';
@@ -22,7 +22,7 @@ async function checkOut(folder: string): Promise<void> {
   const git = (...args: string[]) => run(['git', '-C', packagePath(), ...args]);
   await git('cat-file', '-e', `${COMMIT}^{commit}`).catch((cause: unknown) => {
     throw new Error(
-      `The upgrade test builds the release, commit ${COMMIT.slice(0, 7)}, which git does not find in this checkout. ` +
+      `This test builds the release, commit ${COMMIT.slice(0, 7)}, which git does not find in this checkout. ` +
         'It needs a clone with its history. In a shallow one, run: git fetch --unshallow',
       { cause },
     );

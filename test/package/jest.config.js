@@ -4,5 +4,6 @@ module.exports = {
   rootDir: '../..',
   roots: ['<rootDir>/test/package'],
   testPathIgnorePatterns: [],
+  globalSetup: '<rootDir>/test/package/global-setup.ts',
   testTimeout: 600_000,
 };

@@ -1,6 +1,6 @@
 /** The package as a user gets it: installed by npm in an empty project. */
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run } from '../../lib/rehearsal/processes';
 import { readAssembly } from '../../lib/rehearsal/stack/assembly';
@@ -20,26 +20,8 @@ const COMPILER = {
   typeRoots: [resolve('node_modules/@types')],
 };
 
-let repository, onlyNode;
-
-beforeAll(async () => {
-  repository = project();
-  for (const name of readdirSync('.').filter((one) => !/^(\.git|node_modules|dist|cdk\.out)$/.test(one)))
-    cpSync(name, join(repository, name), { recursive: true });
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  for (const args of [['init'], ['add', '.'], [...identity, 'commit', '--message=All']])
-    await run(['git', ...args], { cwd: repository });
-
-  onlyNode = project();
-  symlinkSync(process.execPath, join(onlyNode, 'node'));
-});
-
-async function tarball() {
-  const link = join(repository, 'node_modules');
-  symlinkSync(resolve('node_modules'), link);
-  const packed = await npm(repository, 'pack').finally(() => rmSync(link));
-  return join(repository, packed.trim().split('\n').at(-1));
-}
+const onlyNode = project();
+symlinkSync(process.execPath, join(onlyNode, 'node'));
 
 /** `versions` has those of the CDK to install beside it. */
 async function projectWith(source, versions = readPackageJson().devDependencies) {
@@ -65,14 +47,13 @@ async function synth(cwd, command, context = {}) {
 }
 
 describe.each([
-  ['a tarball', tarball],
-  ['a git URL', () => `git+file://${repository}`],
-])('installed from %s', (kind, sourceOf) => {
-  let folder, source;
+  ['a tarball', process.env.TARBALL],
+  ['a git URL', `git+file://${process.env.CHECKOUT}`],
+])('installed from %s', (kind, source) => {
+  let folder;
   const kubeseed = (...args) => offline(folder, ['node_modules/.bin/kubeseed', ...args]);
 
   beforeAll(async () => {
-    source = await sourceOf();
     folder = await projectWith(source);
   });
 
@@ -111,6 +92,27 @@ describe.each([
   });
 
   if (kind !== 'a tarball') return;
+
+  test('every link of its manual leads to a file that it has', () => {
+    const root = join(folder, 'node_modules/cdk-kubeseed');
+    const pages = readdirSync(root, { recursive: true }).filter((name) => /^(?!node_modules).*\.md$/.test(name));
+    const targets = pages.flatMap((page) =>
+      (readFileSync(join(root, page), 'utf8').match(/(?<=\]\()(?!https:)[^)#]+/g) ?? []).map((link) =>
+        join(dirname(page), link),
+      ),
+    );
+    expect(targets).toContain('docs/getting-started.md');
+    expect(targets.filter((path) => !existsSync(join(root, path)))).toEqual([]);
+  });
+
+  test('it has the licence of what is bundled for the nodes, for Lambda and for the CLI', () => {
+    const notices = readFileSync(join(folder, 'node_modules/cdk-kubeseed/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+    for (const name of ['@aws-sdk/client-cloudwatch-logs', 'tar-stream', 'commander']) {
+      const text = readFileSync(join('node_modules', name, 'LICENSE'), 'utf8').trim();
+      expect(notices).toMatch(new RegExp(`^${name} \\d`, 'm'));
+      expect(notices).toContain(text);
+    }
+  });
 
   test.each(exampleFiles())('the example %s synthesizes', async (name) => {
     cpSync('examples', folder, { recursive: true });
@@ -155,6 +157,20 @@ describe.each([
     const result = await run([tool('jest'), '--json', '--testMatch=**/manual/*.test.js'], { cwd: folder });
     expect(JSON.parse(result)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 });
   });
+});
+
+test('a project that init writes from a checkout installs without building it, and stands alone', async () => {
+  const [checkout, folder] = [process.env.CHECKOUT, project()];
+  await offline(folder, ['node', join(checkout, 'dist/bundles/kubeseed.js'), 'init']);
+  const builtAt = () => statSync(join(checkout, 'dist/bundles/agent.js')).mtimeMs;
+  const before = builtAt();
+  await npm(folder, 'install');
+
+  expect(builtAt()).toBe(before);
+  const filesOf = async (tarball) => (await run(['tar', '--list', `--file=${tarball}`])).split('\n').sort();
+  expect(await filesOf(join(folder, basename(process.env.TARBALL)))).toEqual(await filesOf(process.env.TARBALL));
+  expect(lstatSync(join(folder, 'node_modules/cdk-kubeseed')).isSymbolicLink()).toBe(false);
+  expect(await synth(folder, ['node_modules/.bin/kubeseed-app'])).toHaveLength(2);
 });
 
 /** What the manual's code takes for granted. */
