@@ -15,6 +15,10 @@ export function yardsticks(): Promise<string> {
   return condaPrograms('yardsticks', ['awscli=2.36.47', 'time'], { withDependencies: true });
 }
 
+export function actionlint(): Promise<string> {
+  return condaPrograms('actionlint', ['actionlint=1.7.12']);
+}
+
 export function cfnLint(): Promise<string> {
   return condaPrograms('cfn-lint', ['cfn-lint=1.47.1'], { withDependencies: true });
 }
