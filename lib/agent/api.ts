@@ -8,7 +8,7 @@ import { fact } from './node';
 /** EC2 replaces an instance's credentials at least five minutes before they expire, and a token dies with them. */
 const TOKEN_LIFETIME_MS = 4 * 60_000;
 
-/** An object may have a megabyte. */
+/** Pages are small, since one object may have a megabyte. */
 const PAGE_SIZE = 100;
 
 export const FIELD_MANAGER = 'kubeseed';
@@ -26,7 +26,10 @@ export async function kubernetes<Answer>(
   return (path.startsWith('/api') ? JSON.parse(answer) : answer) as Answer;
 }
 
-/** What `pick` takes from each object of a collection, which is read in pages. Its parameter gives their type. */
+/**
+ * Lists a collection in pages, and keeps only what `pick` takes from each object. The type of `pick`'s parameter is
+ * that of the objects.
+ */
 export async function listAll<Picked>(
   access: ApiAccess,
   path: string,
@@ -48,13 +51,13 @@ export async function applyObject(access: ApiAccess, path: string, document: str
   const settings = await settingsFor(access, 'PATCH', 'application/apply-patch+yaml', document);
   const url = new URL(access.server + path);
   for (const [name, value] of Object.entries(APPLY_OPTIONS)) url.searchParams.set(name, value);
-  // A webhook may take 30 seconds.
+  // The timeout is long, because an admission webhook may take 30 seconds.
   await call(url.href, { ...settings, signal: AbortSignal.timeout(40_000) }, document);
 }
 
 async function settingsFor(access: ApiAccess, method: string, type: string, body?: object | string) {
   const headers: Record<string, string> = { 'content-type': type };
-  // Node.js sends the body of a DELETE only with this.
+  // Node.js sends the body of a DELETE only if its length is given.
   if (body && method === 'DELETE') headers['transfer-encoding'] = 'chunked';
   if ('clusterId' in access) headers.authorization = `Bearer ${await instanceToken(access.clusterId)}`;
   const tls = 'clusterId' in access ? { ca: readFileSync(access.authority) } : mutualTls(access);

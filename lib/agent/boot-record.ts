@@ -18,15 +18,15 @@ const UNITS: Partial<Record<Step, string>> = { volume: 'etcd', member: 'etcd', e
 export interface Failure {
   readonly step: Step;
   readonly reason: string;
-  /** The log that shows it, if that is not the one of what the step waits for. */
+  /** The log that shows the failure, if that is not the log of the program that the step waits for. */
   readonly log?: string;
 }
 
 let writing = Promise.resolve();
 
-/** Leaves the story of this boot in the store. A store that is down holds the boot up only briefly. */
+/** Writes this boot's steps and outcome to the store. A store that is down holds the boot up only briefly. */
 export function recordBoot(folder: string, outcome: BootRecord['outcome'], failure?: Failure) {
-  // One after another, so that the last word stands.
+  // The writes go one after another, so that an earlier outcome cannot overwrite a later one.
   writing = writing
     .then(() => write(folder, outcome, failure))
     .catch((error: unknown) => console.log(`kubeseed: the boot is not recorded: ${describe(error)}`));

@@ -9,7 +9,7 @@ import type { Step } from './steps';
 
 const POLL_MS = 3000;
 const EXITS = 3;
-/** systemd restarts a unit within seconds, and a fault may pass in that time. */
+/** The exits have to span this long. systemd restarts a unit within seconds, and a fault may pass in that time. */
 const SPAN_MS = 20_000;
 
 /** Errors that only say that something else is not there yet: a peer, the API, or a right that IAM has yet to spread. */
@@ -54,7 +54,10 @@ export async function firstCrashLoop(config: AgentConfig, signal: AbortSignal): 
   }
 }
 
-/** Only our own, in the order in which they need each other. The boot does not wait for the user's. */
+/**
+ * The components to watch, in the order in which they need each other. The user's are left out, since the boot does not
+ * wait for them.
+ */
 function componentsOf({ member, etcd, login, controllers = [] }: AgentConfig): Component[] {
   const unit = (name: string, step: Step): Component => ({ name, step, exits: () => unitExits(name) });
   const pod = (name: string, step: Step): Component => ({ name, step, exits: () => podExits(name) });
@@ -71,7 +74,8 @@ function componentsOf({ member, etcd, login, controllers = [] }: AgentConfig): C
 async function unitExits(unit: string) {
   const count = Number(await run('systemctl', 'show', '--value', '--property=NRestarts', unit).catch(() => 0));
   if (count === 0) return { count, log: '' };
-  // What follows systemd's note of the last restart is of the next run, and its notes of the exit name no cause.
+  // The log is cut at systemd's note of the last restart, since what follows belongs to the next run. systemd's notes
+  // of the exit are dropped, since they name no cause.
   const log = await unitLog(unit, 1000);
   const ended = log.slice(0, log.lastIndexOf(`${unit}.service: Scheduled restart`));
   return { count, log: ended.replace(SYSTEMD_NOTES, '') };

@@ -1,4 +1,4 @@
-/** How a node with an API server goes, without failing a request. */
+/** Takes a node with an API server out of service without failing a request. */
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe } from '../aws/errors';
@@ -14,11 +14,12 @@ const EXIT_PATIENCE_MS = 25_000;
 const report = (error: unknown) => console.log(`kubeseed: while draining: ${describe(error)}`);
 
 /**
- * It runs after kubelet has stopped, and before etcd and the containers do. The authenticator is among those, so it
- * outlives the API server, whose clients would otherwise get 401.
+ * Drains the node as it shuts down. This runs after kubelet has stopped, and before etcd and the containers do. So the
+ * authenticator outlives the API server, whose clients would otherwise get 401.
  */
 export async function drainAtShutdown(config: AgentConfig): Promise<void> {
-  // First, because nobody knows how long EC2 allows for a shutdown, and an election stalls every write.
+  // etcd's leadership is handed over first, because nobody knows how long EC2 allows for a shutdown, and an election
+  // stalls every write.
   await resign(config);
   await leave(config);
   await stopServers(config);
@@ -27,12 +28,12 @@ export async function drainAtShutdown(config: AgentConfig): Promise<void> {
 }
 
 /**
- * For a node that its lifecycle hook is holding, or that a shrinking removes. What a rollout has done already takes no
- * time again.
+ * Drains a node that its lifecycle hook is holding, or that a shrinking removes. If a rollout has drained it already,
+ * there is no second wait.
  */
 export async function drainBeforeTermination(config: AgentConfig): Promise<void> {
   await leave(config);
-  // Or it would start the servers again.
+  // kubelet stops first, or it would start the servers again.
   await run('systemctl', 'stop', 'kubelet.service').catch(report);
   await stopServers(config);
 }

@@ -36,7 +36,10 @@ export function hasData(): boolean {
   return existsSync(log) && readdirSync(log).some((file) => file.endsWith('.wal'));
 }
 
-/** Only while etcd is stopped. It leaves the member blank, and gives back where its data now lies. */
+/**
+ * Moves the member's data away, which leaves the member blank, and gives back where the data now lies. etcd has to be
+ * stopped.
+ */
 export function setDataAside(): string {
   const folder = folderOf('removed', backupId(new Date()));
   renameSync(DATA, folder);
@@ -92,7 +95,7 @@ export function hasCommittedData(): boolean {
   return idsAt('committed').length > 0;
 }
 
-/** Only while etcd is stopped. */
+/** Puts the data of a committed restore in the place of the member's own. etcd has to be stopped. */
 export function takeCommittedData(): void {
   for (const id of idsAt('committed')) {
     if (existsSync(DATA)) renameSync(DATA, folderOf('replaced', id));

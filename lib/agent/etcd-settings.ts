@@ -8,7 +8,7 @@ const GIB = 2 ** 30;
 const ETCD_DEFAULT_QUOTA = 2 * GIB;
 const MOST_ADVISED_QUOTA = 8 * GIB;
 
-/** How etcd is to start. It ignores both once it has data. */
+/** Whether etcd founds a cluster or joins one, and with which members. etcd ignores both once it has data. */
 export interface Start {
   readonly state: 'new' | 'existing';
   readonly members: readonly { readonly name: string; readonly peerUrl: string }[];
@@ -28,8 +28,8 @@ export function hasStartedSinceBoot(): boolean {
 }
 
 /**
- * A quarter of the volume, which also has to hold etcd's log and the copies that defragmenting and restoring make.
- * A small volume keeps etcd's default for as long as that is no more than half of it.
+ * etcd's quota is a quarter of the volume, which also has to hold etcd's log and the copies that defragmenting and
+ * restoring make. A small volume keeps etcd's default quota, up to half of the volume.
  */
 export function quotaFor(volumeBytes: number): number {
   const least = Math.min(ETCD_DEFAULT_QUOTA, volumeBytes / 2);

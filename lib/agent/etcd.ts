@@ -8,7 +8,7 @@ export const OWN_MEMBER = etcdClientUrl('127.0.0.1');
 export interface Member {
   readonly ID: string;
   readonly peerURLs: string[];
-  /** A member that has never run has neither. */
+  /** A member that has never run has neither a name nor client URLs. */
   readonly name?: string;
   readonly clientURLs?: string[];
   readonly isLearner?: boolean;
@@ -108,7 +108,7 @@ export class Etcd {
     });
   }
 
-  /** This member answers nothing until it is done. */
+  /** Gives the database's free space back to the disk. This member answers nothing until that is done. */
   async defragment(): Promise<void> {
     await this.post('maintenance/defragment', {}, REWRITE_PATIENCE_MS);
   }
@@ -120,7 +120,10 @@ export class Etcd {
   }
 }
 
-/** Without this, stopping the leader stalls writes until the others have noticed and held an election. */
+/**
+ * Makes a peer the leader, if this member leads. Otherwise stopping the leader stalls writes until the others have
+ * noticed and held an election.
+ */
 export async function handOverLeadership(own: Etcd, peers: Etcd[]): Promise<void> {
   const { id, leader } = await own.status();
   if (id !== leader || peers.length === 0) return;

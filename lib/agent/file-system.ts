@@ -10,7 +10,8 @@ const NOTHING_FOUND = 2;
 
 /** Formats a device only if it is provably blank. Zeros prove nothing: a new encrypted volume reads as noise. */
 export async function ensureFileSystem(device: string): Promise<void> {
-  // Read first, because blkid answers a device that it cannot read just as it answers a blank one.
+  // The device is read before blkid runs, because blkid answers for a device that it cannot read just as for a blank
+  // one.
   const wasOurs = await hasSpareSuperblock(device);
   const signatures = await run('blkid', '--probe', '--output', 'export', device).catch((error: unknown) => {
     if (error instanceof CommandError && error.exitCode === NOTHING_FOUND) return '';
@@ -30,7 +31,7 @@ export async function ensureFileSystem(device: string): Promise<void> {
   await run('mkfs.ext4', '-q', '-b', String(BLOCK_BYTES), '-L', LABEL, device);
 }
 
-/** It works on a mounted file system, and does nothing to one that fills its device. */
+/** Grows a file system to fill its device. It may be mounted, and nothing happens if it fills the device already. */
 export async function growFileSystem(device: string): Promise<void> {
   await run('resize2fs', device);
 }

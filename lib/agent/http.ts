@@ -7,7 +7,7 @@ export class HttpError extends Error {
   constructor(
     url: string,
     readonly status: number,
-    /** In the server's own words, whole. */
+    /** The server's own message, at its full length. */
     readonly reason: string,
   ) {
     super(`${url} answered ${status}: ${reason.slice(0, 200)}`);

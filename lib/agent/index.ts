@@ -1,10 +1,13 @@
-/** The agent: what a node does for itself once its files are in place. systemd runs one command at a time. */
+/**
+ * The agent: what a node does for itself once its files are in place. Each of its systemd units runs one of these
+ * commands.
+ */
 import type { AgentConfig } from '../protocol/agent-config';
 import { readConfig } from './node';
 
 type Command = (config: AgentConfig) => Promise<void>;
 
-// Several start side by side at boot, so each loads only what it uses.
+// Several commands start side by side at boot, so each loads only the code that it uses.
 const COMMANDS: Partial<Record<string, () => Promise<Command>>> = {
   member: async () => (await import('./member.js')).prepareMember,
   images: async () => (await import('./images.js')).ensureImages,

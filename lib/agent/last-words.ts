@@ -25,7 +25,9 @@ export function fatalErrorIn(log: string): string | undefined {
   return fatal && messageOf(fatal);
 }
 
-/** For a run that is known to have ended. Not every program marks the error that it exits with. */
+/**
+ * The error that ended a run, or else the run's last line, since not every program marks the error that it exits with.
+ */
 export function lastWordsIn(log: string): string {
   return fatalErrorIn(log) ?? (messageOf(lastLine(log.replace(RUNNERS_NOTE, ''))) || 'it exits without a word');
 }
@@ -40,7 +42,7 @@ function etcdError(line: string): string | undefined {
   return line.startsWith('{') ? parts.join(': ') : undefined;
 }
 
-/** Throws an error about a static pod: with its own last words if it has crashed, and else as it is. */
+/** Throws an error about a static pod. If the pod has crashed, its own last error takes the place of the given one. */
 export function blame(pod: string, error: unknown): never {
   throw new Error(`${pod}: ${fatalErrorIn(podExits(pod).log) ?? (error as Error).message}`);
 }

@@ -14,7 +14,10 @@ import { step } from './steps';
 
 const INTERVAL_MS = 3000;
 
-/** Waits until this node is to go, drains it, and lets it go. If that takes too long, the hook times out. */
+/**
+ * Waits until this node is to be terminated, drains it, and completes the lifecycle hook. If the drain takes too long,
+ * the hook times out.
+ */
 export async function lifecycle(config: AgentConfig): Promise<void> {
   const metadata = new MetadataService({ ec2MetadataV1Disabled: true });
   const read = (path: string) => metadata.request(`latest/meta-data/${path}`, {}).catch(() => '');
@@ -23,7 +26,8 @@ export async function lifecycle(config: AgentConfig): Promise<void> {
   while (!(await isTerminating()) && !(await read('spot/instance-action'))) await sleep(INTERVAL_MS);
   await step('drain', () => (config.targets ? drainBeforeTermination(config) : drainNode(config.api)));
   while (!(await isTerminating())) await sleep(INTERVAL_MS);
-  // A shipper that is stopped first sends what it has, within a bounded time. Its successor sends what comes later.
+  // Restarting the log shipper makes it send what it has, within a bounded time. The new shipper sends what comes
+  // later.
   if (config.logs)
     await run('systemctl', 'try-restart', SHIPPER_UNIT).catch((error: unknown) =>
       console.log(`kubeseed: ${describe(error)}`),
@@ -38,7 +42,10 @@ export function holdsUpDrain({ metadata, status }: Pod): boolean {
   return !hasEnded({ status }) || Boolean(metadata.deletionGracePeriodSeconds);
 }
 
-/** It throws until the node is empty. A kubelet's identity may cordon its own Node and evict its own pods. */
+/**
+ * Cordons the node and evicts its pods, and throws until the node is empty. A kubelet's identity has the right to both,
+ * for its own Node.
+ */
 async function drainNode(api: ApiAccess): Promise<void> {
   await kubernetes(api, ownNode(), 'PATCH', { spec: { unschedulable: true } }).catch(unless(404));
   const pods = (await ownPods(api)).filter(holdsUpDrain);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type Master, MEMBERS_FILE } from '../protocol/members';
 import { fact } from './node';
 
-/** In the order of their slots. The list is read each time, because it changes while the agent runs. */
+/** The masters, in the order of their slots. The list is read each time, because it changes while the agent runs. */
 export function allMasters(): Master[] {
   return JSON.parse(readFileSync(MEMBERS_FILE, 'utf8')) as Master[];
 }

@@ -19,7 +19,8 @@ export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): 
   await mountVolume(member.volumeId);
 
   await step('member', async () => {
-    // A removed member exits as soon as it starts, so a boot need not wait for the peers' answer.
+    // Only a restart asks whether this member was removed. A removed member exits as soon as it starts, so a boot need
+    // not wait for the peers' answer.
     if (hasData() && hasStartedSinceBoot()) await forgetIfRemoved(etcd);
     takeCommittedData();
     const start: Start = hasData()
@@ -30,7 +31,7 @@ export async function prepareMember({ member, etcd, sizesQuota }: AgentConfig): 
           ...(await Promise.all([findCluster(peersOf(etcd)), readRollout()])),
         );
     if (start.state === 'new') await inheritData(member);
-    // Only now, since the peers that have answered may be those of a restore that began meanwhile.
+    // This is checked last, since the peers that have answered may belong to a restore that began meanwhile.
     if (!hasData()) await expectNoRestore();
     writeEtcdSettings(start, sizesQuota ? quotaFor(await volumeBytes(member.volumeId)) : undefined);
   });
@@ -52,7 +53,10 @@ async function inheritData(member: MasterConfig['member']): Promise<void> {
   takeCommittedData();
 }
 
-/** A blank member that joined a restored cluster would then be set back to the snapshot, which etcd does not survive. */
+/**
+ * Throws while a restore is about to bring this member's data. A blank member that joined the restored cluster first
+ * would then be set back to the snapshot, which etcd does not survive.
+ */
 async function expectNoRestore(): Promise<void> {
   const pending = pendingRestores();
   if (pending.length === 0) return;
@@ -66,8 +70,9 @@ async function readRestoreOrder() {
 }
 
 /**
- * Once this master's first boot has succeeded, the cluster has existed, whatever its volumes hold today. A master that
- * a later deploy adds has a first boot too, and must never found a cluster of its own.
+ * Whether the cluster is still being founded. Once this master's first boot has succeeded, the cluster has existed,
+ * whatever its volumes hold today. A master that a later deploy adds has a first boot too, and must never found a
+ * cluster of its own.
  */
 async function isForming({ hasResized }: Rollout): Promise<boolean> {
   return !hasResized && /^CREATE_(IN_PROGRESS|FAILED)$/.test(await creationStatus());

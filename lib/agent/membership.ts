@@ -34,14 +34,15 @@ export function ownMemberIn({ members }: Cluster): Member | undefined {
 export async function joinAsLearner(cluster: Cluster, name: string, admitted: readonly Master[]): Promise<Start> {
   expectAdmitted(admitted);
   const own = ownMemberIn(cluster);
-  // A member that has forgotten its votes must not come back as itself. One that never started has none to forget.
+  // A member that has lost its data has forgotten its votes, so it must be removed and join anew. One that never
+  // started has none to forget.
   if (own && !own.clientURLs?.length) return startAmong(cluster.members, name);
   if (own) await cluster.peer.remove(own);
 
   for (const learner of cluster.members.filter((member) => member.isLearner && member !== own)) {
     const master = admitted.find(({ address }) => hasAddress(learner, address));
     if (master) throw new Error(`masters join one at a time, and ${master.name} is still catching up`);
-    // A growth that was rolled back has left it, and etcd takes no second learner.
+    // A growth that was rolled back has left this learner behind, and etcd takes no second learner.
     await cluster.peer.remove(learner);
   }
   return startAmong(await cluster.peer.addLearner(etcdPeerUrl(fact('ADDRESS'))), name);
@@ -60,7 +61,7 @@ function startAmong(members: readonly Member[], ownName: string): Start {
 export async function promoteIfLearner(etcd: ClientFiles): Promise<void> {
   const own = await new Etcd(OWN_MEMBER, etcd).status().catch(() => undefined);
   if (!own?.isLearner) return;
-  // A learner answers no such request itself.
+  // A learner cannot promote itself, so a voting peer is asked.
   const cluster = await findCluster(peersOf(etcd));
   if (!cluster) throw new Error('this member is a learner, and no other has quorum');
   // A master that the rollout has removed must not get a vote, since its instance is about to go.

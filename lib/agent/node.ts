@@ -4,7 +4,10 @@ import type { AgentConfig } from '../protocol/agent-config';
 import { PATHS, PORTS } from '../protocol/conventions';
 
 export const RUN_FOLDER = '/run/kubeseed';
-/** The boot has an outcome. The seeder's watchdog, which reports for an agent that does not run, looks for it too. */
+/**
+ * This file exists once the boot's outcome has been reported. The seeder's watchdog, which reports for an agent that
+ * does not run, looks for it too.
+ */
 export const REPORTED = `${RUN_FOLDER}/reported`;
 
 type Fact =
@@ -21,7 +24,7 @@ type Fact =
   | 'STARTED'
   | 'DEADLINE';
 
-/** What the seeder wrote to the node's environment file. */
+/** A fact about this node, from the environment file that the seeder has written. */
 export function fact(name: Fact): string {
   const value = process.env[`KUBESEED_${name}`];
   if (value === undefined) throw new Error(`KUBESEED_${name} is not set. Run the agent through its systemd unit.`);
@@ -61,7 +64,10 @@ export function readConfig(): AgentConfig {
   return JSON.parse(readFileSync(PATHS.agentConfig, 'utf8')) as AgentConfig;
 }
 
-/** The processes that have an argument, leaving out the log wrapper, which has its child's, and those of a trial. */
+/**
+ * The IDs of the processes that have a command-line argument. It leaves out the log wrapper, which has its child's
+ * arguments, and the processes of a trial.
+ */
 export function processesWith(argument: string): number[] {
   const network = readlinkSync('/proc/self/ns/net');
   const pids = readdirSync('/proc').map(Number).filter(Boolean);

@@ -12,7 +12,7 @@ export async function prepare(config: AgentConfig): Promise<void> {
   const joinQuorum = async (access: NonNullable<AgentConfig['etcd']>) => {
     if (member) await promoteIfLearner(access);
     await expectQuorum(access);
-    // etcd may have come up only between the two.
+    // etcd may have come up only after the first attempt to promote it.
     if (member) await promoteIfLearner(access);
   };
   await Promise.all([ensureImages(config), etcd && step('etcd', () => joinQuorum(etcd))]);

@@ -20,11 +20,11 @@ const BOOTED = `${RUN_FOLDER}/booted`;
 
 /** Finishes the boot and reports it. At the deadline, or on a crash loop, it reports failure and keeps trying. */
 export async function ready(config: AgentConfig): Promise<void> {
-  // A restore runs it again, and that is no boot.
+  // A restore restarts this unit, and that must not be reported as a boot.
   if (existsSync(BOOTED)) return settle(config);
   const folder = folderOf(config);
   const timeLeft = Math.max(0, Number(fact('DEADLINE')) * 1000 - Date.now());
-  // For an instance that is gone before its boot has an outcome.
+  // An interim record shows how far the boot got, in case the instance is gone before the boot has an outcome.
   const interim = setTimeout(() => void recordBoot(folder, 'booting'), Math.min(timeLeft / 2, 10_000));
 
   const settled = settle(config).then(() => takeTraffic(config));
@@ -39,7 +39,10 @@ export async function ready(config: AgentConfig): Promise<void> {
   writeFileSync(BOOTED, '');
 }
 
-/** Undefined if the work ends in time, and before any component has turned out hopeless. */
+/**
+ * Waits for the work, and gives back why it has stalled or which component keeps crashing. It is undefined if the work
+ * ends in time.
+ */
 export function firstFailure(config: AgentConfig, work: Promise<void>, ms: number): Promise<Failure | undefined> {
   const watch = new AbortController();
   return Promise.race([
@@ -69,7 +72,10 @@ async function takeTraffic({ targets, isHeldAtLaunch }: AgentConfig): Promise<vo
   if (isHeldAtLaunch) await step('launch', async () => (await import('./scaling-group.js')).enterService());
 }
 
-/** The first step that has not ended. A unit of the user's that never finishes starting may be what holds it up. */
+/**
+ * Names the first step that has not ended. It adds any unit of the user's that is still starting, since that may be
+ * what holds the step up.
+ */
 async function whatStalls(): Promise<Failure> {
   const { name = 'node', reason = 'it has not finished' } = stepsSoFar().find(({ ended }) => !ended) ?? {};
   const jobs = await run('systemctl', 'list-jobs', '--no-legend').catch(() => '');
@@ -80,7 +86,7 @@ async function whatStalls(): Promise<Failure> {
 
 async function reportFailure(config: AgentConfig, failure: Failure): Promise<void> {
   console.log(`kubeseed: BOOT FAILED at step ${failure.step}: ${failure.reason}`);
-  // First, because the signal starts the rollback that ends this instance.
+  // The record is written first, because the signal starts the rollback that ends this instance.
   await recordBoot(folderOf(config), 'failed', failure);
   await signalFailure(failure.step, failure.reason);
   if (!config.isHeldAtLaunch) return;

@@ -30,14 +30,20 @@ export async function completeHook({ group }: Place, hook: string, result: 'CONT
   await newClient().send(new CompleteLifecycleActionCommand({ ...action, LifecycleActionResult: result }));
 }
 
-/** Releases the launch hook, which after a reboot is long gone. It throws if that should be tried again. */
+/**
+ * Completes the launch hook, so that the node enters service. After a reboot there is no hook to complete. It throws if
+ * it should be tried again.
+ */
 export async function enterService(): Promise<void> {
   const place = await ownPlace();
   if (place.state === 'Pending') throw new Error('the launch hook has not begun');
   if (place.state === HELD_AT_LAUNCH) await completeHook(place, LAUNCH_HOOK, 'CONTINUE');
 }
 
-/** Has a new node that failed terminated. By itself, a refresh would go on launching others like it for an hour. */
+/**
+ * Has Auto Scaling terminate this new node, and cancels the instance refresh. The refresh would otherwise go on
+ * launching others like it for an hour.
+ */
 export async function abandonLaunch(): Promise<void> {
   const place = await ownPlace();
   if (place.state !== HELD_AT_LAUNCH) return;
@@ -52,7 +58,8 @@ async function cancelOwnRefresh({ group: AutoScalingGroupName }: Place): Promise
   const client = newClient();
   const command = new DescribeInstanceRefreshesCommand({ AutoScalingGroupName, MaxRecords: 1 });
   const [{ Status, StartTime } = {}] = (await client.send(command)).InstanceRefreshes ?? [];
-  // One that began after this boot is the rollback, which another node's failure has set off.
+  // A refresh that began after this boot is the rollback that another node's failure has set off, and must not be
+  // cancelled.
   const isOwn = StartTime && StartTime.getTime() < (Number(fact('STARTED')) + 1) * 1000;
   if (Status === 'InProgress' && isOwn) await client.send(new CancelInstanceRefreshCommand({ AutoScalingGroupName }));
 }

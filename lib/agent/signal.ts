@@ -16,7 +16,10 @@ export function signalSuccess(): Promise<void> {
   return signal('SUCCESS', [fact('INSTANCE_ID')]);
 }
 
-/** CloudFormation shows a signal's ID and nothing else, so the first signal's ID is the reason. A group only counts the second. */
+/**
+ * Signals a failure twice. CloudFormation shows nothing of a signal but its ID, so the first signal has the reason as
+ * its ID. The second has the instance's ID, which is all that an Auto Scaling group counts.
+ */
 export async function signalFailure(step: string, reason: string): Promise<void> {
   const id = fact('INSTANCE_ID');
   const prefix = `${id} ${step} `;
@@ -55,7 +58,7 @@ export async function creationStatus(): Promise<string> {
     StackName: fact('STACK'),
     LogicalResourceId: fact('CREATION_WAIT'),
   });
-  // It throws until the wait has begun, which is a reason to ask again.
+  // This throws until the wait has begun, and the caller then asks again.
   const { StackResourceDetail } = await new CloudFormationClient(clientSettings('cloudformation')).send(command);
   return required(StackResourceDetail?.ResourceStatus, 'The status of the wait condition');
 }

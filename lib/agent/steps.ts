@@ -1,4 +1,7 @@
-/** A boot's steps run in several processes. Each leaves its state in a file, so that one of them can tell the story. */
+/**
+ * A boot's steps run in several processes. Each step leaves its state in a file, so that one process can report on all
+ * of them.
+ */
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RUN_FOLDER } from './node';
@@ -52,7 +55,7 @@ export async function step(name: Step, attempt: () => Promise<unknown>): Promise
   console.log(`kubeseed: step ${name} is done`);
 }
 
-/** The first one that has not ended is what holds the later ones up. */
+/** The steps that have begun, in their order. The first one that has not ended is what holds the later ones up. */
 export function stepsSoFar(): Progress[] {
   const files = STEPS.map((name) => `${FOLDER}/${name}`).filter(existsSync);
   return files.map((file) => JSON.parse(readFileSync(file, 'utf8')) as Progress);
@@ -61,7 +64,7 @@ export function stepsSoFar(): Progress[] {
 function save(progress: Progress): Progress {
   const file = `${FOLDER}/${progress.name}`;
   mkdirSync(FOLDER, { recursive: true });
-  // Another process may be reading, or writing.
+  // The file is replaced by a rename, because another process may be reading or writing it.
   const draft = `${file}.${process.pid}`;
   writeFileSync(draft, JSON.stringify(progress));
   renameSync(draft, file);

@@ -22,9 +22,11 @@ export async function sync(config: AgentConfig): Promise<void> {
 async function syncLiveFiles({ api, kubeletClientCertificate, kubeletCertificate }: AgentConfig): Promise<void> {
   // The login service follows the mappings. Every other live file is read again by whatever uses it.
   const followers = await Promise.all([
-    // The API server drops the connection on which it notices a new one. Let that be ours, and not a user's.
+    // The API server drops the connection on which it notices a new client certificate. We make that request, so that
+    // it is not a user's.
     follow(kubeletClientCertificate, () => kubernetes(api, `${ownNode()}/proxy/healthz`).catch(() => undefined)),
-    // Some releases keep serving the old one to a client that connects by address, as the API server does.
+    // Some releases of kubelet keep serving the old certificate to a client that connects by address, as the API server
+    // does.
     follow(kubeletCertificate, () => run('systemctl', '--no-block', 'try-restart', 'kubelet.service')),
   ]);
   await seeder('sync');

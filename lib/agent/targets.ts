@@ -16,7 +16,7 @@ const newClient = () => new ElasticLoadBalancingV2Client(clientSettings('elastic
 
 export type Targets = NonNullable<AgentConfig['targets']>;
 
-/** It exists from the start of a drain, and keeps the node from joining again. */
+/** This file exists from the start of a drain, and keeps the node from joining the load balancers again. */
 const LEAVING = `${RUN_FOLDER}/leaving`;
 
 interface Leaving {
@@ -49,7 +49,7 @@ export async function joinTargetGroups(targets: Targets, masters = allMasters())
   const own = fact('ADDRESS');
   for (const TargetGroupArn of targets.groupArns.split(',')) {
     await newClient().send(new RegisterTargetsCommand({ TargetGroupArn, Targets: [{ Id: own }] }));
-    // One that was only unwell registers again at its next sync.
+    // A node that was only unhealthy, and is not dead, registers again at its next sync.
     const dead = (await targetsOf(TargetGroupArn)).filter(
       ({ Id, state }) => state?.startsWith('unhealthy') && Id !== own && !masters.some(({ address }) => address === Id),
     );
@@ -88,7 +88,7 @@ export async function isHealthyTarget(targets: Targets): Promise<boolean> {
   return (await ownState(targets)) === 'healthy';
 }
 
-/** The next master may go only once this one takes its share of the traffic. */
+/** Throws until the load balancers send traffic to this node. Only then may the next master go. */
 export async function expectTraffic(targets: Targets): Promise<void> {
   const state = await ownState(targets);
   if (state === 'healthy') return;

@@ -25,23 +25,26 @@ import type { AwsCredentialIdentityProvider } from '@smithy/types';
 import { required } from '../required';
 import { atOnce, type Patience } from './retry';
 
-/** Without them, the SDK's usual settings hold. */
+/** A region and credentials. Without them, the SDK's usual settings hold. */
 export interface AwsSettings {
   readonly profile?: string;
   readonly region?: string;
   readonly credentials?: AwsCredentialIdentityProvider;
 }
 
-/** A group of one. A machine is a launch template's ID and version, with a colon between them. */
+/**
+ * The state of a master's Auto Scaling group. A machine is a launch template's ID and version, with a colon between
+ * them.
+ */
 export interface GroupState {
   readonly machine: string;
-  /** One that is being terminated does not count. */
+  /** The group's instance. One that is being terminated does not count. */
   readonly instance?: { readonly id: string; readonly machine: string };
 }
 
 /** The running cluster, as AWS sees it. */
 export class Fleet {
-  /** A rollout asks each second, so these keep their connections. */
+  /** These clients are kept, with their connections, because a rollout asks each second. */
   private readonly autoScaling: AutoScalingClient;
   private readonly balancers: ElasticLoadBalancingV2Client;
 
@@ -59,7 +62,7 @@ export class Fleet {
     return required(Stacks?.[0]?.StackStatus, `The status of the stack ${StackName}`);
   }
 
-  /** It throws until the resource's creation has begun. */
+  /** A resource's status. It throws until the resource's creation has begun. */
   async resourceStatus(StackName: string, LogicalResourceId: string): Promise<string | undefined> {
     const command = new DescribeStackResourceCommand({ StackName, LogicalResourceId });
     return (await new CloudFormationClient(this.settings).send(command)).StackResourceDetail?.ResourceStatus;
@@ -136,7 +139,7 @@ export class Fleet {
     await this.autoScaling.send(new UpdateAutoScalingGroupCommand({ AutoScalingGroupName, LaunchTemplate }));
   }
 
-  /** Its group launches a successor. */
+  /** Terminates an instance. Its group then launches a successor. */
   async terminate(InstanceId: string): Promise<void> {
     const request = { InstanceId, ShouldDecrementDesiredCapacity: false };
     await this.autoScaling.send(new TerminateInstanceInAutoScalingGroupCommand(request));

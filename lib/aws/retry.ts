@@ -5,7 +5,7 @@ import { isDenial } from './errors';
 const RIGHTS_SETTLE_MS = 120_000;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15_000;
-/** Left for a last try, and for reporting its error. */
+/** The time that is kept back for a last try, and for reporting its error. */
 const LAST_TRY_MS = 10_000;
 
 /** How to wait out a refusal that may pass. */
@@ -69,5 +69,8 @@ export async function retryFor<T>(
   }
 }
 
-/** A right that this very deploy granted can take long to reach a function that is warm: aws/aws-cdk#18237. */
+/**
+ * Tries a denied request again. A right that this very deploy granted can take long to reach a function that is warm:
+ * aws/aws-cdk#18237.
+ */
 export const whileRightsSettle: Patience = (request) => retryFor(RIGHTS_SETTLE_MS, isDenial, request);

@@ -99,7 +99,7 @@ export class S3Store implements Store {
       );
       return { bytes: await firstBytes(Body as Readable, most), tag: ETag };
     } catch (cause) {
-      // Only this means "absent". Taking a 403 for it would create a second CA.
+      // Only NoSuchKey means that the object is absent. Taking a 403 for that would create a second CA.
       if ((cause as Error).name === 'NoSuchKey') return undefined;
       throw new Error(`Cannot read ${Key} from the store`, { cause });
     }

@@ -73,8 +73,8 @@ export class Credentials {
   }
 
   /**
-   * A certificate for a lasting key, so that a node never sees one without the other. One of those already `issued` is
-   * kept if it still fits, because a new one has its readers reload or restart.
+   * Issues a certificate. Its key never changes, so a node never sees a certificate without its key. A certificate
+   * among those already `issued` is kept if it still fits, because a new one makes its readers reload or restart.
    */
   async leaf(key: string, leaf: Leaf, issued: readonly string[] = []): Promise<KeyPair> {
     const privateKey = await this.text(key, () => generateKey(leaf.keyType ?? 'ecdsa'));
@@ -84,14 +84,20 @@ export class Credentials {
     return { key: privateKey, certificate: (kept ?? fresh) + (await this.crossCertificates(leaf.authority)) };
   }
 
-  /** The same certificate each time, for one that is part of a revision: a rollback then finds the old digest. */
+  /**
+   * Issues a certificate once, and gives back the same one ever after. It is for a certificate that is part of a
+   * revision, so that a rollback finds the old digest.
+   */
   async lastingLeaf(key: string, leaf: Leaf): Promise<KeyPair> {
     const fresh = await this.leaf(key, leaf);
     const certificate = await this.text(`${key}.${sha256(JSON.stringify(leaf))}.crt`, () => fresh.certificate);
     return { key: fresh.key, certificate };
   }
 
-  /** The signer, as signed by each older generation. With these after it, a leaf passes with those who know no newer. */
+  /**
+   * The signing authority's certificate, as signed by each older generation. With these in its chain, a leaf is
+   * accepted by clients that trust only an older generation.
+   */
   private async crossCertificates(name: string): Promise<string> {
     const { signer, trusted } = await this.stateOfAuthority(name);
     const signedBy = (older: number) =>

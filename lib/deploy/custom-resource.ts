@@ -54,7 +54,7 @@ export async function respond(request: Request, outcome: Outcome, failure?: stri
   const body = JSON.stringify({ ...result, ...outcome, StackId, RequestId, LogicalResourceId });
 
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    // As bytes, fetch adds no Content-Type, which the presigned URL was not signed with.
+    // The body is sent as bytes, so that fetch adds no Content-Type. The presigned URL was signed without one.
     const options = { method: 'PUT', body: Buffer.from(body), signal: AbortSignal.timeout(5000) };
     if ((await fetch(url, options).catch(() => undefined))?.ok) return;
     await sleep(attempt * 200);

@@ -63,9 +63,9 @@ export function expectCopyable(uri: string, kind: string, storeBucket: string): 
 function fileFaults({ path, content, live }: SeedFile, entitlement: Entitlement): string[] {
   const faultOf = (secret: Placeholder): string | undefined => {
     if (!isInline(content)) return 'would be sent to where the file is fetched from';
-    // A leaf's key is worth what its certificate is, and leaves are judged by themselves.
+    // A leaf's key is worth only as much as its certificate, and certificates are judged separately.
     const isLeafKey = secret.kind === 'leaf-key';
-    // The mappings, and the add-ons of 0.1.0, become what others than the node can read.
+    // Other live sets, such as the mappings and the add-ons of 0.1.0, end up where others than the node can read them.
     if (live && !isKeySet(live) && !(isLeafKey && live === 'certificates')) return `may not be among the ${live}`;
     if (isLeafKey || matchesAny(`${secret.kind}:${secret.name}`, entitlement.secrets)) return undefined;
     return 'these nodes may not have';

@@ -29,7 +29,10 @@ async function guardRoll(before: RollGuardProperties, after: RollGuardProperties
   if (before.Revision !== after.Revision) refuse(await revisionRefusals(before, after, store));
 }
 
-/** It is judged even if the revision stays, because the IAM workers' mapping is a live file. */
+/**
+ * Refuses to lock out the workers that run. This is judged even if the revision stays, because the IAM workers' mapping
+ * is a live file.
+ */
 async function joinRefusals(before: RollGuardProperties, after: RollGuardProperties, store: Store) {
   const [old, next] = await Promise.all([joinsAdmitted(before, store), joinsAdmitted(after, store)]);
   if (old.every((join) => next.includes(join))) return [];

@@ -1,10 +1,10 @@
-/** Which resources have a revision. Pruning spares it until the last has let go. */
+/** Records which CloudFormation resources use a revision. Pruning spares a revision until the last of them has gone. */
 import { sha256 } from '../store/digest';
 import { keys } from '../store/keys';
 import type { Store } from '../store/store';
 import type { Request } from './custom-resource';
 
-/** Two resources can have one revision, as when a construct is renamed. */
+/** Names a resource. Two resources can use one revision, as when a construct is renamed. */
 export function holderOf({ StackId, LogicalResourceId }: Request): string {
   return sha256(`${StackId} ${LogicalResourceId}`);
 }

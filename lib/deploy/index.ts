@@ -1,4 +1,4 @@
-/** The Lambda functions: one behind the custom resources, the rollout's, two on schedules, and one for an emergency. */
+/** The Lambda functions: the custom resources' handler, the rollout, the healer, the scheduled jobs and break-glass. */
 import { S3Client } from '@aws-sdk/client-s3';
 import { Fleet } from '../aws/fleet';
 import { whileRightsSettle, within } from '../aws/retry';

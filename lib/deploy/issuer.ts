@@ -11,7 +11,9 @@ import type { Services } from './services';
 /** A new distribution's name takes a while to resolve, and a cache may hold an error or an older document. */
 const SERVED_WITHIN_MS = 10 * 60_000;
 
-/** IAM asks the issuer as the provider is created, so this ends only once the documents are really served. */
+/**
+ * Writes the documents, and waits until they are really served, because IAM asks the issuer as the provider is created.
+ */
 export async function publishIssuer({ Issuer, Folder }: IssuerProperties, { store, sources }: Services): Promise<void> {
   const documents = Object.entries(documentsOf(Issuer, await new Credentials(store).signingKeys('service-account')));
   for (const [path, document] of documents) await sources.putDocument(Folder + path, document);
@@ -28,7 +30,10 @@ export async function publishIssuer({ Issuer, Folder }: IssuerProperties, { stor
   }
 }
 
-/** In a bucket of the user's they stay: a cluster that was restored from this one has the same key. */
+/**
+ * Deletes the documents from our bucket. In a bucket of the user's they stay, since a cluster that was restored from
+ * this one has the same key.
+ */
 export async function withdrawIssuer({ Folder, IsOurs }: IssuerProperties, { sources }: Services): Promise<void> {
   if (IsOurs === 'true') for (const path of Object.values(ISSUER_PATHS)) await sources.deleteDocument(Folder + path);
 }

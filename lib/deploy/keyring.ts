@@ -15,7 +15,7 @@ export async function saveKeyring(store: Store, previous: Keyring, next: Keyring
   await store.update(keys.keyring, (bytes) => Promise.resolve(isCurrent(bytes) ? body : undefined));
 }
 
-/** It has to exist, since a node cannot tell a missing object from one that it may not read. */
+/** Creates the keyring if it is missing, since a node cannot tell a missing object from one that it may not read. */
 export async function openKeyring(store: Store, wish: RotationWish): Promise<void> {
   // The keys of a cluster from before there was a keyring are all of the first generation.
   const hasKeys = (await store.list(folders.authorities)).length > 0;

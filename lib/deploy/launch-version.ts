@@ -10,7 +10,7 @@ export async function firstVersionLike(
   { LaunchTemplate, LatestVersion }: LaunchVersionProperties,
   { store, sources }: Services,
 ): Promise<string> {
-  // From EC2 and not from the props, so that what an escape hatch or an aspect has changed counts too.
+  // The data comes from EC2 and not from the props, so that what an escape hatch or an aspect has changed counts too.
   const { UserData = '', ...rest } = await sources.launchData(LaunchTemplate, LatestVersion);
   const userData = withoutSeeder(Buffer.from(UserData, 'base64').toString());
   const question = ['launch-version', LaunchTemplate, JSON.stringify(rest), userData];

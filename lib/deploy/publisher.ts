@@ -28,7 +28,10 @@ import { withWorkerRoles } from './worker-roles';
 
 const CERTIFICATES = 'certificates';
 const FILES_AT_ONCE = 8;
-/** The other writers of a live set, the scheduled jobs and each group with a role of its own, write it once in a run. */
+/**
+ * A few attempts are enough. The other writers of a live set are the scheduled jobs and each group with a role of its
+ * own, and each writes it only once in a run.
+ */
 const LIVE_SET_ATTEMPTS = 5;
 
 /** Turns one slot's seed into objects in the store. */
@@ -99,8 +102,9 @@ export class Publisher {
   }
 
   /**
-   * The masters' live sets change only once their rollout has finished. A set that the running revision does not have
-   * is written before it, since the new revision cannot do without, and nothing reads it yet.
+   * Publishes the live sets that the running revision lacks. The masters' other live sets change only once their
+   * rollout has finished. A new set is written before it, since the new revision cannot do without the set, and nothing
+   * reads it yet.
    */
   async publishSetsNewSince(previous: string | undefined): Promise<void> {
     const { kind } = this.seed;
@@ -117,8 +121,9 @@ export class Publisher {
   }
 
   /**
-   * A copy of the masters' certificates, named by their paths. A node takes from it only what the set proper lacks, so
-   * a revision that adds or drops a certificate can run while that set is still the other revision's.
+   * The name of the spare set: a copy of the masters' certificates, named after their paths. A node takes from it only
+   * what the main set lacks. So a revision that adds or drops a certificate can run while the main set is still the
+   * other revision's.
    */
   private get spareSet(): string | undefined {
     const paths = this.seed.files.filter(({ live }) => live === CERTIFICATES).map(({ path }) => path);
@@ -127,7 +132,10 @@ export class Publisher {
     return `spare-${sha256(paths.sort().join('\n')).slice(0, 16)}/${CERTIFICATES}`;
   }
 
-  /** It writes only over what it has read, so a certificate that it keeps never undoes a renewal. */
+  /**
+   * Publishes one live set. The write is conditional on what was read, so a certificate that it keeps never undoes a
+   * renewal.
+   */
   private async publishLiveSet(set: string): Promise<void> {
     const { store } = this.services;
     const key = keys.liveSet(folderOf(this.seed), this.slot, set);
@@ -145,7 +153,7 @@ export class Publisher {
     throw new Error(`Something else keeps writing ${key}. Stop it, and deploy again.`);
   }
 
-  /** The spare set for the set proper, and the other way round. Each keeps the other's certificates. */
+  /** The spare set's counterpart is the main set, and the other way round. Each keeps the other's certificates. */
   private async counterpartOf(set: string): Promise<Buffer | undefined> {
     const other = set === CERTIFICATES ? this.spareSet : set === this.spareSet && CERTIFICATES;
     return other ? this.services.store.get(keys.liveSet(this.seed.kind, this.slot, other)) : undefined;

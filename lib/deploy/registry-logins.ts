@@ -1,6 +1,9 @@
 import { isMapping } from '../spec/data';
 
-/** kubelet passes over a `config.json` that it cannot use, and pulls without a login. The error quotes none of it. */
+/**
+ * Refuses a `config.json` that kubelet cannot use. kubelet would ignore it, and pull without a login. The error quotes
+ * none of the secret.
+ */
 export function expectRegistryLogins(secret: Buffer, arn: string): void {
   const logins = Object.values(authsIn(secret) ?? {});
   if (logins.length > 0 && logins.every(isLogin)) return;

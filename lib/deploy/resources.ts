@@ -38,7 +38,7 @@ import { admitWorkerRole, dismissWorkerRole } from './worker-roles';
 export async function handle(request: Request, services: Services): Promise<Outcome> {
   if (request.RequestType === 'Delete') {
     if (request.ResourceType === RESOURCE_TYPES.addon) await removeAddon(request, services);
-    // A role that stayed mapped would still be a node, so that failure has to show.
+    // A failure to remove a worker's role has to show, since a role that stayed mapped would still be a node.
     else if (request.ResourceType === RESOURCE_TYPES.workerRole)
       await dismissWorkerRole(services.store, request.PhysicalResourceId ?? NEVER_CREATED);
     // A store that is already gone must not block a stack's deletion.
@@ -120,7 +120,9 @@ export async function handle(request: Request, services: Services): Promise<Outc
   }
 }
 
-/** The orders have to exist, since a master cannot tell a missing object from one that it may not read. */
+/**
+ * Creates the orders if they are missing, since a master cannot tell a missing object from one that it may not read.
+ */
 async function openOrders({ RestoreFrom, Rotation = '{}' }: OriginProperties, services: Services): Promise<void> {
   const wish = JSON.parse(Rotation) as RotationWish;
   if (RestoreFrom) await restoreFrom(RestoreFrom, services, wish);

@@ -36,7 +36,7 @@ export async function restoreFrom(
   await putJson(store, keys.backup(backup.id), backup);
 
   await putJson(store, keys.origin, origin);
-  // Before the keys, so that none that it names can be missing from the copy.
+  // The keyring is read before the keys are copied, so that no key which it names can be missing from the copy.
   await inheritKeyring(store, await readKeyring(source), wish);
   for (const folder of [folders.authorities, folders.signingKeys, folders.secrets]) {
     const listed = await source.list(folder);

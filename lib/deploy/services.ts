@@ -30,7 +30,7 @@ export interface Services {
   readonly sources: Sources;
 }
 
-/** Asks the outside world once, and gives the same answer ever after, so that a rollback gets the old bytes. */
+/** Looks something up once, and gives the same answer ever after, so that a rollback gets the old bytes. */
 export function remember<T>(store: Store, question: string[], ask: () => Promise<T>): Promise<T> {
   return jsonOnce(store, keys.memo(sha256(JSON.stringify(question))), ask);
 }

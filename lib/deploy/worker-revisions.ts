@@ -6,7 +6,8 @@ import { StoredRevision } from './stored-revision';
 
 /** The workers' revisions that a stack has. A stack lets go of one only after its workers have been replaced. */
 export async function heldWorkerRevisions(store: Store): Promise<StoredRevision[]> {
-  // By their objects: a versioned bucket may go on listing a folder in which all are deleted.
+  // The objects are listed, and not their folders, because a versioned bucket may go on listing a folder in which all
+  // objects are deleted.
   const held = (await store.list(folders.holders)).map((key) => posix.basename(posix.dirname(key)));
   const owners = (await store.folders(folders.nodes)).filter((folder) => /^workers(\.|$)/.test(posix.basename(folder)));
   const listed = (await Promise.all(owners.map((folder) => store.list(`${folder}revisions/`)))).flat();

@@ -17,14 +17,20 @@ interface Configuration {
   readonly server: { readonly mapRoles: readonly { readonly roleARN: string; readonly username: string }[] };
 }
 
-/** It begins a file to which roles were added, and tells them from those of the control plane's stack. */
+/**
+ * This comment starts a file to which roles were added. It tells those roles from the ones of the control plane's
+ * stack.
+ */
 const HEADING = /^# The last (\d+) of mapRoles are the roles of worker groups\.\n/;
 const headingFor = (count: number) => `# The last ${count} of mapRoles are the roles of worker groups.\n`;
 
 /** The groups of a stack register side by side, and one that loses a race mostly finds its work done. */
 const ATTEMPTS = 10;
 
-/** Gives back the resource's physical ID. A new role has another, so the old one goes only once its nodes have. */
+/**
+ * Registers a role, and gives back the resource's physical ID. A new role has another ID, so CloudFormation deletes the
+ * old one only after its nodes have gone.
+ */
 export async function admitWorkerRole(store: Store, request: Request): Promise<string> {
   const { Group, RoleArn } = request.ResourceProperties as unknown as WorkerRoleProperties;
   const id = sha256(`${holderOf(request)} ${RoleArn}`);

@@ -107,7 +107,7 @@ export function leadingCertificate(text: string): string | undefined {
   return /^-----BEGIN CERTIFICATE-----\n[^-]+-----END CERTIFICATE-----\n/.exec(text)?.[0];
 }
 
-/** Of a certificate of ours, in milliseconds since 1970. */
+/** When a certificate of ours begins and ends, in milliseconds since 1970. */
 export function validityOf(certificate: string): { issued: number; expires: number } {
   const { notBefore, notAfter } = new x509.X509Certificate(certificate);
   return { issued: notBefore.getTime() + CLOCK_SKEW_MS, expires: notAfter.getTime() };

@@ -49,18 +49,23 @@ export interface AddonOrder {
   readonly id: string;
   /** In milliseconds since 1970. */
   readonly time: number;
-  /** The last one's revision is applied. An object stays for as long as the revision of any of them has it. */
+  /**
+   * The resources that hold the add-on. The revision of the last holder is applied, and an object stays for as long as
+   * the revision of any holder has it.
+   */
   readonly holders: readonly Holder[];
-  /** That last revision or, once no holder is left, the one to remove. */
+  /** The last holder's revision or, once no holder is left, the revision to remove. */
   readonly revision: string;
-  /** It takes back a deploy that failed, so nothing that was there before the add-on may be removed. */
+  /**
+   * The order undoes a deploy that failed, so the masters must not remove anything that was there before the add-on.
+   */
   readonly isUndo: boolean;
 }
 
 /** By the add-ons' names. */
 export type AddonOrders = Partial<Record<string, AddonOrder>>;
 
-/** With `keep` or `delete`, it says what becomes of an object that leaves its add-on. */
+/** An annotation, `keep` or `delete`, that says what becomes of an object when it leaves its add-on. */
 const ON_REMOVAL = 'kubeseed/on-removal';
 
 /** Deleting one of these deletes data, or objects that are not the add-on's. */

@@ -22,7 +22,7 @@ export interface LoginConfig extends ClientFiles {
   readonly liveSet: string;
 }
 
-/** What the agent reads from its seeded configuration. What a node does not do is left out. */
+/** The agent's configuration, as it is seeded. The fields for jobs that a node does not have are left out. */
 export interface AgentConfig {
   kind: string;
   /** The name of a group of workers that has folders of its own in the store. */
@@ -64,7 +64,7 @@ export interface AgentConfig {
   logs?: readonly ShippedLog[];
 }
 
-/** Of a node that runs an API server. */
+/** The configuration of a node that runs an API server. */
 export type ServerConfig = AgentConfig & Required<Pick<AgentConfig, 'etcd'>>;
 
 export type MasterConfig = ServerConfig & Required<Pick<AgentConfig, 'member' | 'clusterTag' | 'kubernetesVersion'>>;

@@ -22,7 +22,10 @@ export function inline(value: string): Content {
   return isDeployTime(value) ? text(value) : bytes(value);
 }
 
-/** A user's YAML as it was written. Where a program would not read that text as we have, it is written anew. */
+/**
+ * A user's YAML as it was written. If a program would read that text differently than we have, the YAML is serialized
+ * anew.
+ */
 export function usersYaml(source: ParsedYaml & { readonly text: string }): Content {
   return isPortable(source) ? bytes(source.text) : yaml(...source.values);
 }
@@ -49,7 +52,7 @@ export function textOf(content: Content): string | undefined {
   return isInline(content) ? decodeText(bytesOf(content)) : undefined;
 }
 
-/** The content as a program sees it that knows only UTF-8, and takes a BOM or a lone CR for what it is. */
+/** The content as seen by a program that knows only UTF-8, and does not strip a BOM or convert a lone CR. */
 export function rawTextOf(content: Content): string | undefined {
   return isInline(content) ? bytesOf(content).toString() : undefined;
 }
@@ -66,13 +69,13 @@ export function parseContent(content: Content): readonly unknown[] | YamlError |
   return reading instanceof YamlError ? reading : reading.values;
 }
 
-/** What some readers would make of the content otherwise than `parseContent` does. */
+/** The places where some readers would understand the content differently than `parseContent` does. */
 export function remarksOn(content: Content): readonly Remark[] {
   const reading = isInline(content) && content.kind !== 'yaml' ? read(content) : undefined;
   return reading && !(reading instanceof YamlError) ? reading.remarks : [];
 }
 
-/** The first document, if there is one to be had. */
+/** The content's first document, if it can be parsed. */
 export function documentOf(content: Content): unknown {
   const documents = parseContent(content);
   return documents instanceof YamlError ? undefined : documents?.[0];

@@ -29,7 +29,10 @@ export const PATHS = {
   programs: '/etc/kubeseed/programs.json',
 };
 
-/** The agent's runtime, script, configuration and units. A worker takes a change of these in place. */
+/**
+ * Whether a path is the agent's runtime, script, configuration or one of its units. A worker takes a change of these in
+ * place.
+ */
 export function isAgentsOwn(path: string): boolean {
   const own = [PATHS.agentRuntime, PATHS.agentScript, PATHS.agentConfig, PATHS.programs];
   return own.includes(path) || /^\/etc\/systemd\/system\/kubeseed-[\w-]+\.(service|timer|socket)$/.test(path);
@@ -136,7 +139,10 @@ export function masterSlots(count: number): { name: string; address: string }[] 
   }));
 }
 
-/** By these, the deploy's guard tells from a stored revision how its nodes join, or admit. */
+/**
+ * The deploy's guard looks for these in a stored revision, to tell how its workers join or which joins its masters
+ * admit.
+ */
 export const TOKEN_SECRET_NAME = 'bootstrap-token-worker';
 export const WORKER_KUBECONFIGS = {
   iam: '/etc/kubernetes/kubelet-iam.conf',

@@ -4,7 +4,10 @@ import type { KeyRotation, RotationOptions } from '../spec/options';
 export type RotatedName = keyof RotationOptions;
 export type Wanted = Required<KeyRotation>;
 
-/** It lacks the encryption key of a cluster that has a configuration of its own. */
+/**
+ * The rotation that the options ask for. It has no entry for the encryption key if the cluster has an encryption
+ * configuration of the user's.
+ */
 export type RotationWish = Partial<Record<RotatedName, Wanted>>;
 
 export const FIRST_GENERATION: Wanted = { generation: 1, dropOld: false };
@@ -22,7 +25,10 @@ export function validGenerations({ generation, dropOld }: Wanted): number[] {
   return dropOld || generation === 1 ? [generation] : [generation, generation - 1];
 }
 
-/** The first generation of everything has the plain name that it had before there was a second. */
+/**
+ * A name with its generation. The first generation has no number, so that clusters that have never rotated keep their
+ * names.
+ */
 export function numbered(name: string, generation: number, separator = '.'): string {
   return generation === 1 ? name : `${name}${separator}${generation}`;
 }

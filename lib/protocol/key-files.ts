@@ -2,9 +2,12 @@
 import { PATHS } from './conventions';
 import type { KeyName } from './keyring';
 
-/** The live sets that follow the keyring. Unlike other live files, theirs are read only as a program starts. */
+/** The live sets that follow the keyring. Unlike other live files, their files are read only when a program starts. */
 export const KEYS_SET = 'keys';
-/** A file of the user's can take the place of either, so each has a set that a revision can do without. */
+/**
+ * A file of the user's can replace the encryption configuration or the static tokens, so each has a live set that a
+ * revision can leave out.
+ */
 export const ENCRYPTION_SET = 'encryption';
 export const WEBHOOK_SET = 'webhook';
 

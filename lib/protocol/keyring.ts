@@ -7,14 +7,18 @@ export const KEY_NAMES = ['clusterCa', 'etcdCa', 'frontProxyCa', 'serviceAccount
 export type KeyName = (typeof KEY_NAMES)[number];
 
 /**
- * Every node takes a step before any takes the next. `trust` adds the new generation beside the old, and `sign` puts it
- * to use. `convert` makes again what the old one has made, and `drop` ends the trust in that.
+ * The steps of a rotation. Every node takes a step before any takes the next. `trust` adds the new generation beside
+ * the old one, `sign` puts it to use, `convert` signs or encrypts again what the old one has made, and `drop` stops
+ * trusting the old one.
  */
 export const STEPS = ['trust', 'sign', 'convert', 'drop'] as const;
 export type RotationStep = (typeof STEPS)[number];
 
 export interface KeyState {
-  /** The `generation` of the options that the newest stands for. In a restored cluster the two may differ. */
+  /**
+   * The `generation` in the options that the newest trusted generation stands for. In a restored cluster the two
+   * numbers may differ.
+   */
   readonly asked: number;
   readonly signer: number;
   /** The newest first. */
@@ -54,7 +58,7 @@ export function mapKeys(stateOf: (name: KeyName) => KeyState): Keyring['keys'] {
   return Object.fromEntries(KEY_NAMES.map((name) => [name, stateOf(name)])) as Keyring['keys'];
 }
 
-/** What a store that has no keyring stands for. */
+/** The keyring of a store that has none. */
 export const FIRST_KEYRING: Keyring = {
   serial: 0,
   changed: 0,

@@ -1,7 +1,7 @@
 /** Where one kind of machine is launched. */
 export interface Placement {
   readonly InstanceType: string;
-  /** A zone that offers any of these serves as well. */
+  /** Other instance types of the group. A zone that offers any of them is good enough. */
   readonly OtherTypes?: readonly string[];
   readonly Zones: readonly string[];
   /**
@@ -15,7 +15,7 @@ export function typesOf({ InstanceType, OtherTypes = [] }: Placement): string[] 
   return [InstanceType, ...OtherTypes];
 }
 
-/** What the zones that offer one of the types leave wanting, if anything. */
+/** Why too few zones offer one of the types, or undefined if enough do. */
 export function shortfallOf(placement: Placement, offering: readonly string[]) {
   const { InstanceType, OtherTypes, Zones, Needs } = placement;
   const lacking = Zones.filter((zone) => !offering.includes(zone));

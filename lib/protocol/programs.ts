@@ -16,7 +16,7 @@ export interface PodReader extends Reader {
 export interface Programs {
   readonly units: readonly Reader[];
   readonly pods: readonly PodReader[];
-  /** As kubelet's flags have them. kubelet applies them only when it registers its Node. */
+  /** The labels in kubelet's flags. kubelet applies them only when it registers its Node. */
   readonly labels: readonly string[];
   readonly taints: readonly string[];
 }

@@ -26,7 +26,9 @@ export const RESOURCE_TYPES = {
 
 export interface AuthorityProperties {
   readonly Name: string;
-  /** It only has the certificates read again when a rotation changes them. */
+  /**
+   * The handler does not read this. It changes with a rotation, so that CloudFormation asks for the certificates again.
+   */
   readonly Generations?: string;
 }
 
@@ -34,11 +36,11 @@ export interface MachineImageProperties {
   /** An AMI ID, or the name of an SSM parameter. */
   readonly Image: string;
   readonly Architecture: string;
-  /** The templates of 0.1.0 have none. */
+  /** Absent in the templates of version 0.1.0. */
   readonly Placement?: Placement;
 }
 
-/** Of a revision, and of the live files beside it. */
+/** The properties of the resource that publishes a revision, and the live files beside it. */
 export interface SeedProperties {
   /** The S3 URI of the asset that holds the seed. */
   readonly Seed: string;
@@ -51,13 +53,13 @@ export interface SeedProperties {
 
 export interface AddonProperties extends Pick<SeedProperties, 'Seed' | 'Values'> {
   readonly Name: string;
-  /** How long the masters may take over it. */
+  /** How long the masters may take to apply the add-on. */
   readonly PatienceSeconds: string;
   /** `true` in the control plane's own stack, whose deletion leaves the objects with the etcd volumes. */
   readonly GoesWithCluster: string;
 }
 
-/** Of the two documents by which STS verifies a pod's token. */
+/** The properties of the resource that publishes the two documents by which STS verifies a pod's token. */
 export interface IssuerProperties {
   readonly Issuer: string;
   /** The S3 URI of the folder that is served at that URL. */

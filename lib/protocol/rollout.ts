@@ -21,14 +21,14 @@ export interface Slot extends Master {
   readonly group: string;
   readonly from: Target;
   readonly to: Target;
-  /** What its group is to launch just now. */
+  /** The launch template version that the master's group is to launch at present. */
   readonly machine: string;
-  /** It was down when the rollout began. */
+  /** The master was down when the rollout began. */
   readonly wasDown?: boolean;
-  /** The rollout has broken it or lost sight of it, and will replace it unless it turns out healthy. */
+  /** The rollout has broken the master or lost sight of it, and will replace it unless it turns out healthy. */
   readonly isSuspect?: boolean;
   readonly suspicions?: number;
-  /** An earlier rollout has drained or removed it. It comes back by itself, and is waited for. */
+  /** An earlier rollout has drained or removed the master. It comes back by itself, so the rollout waits for it. */
   readonly isReturning?: boolean;
 }
 
@@ -47,24 +47,27 @@ export interface Step {
    */
   readonly action: 'try' | 'switch' | 'leave' | 'replace' | 'remove';
   readonly slot: string;
-  /** The instance that it is for. A slot that is empty has none. */
+  /** The instance that the step is for. Absent if the slot has none. */
   readonly instance?: string;
   readonly target: Target;
   /** What the slot was assigned before, should the step be called off. */
   readonly before: Target;
   /** The slots that have to be healthy. The master checks them itself at the last moment. */
   readonly needs: readonly string[];
-  /** The slots that the rollout has no more work for. They should get etcd's leadership. */
+  /** The slots that the rollout has finished with. If the master leads etcd, it should hand over to one of them. */
   readonly heirs: readonly string[];
   /** When the master was seen to be out of the load balancers. */
   readonly left?: number;
-  /** An earlier rollout began it. It has to end first, and its outcome is not this one's. */
+  /**
+   * An earlier rollout began the step. It has to end before the next begins, and its outcome does not count for this
+   * rollout.
+   */
   readonly isInherited?: boolean;
 }
 
 export interface RolloutSettings {
   readonly architecture: string;
-  /** The internal load balancer's first. */
+  /** The ARNs of the masters' target groups, the internal load balancer's first. */
   readonly targetGroups: readonly string[];
   readonly drainSeconds: number;
   readonly bootSeconds: number;
@@ -89,13 +92,13 @@ export interface Rollout extends Assignment {
   /** The masters that the deploy adds. CloudFormation launches them after the rollout, and they join by themselves. */
   readonly arrivals?: readonly Slot[];
   readonly departures?: readonly Departure[];
-  /** The number of masters has changed at some time, so the cluster has existed. */
+  /** The number of masters has changed at some time, so the cluster has existed and no master may found a new one. */
   readonly hasResized?: boolean;
   readonly step?: Step;
   /** The backup order that stood when the rollout began. The backup of any later one serves. */
   readonly earlierBackup?: string;
   readonly failure?: string;
-  /** What it had to go without, such as a program that the trial could not judge. */
+  /** The safeguards that the rollout had to go without, such as a program that the trial could not judge. */
   readonly notes: readonly string[];
   /** The way back is blocked by a master that stays down. The deploy ends, and the rollout goes on when it can. */
   readonly isStalled?: boolean;
@@ -136,7 +139,10 @@ export const FOLLOWER_REPORT = v.object({
   architecture: v.string(),
   /** Its last good revision. */
   revision: v.string(),
-  /** The `serial` that it had read before it looked at the rest. That dates a report without a clock. */
+  /**
+   * The rollout's `serial` that the master had read before it gathered this report. It dates the report without a
+   * clock.
+   */
   seen: v.number(),
   /** Why it is not healthy, if it is not. */
   problem: v.optional(v.string()),

@@ -17,7 +17,7 @@ export const DEPENDENTS_REPORT = v.object({
   dependents: v.array(
     v.object({
       key: v.picklist(KEY_NAMES),
-      /** Only a Node keeps the old generation from being dropped. */
+      /** Only a dependent of the kind `Node` keeps the old generation from being dropped. */
       kind: v.picklist(['Node', 'Secret']),
       name: v.string(),
       reason: v.string(),

@@ -48,7 +48,7 @@ export interface Seed {
   readonly kind: string;
   /** The name of a group of workers that has folders of its own in the store. */
   readonly group?: string;
-  /** The seeds of 0.1.0 have none. */
+  /** Absent in the seeds of version 0.1.0. */
   readonly protocol?: number;
   readonly files: readonly SeedFile[];
   readonly leaves: Readonly<Record<string, Leaf>>;

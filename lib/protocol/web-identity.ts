@@ -24,7 +24,10 @@ export const WEB_IDENTITY = {
     ['AWS_ROLE_ARN', 'AWS_WEB_IDENTITY_TOKEN_FILE'],
     ['AWS_REGION', 'AWS_DEFAULT_REGION'],
   ],
-  /** All but `AWS_ROLE_ARN`. A pod cannot ask the metadata service for its region. */
+  /**
+   * All the variables except `AWS_ROLE_ARN`. The region is among them, since a pod cannot ask the metadata service for
+   * it.
+   */
   variables: (region: string) => [
     { name: 'AWS_WEB_IDENTITY_TOKEN_FILE', value: `${FOLDER}/token` },
     { name: 'AWS_STS_REGIONAL_ENDPOINTS', value: 'regional' },

@@ -7,7 +7,10 @@ import { getJson, putJson, type Store } from './store';
 
 const POLL_MS = 1000;
 const CLOCK_SKEW_MS = 3_600_000;
-/** More than etcd can write. */
+/**
+ * More revisions than etcd can write in a millisecond. A restore moves the revision on by this rate times the backup's
+ * age.
+ */
 const REVISIONS_PER_MS = 100;
 
 export function backupId(time: Date): string {
@@ -24,7 +27,8 @@ export async function backupIds(store: Store): Promise<string[]> {
   const ids = listed.flatMap(
     (key) => /^(\d{8}T\d{6}Z)\/backup\.json$/.exec(key.slice(folders.backups.length))?.[1] ?? [],
   );
-  // One from the future would pass for the newest, and no other would be ordered until its time had come.
+  // A backup dated in the future is ignored. It would pass for the newest, and no other would be ordered until that
+  // date.
   return ids.filter((id) => timeOfBackup(id) < Date.now() + CLOCK_SKEW_MS);
 }
 

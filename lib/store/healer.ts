@@ -1,4 +1,4 @@
-/** What holds the healer back. Its function obeys this, and the CLI sets and shows it. */
+/** The limits on replacing unhealthy masters. The healer's function obeys them, and the CLI sets and shows them. */
 import { keys } from './keys';
 import { getJson, putJson, type Store } from './store';
 

@@ -39,7 +39,7 @@ export const keys = {
   signingKey: (name: string, generation = 1) => `${folders.signingKeys}${name}/${generation}.pem`,
   leafKey: (kind: string, slot: string, name: string) => `${PRIVATE}/leaf-keys/${kind}/${slot}/${name}.pem`,
   secret: (name: string) => folders.secrets + name,
-  /** The first answer to a look-up outside the store, such as the digest of a tag. */
+  /** The first answer to a look-up outside the store, such as the digest of an image's tag. Later deploys reuse it. */
   memo: (question: string) => folders.memos + question,
   /** Since when each unhealthy master has been so. */
   health: `${PRIVATE}/health.json`,
@@ -97,7 +97,10 @@ export interface Owner {
   readonly group?: string;
 }
 
-/** What stands for a kind of node in keys. No group's name has a dot, and no kind's pattern matches one with it. */
+/**
+ * The folder name of a kind of node, or of a group with its own folders. No group's name has a dot, and no kind's IAM
+ * pattern matches a name with one.
+ */
 export function folderOf({ kind, group }: Owner): string {
   return group === undefined ? kind : `${kind}.${group}`;
 }

@@ -106,7 +106,7 @@ export interface RestoreOrder {
   readonly bump: number;
 }
 
-/** A master's answer to an order. */
+/** A master's answer to an order for a backup or a restore. */
 export interface Answer {
   readonly state: 'prepared' | 'done' | 'failed';
   /** The backup's ID, the folder of the replaced data, or the reason of a failure. */

@@ -4,7 +4,7 @@ import { folders, keys } from './keys';
 import type { AddonStatus, Answer, Backup, BootRecord, LoginStatus, MasterStatus } from './records';
 import type { Store } from './store';
 
-/** Several times the longest that the agent writes. */
+/** The size limit of a report: several times the longest that the agent writes. */
 const MOST_BYTES = 64 * 1024;
 /** The year 9999, in seconds since 1970. A later time cannot be printed. */
 const LAST_SECOND = 253_402_300_799;
@@ -68,7 +68,7 @@ export const ANSWER: v.GenericSchema<Answer> = v.object({
   detail: text,
 });
 
-/** One that is malformed counts as absent, and fields that the schema does not know are dropped. */
+/** Reads a report. A malformed one counts as absent, and fields that the schema does not know are dropped. */
 export async function readReport<T>(store: Store, key: string, schema: v.GenericSchema<T>): Promise<T | undefined> {
   const bytes = await store.getStart(key, MOST_BYTES);
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), bytes?.toString());
@@ -76,7 +76,7 @@ export async function readReport<T>(store: Store, key: string, schema: v.Generic
 }
 
 /**
- * The well-formed ones among these, by key. A node can also write an object that its reader may not open, under a key
+ * Reads several reports, by key. A node can also write an object that its reader may not open, under a key
  * of its own choice. So one that cannot be read is left out too, unless none can: then the reader lacks a right.
  */
 export async function readReports<T>(

@@ -18,7 +18,10 @@ interface Served extends Located {
   readonly document: string;
 }
 
-/** An object that has to wait does not hold up the others, since what it waits for may be among them. */
+/**
+ * Applies each object that can be applied. One that has to wait does not hold up the others, since what it waits for
+ * may be among them.
+ */
 export async function applyObjects(task: Task): Promise<void> {
   const { api, revision } = task;
   const { objects, namespace } = revision.description;
@@ -65,7 +68,10 @@ async function enter({ api, name, order, inventories }: Task, objects: readonly 
   await inventories.update(name, { objects: [...entries.values()] });
 }
 
-/** In doubt it is borrowed, since what is borrowed is never deleted. */
+/**
+ * Finds out whether an object exists already, and whose it is. In doubt it counts as borrowed, since a borrowed object
+ * is never deleted.
+ */
 async function originOf(api: ApiAccess, { path, document }: Served): Promise<Origin> {
   const live = await kubernetes<LiveObject>(api, path).catch(unless(404));
   if (!live) return 'created';
@@ -73,7 +79,10 @@ async function originOf(api: ApiAccess, { path, document }: Served): Promise<Ori
   return isApplied && !mayBeAnothers(live) ? 'adopted' : 'borrowed';
 }
 
-/** Such an object has no field that a manager could own. Nor can it be meant as a change of someone else's. */
+/**
+ * Whether a document has nothing but a name. Such an object has no field that a manager could own, and cannot be meant
+ * as a change of someone else's object.
+ */
 function hasOnlyName(document: string): boolean {
   const { metadata, ...others } = parse(document) as { metadata: object };
   return Object.keys({ ...metadata, ...others }).every((key) =>

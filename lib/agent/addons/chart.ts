@@ -15,7 +15,7 @@ export async function followChart(task: Task, release: Release): Promise<void> {
   await inScratchFolder(async (folder) => {
     await revision.downloadTo(folder);
     const helm = new Helm(folder, release);
-    // A hook's pod would never start.
+    // While the cluster has no worker, a pod that Helm would wait for never starts.
     await (isWanted ? install(task, helm) : helm.uninstall({ hooks: task.hasWorkers }));
   });
 }
@@ -23,14 +23,15 @@ export async function followChart(task: Task, release: Release): Promise<void> {
 async function install({ name, order, inventories, hasWorkers }: Task, helm: Helm): Promise<void> {
   const { release: known } = await inventories.get(name);
   const history = await helm.history();
-  // A master has died over it, and Helm would refuse to go on.
+  // A master died while Helm was at work, and Helm refuses to touch a release that is left pending.
   if (known && /^(pending-|uninstalling)/.test(history.at(-1)?.status ?? '')) await restore(helm);
   if (!hasWorkers && (await helm.awaitsPod())) throw new NeedsPod('Helm has to wait for a pod of the chart');
 
   const origin = known?.origin ?? (history.length > 0 ? 'adopted' : 'created');
   await inventories.update(name, { release: { origin } });
   await helm.upgrade().catch(async (error: unknown) => {
-    // Helm may have refused to begin, and an adopted release may have failed before it was ours.
+    // A failure is undone only if this attempt changed the release. Helm may have refused to begin, and an adopted
+    // release may have failed before it was ours.
     const hasBegun = (await helm.history()).at(-1)?.revision !== history.at(-1)?.revision;
     if (hasBegun)
       await restore(helm).catch((cause: unknown) => {
@@ -42,7 +43,7 @@ async function install({ name, order, inventories, hasWorkers }: Task, helm: Hel
   await inventories.update(name, { release: { origin, revision: order.revision } });
 }
 
-/** Takes back what Helm has begun since the release last worked. */
+/** Rolls a release back to its last revision that worked, or uninstalls it if none did. */
 async function restore(helm: Helm): Promise<void> {
   const history = await helm.history();
   const good = history.findLast(({ status }) => ['deployed', 'superseded'].includes(status));

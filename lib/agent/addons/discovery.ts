@@ -15,7 +15,7 @@ export interface Located {
   readonly path: string;
 }
 
-/** What makes two objects one, whichever version of their API they are written in. */
+/** An object's identity, which is the same in every version of its API. */
 export function identityOf({ apiVersion, kind, namespace, name }: ObjectHead): string {
   return [groupOf(apiVersion), kind, namespace, name].join(' ');
 }
@@ -24,7 +24,7 @@ export function titleOf({ kind, namespace, name }: ObjectHead): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
 
-/** Where the API serves each kind. It asks once, so it lasts for one attempt. */
+/** Finds the URL at which the API serves each kind. It caches the answers, so each attempt makes a new one. */
 export class Discovery {
   private readonly versions = new Map<string, Resource[]>();
 
@@ -44,7 +44,10 @@ export class Discovery {
     return { head: { apiVersion, kind, namespace, name }, path: [base, ...steps.map(encodeURIComponent)].join('/') };
   }
 
-  /** The version that an object was applied in may have been retired since. */
+  /**
+   * Like `locate`, in whichever version is served. The version that an object was applied in may have been retired
+   * since.
+   */
   async locateInAnyVersion(head: ObjectHead): Promise<Located | undefined> {
     const [found, group] = [await this.locate(head), groupOf(head.apiVersion)];
     if (found || !group) return found;

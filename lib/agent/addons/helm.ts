@@ -1,4 +1,4 @@
-/** The real Helm, on one release. */
+/** Runs the Helm program for one release. */
 import { execFile } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -29,7 +29,7 @@ export class Helm {
     );
   }
 
-  /** The oldest first. */
+  /** The release's revisions, the oldest first. */
   async history(): Promise<HistoryEntry[]> {
     const json = await this.run('history', '--output=json').catch((error: unknown) => {
       if (!String(error).includes('release: not found')) throw error;
@@ -88,7 +88,7 @@ export class Helm {
     const { name, namespace, timeoutSeconds } = this.release;
     const words = [command, name, ...args, `--namespace=${namespace}`, `--kubeconfig=${PATHS.adminKubeconfig}`];
     const env = { HOME: this.folder, TMPDIR: this.folder, HELM_PLUGINS: this.path('plugins') };
-    // Helm's own limit is for each hook and wait.
+    // Helm's --timeout applies to each hook and each wait, so the whole command may take several times as long.
     const options = { env, timeout: (4 * timeoutSeconds + 120) * 1000, maxBuffer: 64 << 20 };
     return new Promise((resolve, reject) => {
       execFile(this.path(ADDON_FILES.helm), words, options, (error, stdout, stderr) => {

@@ -19,14 +19,17 @@ import type { Task } from './task';
 
 type Outcome = Omit<AddonStatus, 'time'>;
 
-/** How often the cluster is asked while no order is open. A restore may have taken it back. */
+/**
+ * How often the inventories are read while no order is open. A restore may have taken the cluster back to before an
+ * order.
+ */
 const QUIET_MS = 60_000;
 const LONGEST_PAUSE_MS = 20_000;
 
 export class AddonReconciler {
   private readonly inventories: Inventories;
   private readonly running = new Set<string>();
-  /** The removals that are done, by order. They leave no inventory that could say so. */
+  /** The IDs of the removal orders that are done. A removal leaves no inventory that could record that. */
   private readonly removed = new Set<string>();
   private readonly pauses = new Map<string, { ms: number; until: number }>();
   private quiet = { orders: '', until: 0 };
@@ -89,7 +92,7 @@ export class AddonReconciler {
     if (isDeepStrictEqual(outcome, inventory.outcome)) return this.pause(order);
     console.log(`kubeseed: the add-on ${name} is ${outcome.state}${outcome.detail ? `: ${outcome.detail}` : ''}`);
 
-    // The store first: an order that the inventory closes is never reported again.
+    // The outcome goes to the store first, because an order that the inventory marks as done is never reported again.
     await report(outcome);
     if (outcome.state === 'applying' || outcome.state === 'waiting') this.pause(order);
     else this.pauses.delete(order.id);
@@ -99,7 +102,10 @@ export class AddonReconciler {
     this.removed.add(order.id);
   }
 
-  /** Workers are created after the control plane's stack, so a deploy must not wait for what only they can bring. */
+  /**
+   * Decides whether an add-on that has failed keeps trying, waits for workers or has failed for good. Workers are
+   * created after the control plane's stack, so a deploy must not wait for what only they can bring.
+   */
   private async stateAfter(error: unknown, name: string, hasWorkers: boolean): Promise<Outcome['state']> {
     const missing = awaited(error);
     if (!missing) return 'failed';
@@ -124,7 +130,8 @@ export class AddonReconciler {
 
 function isOpen({ id }: AddonOrder, inventory: Inventory | undefined, hasWorkers: boolean): boolean {
   if (inventory?.outcome?.order !== id) return true;
-  // A pod may tolerate the masters. A chart is too costly to try on that chance.
+  // Manifests are tried again without workers, since their pods may tolerate the masters. A chart costs too much to try
+  // on that chance.
   return inventory.outcome.state === 'waiting' && (hasWorkers || inventory.objects.length > 0);
 }
 

@@ -16,13 +16,16 @@ export type Origin = 'created' | 'adopted' | 'borrowed';
 
 export interface Entry extends ObjectHead {
   readonly origin: Origin;
-  /** The first digits of the add-on's revisions that have it. With none, it is being deleted. */
+  /**
+   * The shortened digests of the add-on's revisions that contain this object. If there is none, the object is being
+   * deleted.
+   */
   readonly revisions: readonly string[];
 }
 
 export interface Inventory {
   readonly objects: readonly Entry[];
-  /** Of a chart. `revision` is the one that Helm has installed, if that is certain. */
+  /** Set for a chart. `revision` is the one that Helm has installed, if that is certain. */
   readonly release?: { readonly origin: Origin; readonly revision?: string };
   /** How the last order that was finished has ended. */
   readonly outcome?: Omit<AddonStatus, 'time'>;
@@ -41,7 +44,7 @@ export function objectNameOf(addon: string): string {
 export class Inventories {
   constructor(private readonly api: ApiAccess) {}
 
-  /** By the add-ons' names. */
+  /** Every add-on's inventory, by the add-on's name. */
   async all(): Promise<Map<string, Inventory>> {
     const { items } = await kubernetes<{ items: InventoryMap[] }>(this.api, `${MAPS}?labelSelector=${LABEL}`);
     return new Map(items.map((map) => [map.metadata.name.slice(objectNameOf('').length), parse(map)]));

@@ -1,4 +1,7 @@
-/** Helm's post-renderer. Helm deletes all that leaves a chart, unless the object has Helm's own mark. */
+/**
+ * A post-renderer for Helm. Helm deletes every object that leaves a chart, unless the object has Helm's annotation to
+ * keep it.
+ */
 import { text } from 'node:stream/consumers';
 import { isMap, parseDocument } from 'yaml';
 import { staysOnRemoval } from '../../protocol/addons';
@@ -9,7 +12,7 @@ export async function markKeptObjects(): Promise<void> {
   process.stdout.write(withMarks(await text(process.stdin), process.argv[3] !== 'false'));
 }
 
-/** Every other document stays as it is, to the byte. */
+/** Adds that annotation to the objects that have to stay. Every other document is left as it is, to the byte. */
 export function withMarks(rendered: string, keepData: boolean): string {
   const marked = rendered.split(/^---\n/m).map((source) => {
     const document = parseDocument(source, { schema: 'failsafe', uniqueKeys: false });

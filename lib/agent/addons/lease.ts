@@ -11,11 +11,14 @@ interface Lease {
   readonly spec: { readonly holderIdentity: string; readonly renewTime: string; readonly leaseDurationSeconds: number };
 }
 
-/** Does some work, unless another master is at it. If a master dies over it, the next takes over within a minute. */
+/**
+ * Does some work while holding a Lease, or nothing if another master holds it. If a master dies meanwhile, the next
+ * takes over within a minute.
+ */
 export async function alone(api: ApiAccess, name: string, work: () => Promise<void>): Promise<void> {
   const path = `${LEASES}/${name}`;
   const renewed = (metadata: Lease['metadata']): Lease => {
-    // The API takes only microseconds.
+    // A Lease's time has to be written with exactly six decimals.
     const renewTime = new Date().toISOString().replace('Z', '000Z');
     return { metadata, spec: { holderIdentity: fact('INSTANCE_ID'), renewTime, leaseDurationSeconds: LASTS_SECONDS } };
   };

@@ -1,16 +1,16 @@
-/** Whose an object is, as far as the managers of its fields tell. */
+/** Tells who has created an object, as far as the managers of its fields show. */
 import { FIELD_MANAGER } from '../api';
 
 export interface LiveObject {
   readonly metadata: {
     readonly uid: string;
     readonly annotations?: Record<string, string>;
-    /** An object with nothing but a name has none. */
+    /** An object with nothing but a name has no managers. */
     readonly managedFields?: { manager: string; subresource?: string; fieldsV1?: object }[];
   };
 }
 
-/** These can change an object, but never create one. */
+/** These field managers can change an object, but never create one. */
 const EDITORS = /^kubectl-(annotate|edit|label|patch|rollout|scale|set)$/;
 
 export function isOurs({ metadata: { managedFields = [] } }: LiveObject): boolean {

@@ -7,7 +7,7 @@ export class NotYet extends Error {}
 /** The add-on cannot be applied before a pod runs. */
 export class NeedsPod extends NotYet {}
 
-/** These are in words, since Helm passes the API's errors on as text. */
+/** These errors are recognized by their words, since Helm passes the API's errors on as text. */
 const POD_IS_MISSING = /failed calling webhook|the server is currently unable to handle the request/;
 const OBJECT_IS_MISSING =
   /no matches for kind|could not find the requested resource|(namespaces?|serviceaccount) "[^"]+" not found|no (PriorityClass|RuntimeClass)|RuntimeClass "[^"]+" not found|being terminated|definition is terminating/;
@@ -21,7 +21,7 @@ export function awaited(error: unknown): 'pod' | 'object' | 'service' | undefine
   return API_IS_AWAY.test(text) || !isRefusal(error) ? 'service' : undefined;
 }
 
-/** An error with its causes, and of the API's answer all that it says. */
+/** An error's message, with its causes and with the API server's whole answer. */
 export function reasonOf(error: unknown): string {
   if (error instanceof HttpError) return error.reason;
   return error instanceof Error && error.cause ? `${error.message}: ${reasonOf(error.cause)}` : describe(error);

@@ -16,7 +16,8 @@ export async function prune(task: Task): Promise<void> {
     revisions: entry.revisions.filter((revision) => held.includes(revision)),
   }));
   const isWanted = ({ revisions }: Entry) => revisions.length > 0;
-  // Before the others are read. Of two add-ons that drop one object at once, at least one then sees that.
+  // Our inventory is written before the others are read. If two add-ons drop one object at once, at least one of them
+  // then sees that nobody has it.
   await inventories.update(name, { objects: entries });
   if (entries.every(isWanted)) return;
 
@@ -31,11 +32,12 @@ export async function prune(task: Task): Promise<void> {
     if (isDone === false) lingering.push(entry);
   }
   await inventories.update(name, { objects: entries.filter((one) => isWanted(one) || lingering.includes(one)) });
-  // A controller may need its IAM role to finish, which CloudFormation deletes next.
+  // The deploy waits for finalizers, because a controller may need its IAM role to finish, and CloudFormation deletes
+  // that role next.
   if (lingering[0]) throw new NotYet(`${titleOf(lingering[0])} is being deleted, and waits for its finalizers`);
 }
 
-/** Says whether the object needs nothing more. */
+/** Deletes one object, or gives up our fields of it. Says whether the object needs nothing more. */
 async function remove({ api, order }: Task, { origin }: Entry, { head, path }: Located): Promise<boolean> {
   const read = () => kubernetes<LiveObject>(api, path).catch(unless(404));
   const live = await read();
@@ -46,11 +48,11 @@ async function remove({ api, order }: Task, { origin }: Entry, { head, path }: L
 
   if (origin === 'borrowed') {
     const { apiVersion, kind, ...metadata } = head;
-    // Applying no field gives ours back. If the object cannot do without them, they stay.
+    // Applying an object with no fields removes those that we own. If the object is not valid without them, they stay.
     await applyObject(api, path, JSON.stringify({ apiVersion, kind, metadata })).catch(unless(422));
     return true;
   }
   await kubernetes(api, path, 'DELETE', { propagationPolicy: 'Background', preconditions: { uid } }).catch(unless(404));
-  // A controller may put one of the same name in its place.
+  // The UIDs are compared, because a controller may create another object of the same name.
   return (await read())?.metadata.uid !== uid;
 }

@@ -6,7 +6,7 @@ import { parseRevision, type StoredObject } from '../../store/index-format';
 import { keys } from '../../store/keys';
 import type { Store } from '../../store/store';
 
-/** One revision of an add-on in the store. Whatever is read of it is held to its hash. */
+/** One revision of an add-on in the store. Each file that is read is verified against its hash. */
 export class AddonRevision {
   static async open(store: Store, digest: string): Promise<AddonRevision> {
     const index = await read(store, { key: keys.revision(ADDON_KIND, digest), sha256: digest });

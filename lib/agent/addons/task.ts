@@ -3,7 +3,7 @@ import type { ApiAccess } from '../../protocol/agent-config';
 import type { Inventories } from './inventory';
 import type { AddonRevision } from './revision';
 
-/** One attempt at an order. */
+/** All that one attempt at an add-on's order needs. */
 export interface Task {
   readonly api: ApiAccess;
   readonly name: string;

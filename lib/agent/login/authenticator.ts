@@ -7,7 +7,10 @@ import { processesWith, RUN_FOLDER } from '../node';
 import type { Forward } from './relay';
 
 const POD = 'aws-iam-authenticator';
-/** The hash of the configuration that the authenticator has read, or will read as it starts. It outlasts this process. */
+/**
+ * This file holds the hash of the configuration that the authenticator has read, or will read as it starts. It outlasts
+ * this process.
+ */
 const LOADED = `${RUN_FOLDER}/loaded-mappings`;
 
 /** This node's aws-iam-authenticator, which reads its mappings only as it starts. */
@@ -16,7 +19,7 @@ export class Authenticator {
     const authenticator = new Authenticator(login, forward);
     if (!existsSync(LOADED)) {
       const installed = await sha256OfFile(login.config);
-      // There is no telling what one has read that started before we did.
+      // If an authenticator started before this service did, we cannot tell which mappings it has read.
       writeFileSync(LOADED, authenticator.processes().length === 0 ? installed : '');
     }
     return authenticator;

@@ -21,7 +21,7 @@ export async function serveLogins({ kind, login }: AgentConfig): Promise<void> {
   createServer({ ...identity, keepAliveTimeout: 0 }, relayTo(forward)).listen(SOCKET);
 
   const authenticator = await Authenticator.find(login, forward);
-  // The boot has better uses for the processors than loading the SDK.
+  // Loading the AWS SDK is put off, because it would slow the boot down.
   await sleep(POLL_SECONDS * 1000);
   const follower = new MappingFollower(kind, login, authenticator, (await import('../store.js')).openStore());
   await every(POLL_SECONDS, 'the IAM mappings', () => follower.follow());

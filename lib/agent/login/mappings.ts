@@ -24,7 +24,8 @@ export class MappingFollower {
   }
 
   async follow(): Promise<void> {
-    // What is installed already must be loaded even while the store is out of reach.
+    // A failed download does not end the turn: mappings that are installed already must be loaded even while the store
+    // is out of reach.
     const notInstalled = await this.install().then(() => undefined, describe);
     const notLoaded = await this.load().then(() => undefined, describe);
     const problem = notInstalled ?? notLoaded;

@@ -19,7 +19,7 @@ export interface Reply {
 /** Sends a TokenReview to the authenticator. It throws if there is no reply before `signal` aborts. */
 export type Forward = (review: Buffer, signal?: AbortSignal) => Promise<Reply>;
 
-/** A review changes nothing, so one that a dying authenticator cuts off can be sent again. */
+/** Sends each review again until the authenticator answers. That is safe, since a review changes nothing. */
 export function patientForwarder(port: number, authority: Buffer): Forward {
   const agent = new Agent({ keepAlive: true, ca: authority });
   const target = { agent, host: '127.0.0.1', port, path: '/authenticate', method: 'POST', headers: JSON_TYPE };

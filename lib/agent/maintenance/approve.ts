@@ -19,7 +19,7 @@ export async function judgePending(api: ApiAccess, clusterTag: string): Promise<
   for (const request of items.filter(isOursToJudge)) {
     const objection = await objectionTo(request, evidence);
     const verdict = { type: objection ? 'Denied' : 'Approved', status: 'True', reason: 'Kubeseed', message: objection };
-    // Every master does this. The resource version lets only the first one's verdict in.
+    // Every master judges every request. The resource version lets only the first verdict in.
     await kubernetes(api, `${REQUESTS}/${request.metadata.name}/approval`, 'PUT', {
       ...request,
       status: { conditions: [verdict] },

@@ -15,7 +15,7 @@ import { getJson, putJson, type Store } from '../../store/store';
 import { Etcd, OWN_MEMBER } from '../etcd';
 import { installedRevision, run } from '../node';
 
-/** On the volume, so that a replacement does not carry an old order out again. */
+/** The last order's ID is kept on the etcd volume, so that a replacement does not carry an old order out again. */
 const LAST_ORDER = `${PATHS.etcdVolume}/last-backup-order`;
 
 /** Gives back the job that takes a backup for each new order, if this member is the leader. */
@@ -53,7 +53,7 @@ async function backUp(
   await run(PATHS.etcdctl, `--endpoints=${OWN_MEMBER}`, ...access, 'snapshot', 'save', snapshot);
   await pipeline(readLargeFile(snapshot), createGzip({ level: 1 }), writeLargeFile(packed));
 
-  // The first checks etcd's own hash of it, and the second walks every page.
+  // The first command checks the snapshot's hash, and the second reads every page.
   await run(PATHS.etcdutl, 'snapshot', 'restore', snapshot, `--data-dir=${join(folder, 'trial')}`);
   const status = await run(PATHS.etcdutl, 'snapshot', 'status', snapshot, '--write-out=json');
 

@@ -11,7 +11,9 @@ import { restorer } from './restore';
 import { raiseQuota, reclaimSpace } from './space';
 import { statusReporter } from './status';
 
-/** A master's standing jobs. They need neither the API nor etcd to start, since a restore is one of them. */
+/**
+ * Runs a master's recurring jobs for ever. They need neither the API nor etcd to start, since a restore is one of them.
+ */
 export async function maintain(config: AgentConfig): Promise<void> {
   if (!isMaster(config)) throw new Error('This node is no master');
   const store = openStore();

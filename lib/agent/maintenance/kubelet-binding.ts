@@ -6,7 +6,7 @@ import { kubernetes } from '../api';
 import { unless } from '../http';
 
 const BINDINGS = '/apis/rbac.authorization.k8s.io/v1/clusterrolebindings';
-/** Each API server keeps its address in here while it runs. */
+/** Each API server keeps its address in this EndpointSlice while it runs. */
 const API_SERVERS = '/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes';
 
 interface EndpointSlice {
@@ -21,8 +21,9 @@ interface Node {
 }
 
 /**
- * Keeps the binding of the kubelet client's user for as long as an API server depends on it, and no longer, since an
- * IAM session can take that user's name. It is a standing job because the restore of a backup can bring it back.
+ * Version 0.1.0 binds the API server's kubelet client by its user name, which an IAM session can take. This keeps that
+ * binding for as long as an API server depends on it, and no longer. It is a recurring job, because the restore of a
+ * backup can bring the binding back.
  */
 export async function keepUserBinding({ api, kubeletClientCertificate }: AgentConfig): Promise<void> {
   if (!kubeletClientCertificate) return;

@@ -1,4 +1,4 @@
-/** What is left to do about old keys between deploys. */
+/** Looks after old generations of the keys between deploys. */
 import { EC2Client, paginateDescribeInstances } from '@aws-sdk/client-ec2';
 import type { MasterConfig } from '../../protocol/agent-config';
 import { awaitsDrop, KEY_NAMES, type Keyring } from '../../protocol/keyring';
@@ -13,9 +13,9 @@ import { forgetDroppedAuthorities } from '../rotation/delegated-trust';
 import { dependentsOf, type Holdings, type Metadata } from '../rotation/dependents';
 import { rewriteSecrets } from '../rotation/secrets';
 
-/** It lists every pod of the cluster. */
+/** A survey is rare, because it lists every pod of the cluster. */
 const SURVEY_MS = 120_000;
-/** A report has a limited size. */
+/** A report has a limited size, so it names only this many dependents of each key. */
 const MOST_FOR_A_KEY = 100;
 
 /**

@@ -31,7 +31,8 @@ export function restorer(config: MasterConfig, store: Store): () => Promise<void
 }
 
 async function prepare({ member }: MasterConfig, store: Store, order: RestoreOrder): Promise<Answer> {
-  // The data names the members, and a deploy may just have changed their number.
+  // The restored data names the members, and a deploy may just have changed their number. So the list of masters is
+  // fetched first.
   await seeder('sync');
   return prepareData(member, store, order).then(
     () => ({ state: 'prepared', detail: order.backup.id }),
@@ -39,7 +40,7 @@ async function prepare({ member }: MasterConfig, store: Store, order: RestoreOrd
   );
 }
 
-/** It throws until the API is back, and is called again. */
+/** Swaps the data and restarts the control plane. It throws until the API is back, and is then called again. */
 async function commit(config: MasterConfig, { id }: RestoreOrder): Promise<Answer | undefined> {
   commitData(id);
   if (hasCommittedData()) await restart(config);
@@ -49,14 +50,14 @@ async function commit(config: MasterConfig, { id }: RestoreOrder): Promise<Answe
   return { state: 'done', detail };
 }
 
-/** etcd takes the committed data as it starts. Nothing that has cached the old data may live on. */
+/** Restarts etcd, which takes the committed data as it starts, and every program that has cached the old data. */
 async function restart(config: MasterConfig): Promise<void> {
   try {
     await run('systemctl', 'stop', 'kubelet.service', 'etcd.service');
     for (const pid of serverProcesses(config)) process.kill(pid, 'SIGKILL');
     await run('systemctl', 'start', 'etcd.service');
   } finally {
-    // The backup may be older than this master's Node, and than the objects of this revision.
+    // These two units create the Node and the revision's objects again, since the backup may be older than both.
     await run('systemctl', '--no-block', 'restart', 'kubelet.service', 'kubeseed-ready.service');
   }
 }

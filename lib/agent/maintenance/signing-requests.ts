@@ -1,4 +1,4 @@
-/** Which certificates a kubelet may have. Kubernetes itself does not look at the names in them. */
+/** Decides which certificates a kubelet may have. Kubernetes itself does not check the names in a request. */
 import { readRequest } from '../../pki/requests';
 import { JOIN_TOKEN_USER } from '../../protocol/generations';
 
@@ -17,12 +17,15 @@ export interface SigningRequest {
 }
 
 export interface Evidence {
-  /** A running instance of this cluster. */
+  /** Looks up an instance, which has to be running and to belong to this cluster. */
   readonly instance: (id: string) => Promise<{ names: string[]; isWorker: boolean } | undefined>;
   readonly isRegistered: (id: string) => Promise<boolean>;
 }
 
-/** Every serving certificate, and the first client certificate of whoever holds the workers' token. */
+/**
+ * We judge every request for a serving certificate, and a request for a first client certificate that comes with the
+ * workers' token.
+ */
 export function isOursToJudge({ spec, status }: SigningRequest): boolean {
   const byToken = spec.signerName === CLIENT && JOIN_TOKEN_USER.test(spec.username);
   return !status?.conditions?.length && (spec.signerName === SERVING || byToken);

@@ -11,7 +11,10 @@ export interface Survey {
 
 /** Below this share of its quota, a database has room: writes will not bring the alarm back at once. */
 const ROOM = 0.95;
-/** From this share of its quota, a database is worth a pause, even in a cluster of one. It is below our alarm's. */
+/**
+ * From this share of its quota, a database is defragmented even in a cluster of one, whose API then pauses. The
+ * CloudWatch alarm's threshold is higher.
+ */
 const TIGHT = 0.75;
 /** OpenShift's thresholds for a routine defragmentation. */
 const WASTED_SHARE = 0.45;
@@ -27,7 +30,7 @@ export function hasRoom({ members }: Survey): boolean {
 /** The first member that is worth the pause of a defragmentation, as its place in the survey, or -1. */
 export function nextToDefragment(survey: Survey): number {
   const { members, memberCount, isFull } = survey;
-  // Writes fail already, so a pause costs little and a member that is down must not hold the cure up.
+  // Writes fail already, so a pause costs little, and a member that is down must not delay the defragmentation.
   if (isFull) return members.findIndex(({ size, inUse, quota }) => size >= quota * ROOM && inUse < quota * ROOM);
   if (!isWhole(survey)) return -1;
 

@@ -9,10 +9,16 @@ import { run } from '../node';
 import { volumeBytes } from '../volume';
 import { hasRoom, isDueForQuota, nextToDefragment, type Survey } from './space-rules';
 
-/** Lets a member that was paused catch up, and its API server recover, before the next one is. */
+/**
+ * The pause after a defragmentation, in which the member catches up and its API server recovers before the next
+ * member's turn.
+ */
 const RECOVERY_MS = 30_000;
 
-/** Only the leader's master does this, so that no two members are ever defragmented at once. */
+/**
+ * Compacts and defragments etcd when that is due. Only the leader's master does so, so that no two members are ever
+ * defragmented at once.
+ */
 export async function reclaimSpace(config: MasterConfig): Promise<void> {
   const own = new Etcd(OWN_MEMBER, config.etcd);
   const { id, leader } = await own.status();
@@ -21,9 +27,9 @@ export async function reclaimSpace(config: MasterConfig): Promise<void> {
   // A restored snapshot brings the alarms of members that no longer exist.
   const alarms = (await own.alarms()).filter(({ alarm }) => alarm === 'NOSPACE');
   const isFull = alarms.length > 0;
-  // The API server compacts every five minutes, but it has to write to do so.
+  // The API server compacts every five minutes, but it has to write to do so, and a full etcd refuses that.
   if (isFull) await own.compact();
-  // The leader comes last, because its pause is the whole cluster's.
+  // The leader comes last, because the whole cluster pauses while the leader does.
   const survey = await surveyOf([...peersOf(config.etcd), own], isFull);
   const member = survey.clients[nextToDefragment(survey)];
 

@@ -33,9 +33,12 @@ export function statusReporter({ member, etcd }: MasterConfig, store: Store): ()
   };
 }
 
-/** It asks the server, since a renewed file on disk proves nothing. */
+/**
+ * When the API server's certificate expires. The server itself is asked, since a renewed file on disk does not prove
+ * that it is served.
+ */
 async function servedUntil(): Promise<string> {
-  // An expired certificate is the very thing to report.
+  // The certificate is not verified, because an expired one is the very thing to report.
   const socket = connect({ host: '127.0.0.1', port: PORTS.apiServer, rejectUnauthorized: false });
   try {
     await once(socket, 'secureConnect', { signal: AbortSignal.timeout(3000) });

@@ -3,7 +3,7 @@ import { KEY_FILES } from '../../protocol/key-files';
 import { kubernetes } from '../api';
 import { certificatesIn, issuingGeneration, trustedGenerations } from '../authorities';
 
-/** Aggregated API servers learn from it whom to trust. */
+/** Aggregated API servers read from this ConfigMap which authorities to trust. */
 const CONFIG_MAP = '/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication';
 const FIELDS = {
   'client-ca-file': KEY_FILES.clusterCa.trusted,
@@ -15,7 +15,10 @@ interface ConfigMap {
   readonly data?: Partial<Record<string, string>>;
 }
 
-/** The API server only ever adds authorities to that ConfigMap, so a dropped one would stay trusted for 20 years. */
+/**
+ * Takes dropped authorities out of that ConfigMap. The API server only ever adds to it, so they would stay trusted for
+ * 20 years.
+ */
 export async function forgetDroppedAuthorities(api: ApiAccess): Promise<void> {
   const rotated = Object.entries(FIELDS)
     .map(([field, file]) => ({ field, oldest: Math.min(...trustedGenerations(file)) }))

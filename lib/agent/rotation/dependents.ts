@@ -22,7 +22,7 @@ export interface Holdings {
 
 /** kubelet replaces a token after 80% of its life, and after a day at the latest. */
 const RENEWED_AFTER = { share: 0.8, seconds: 86_400 };
-/** For kubelet's next look at the pod, and for the pod to read the new token. */
+/** Extra time for kubelet's next look at the pod, and for the pod to read the new token. */
 const RENEWAL_SECONDS = 300;
 
 export function dependentsOf(keyring: Keyring, { nodes, pods, tokenSecrets }: Holdings, now: number): Dependent[] {

@@ -33,7 +33,7 @@ export class RotationFollower {
     const turn = keyring?.round?.turn;
     if (turn?.instance !== fact('INSTANCE_ID')) return undefined;
     if (this.last?.turn !== turn.id || this.last.state === 'waiting') return keyring;
-    // The store may have missed it.
+    // The last report is sent again, since it may not have reached the store.
     await this.report(this.last);
     return undefined;
   }

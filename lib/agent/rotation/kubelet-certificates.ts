@@ -7,7 +7,10 @@ import { run } from '../node';
 /** Two minutes in all. */
 const PAUSES_MS = Array<number>(240).fill(500);
 
-/** kubelet would keep the certificates that it has asked for until they near their end. Without them, it asks again. */
+/**
+ * Makes kubelet ask for new certificates, by deleting those that it has. It would otherwise keep them until they near
+ * their end.
+ */
 export async function renewKubeletCertificates({ kubeletCertificate }: ServerConfig, signer: number): Promise<void> {
   // A master's serving certificate is in its live set.
   const uses = kubeletCertificate ? ['client'] : ['client', 'server'];

@@ -8,14 +8,20 @@ import { unless } from '../http';
 import { handOver, takeBack } from '../switch/hand-over';
 import { resignTo } from '../switch/peers';
 
-/** It says which generation all Secrets are under. It lies beside them, so a restore takes it back with them. */
+/**
+ * This object records which generation of the key all Secrets are encrypted with. It is in etcd beside them, so a
+ * restore takes it back together with them.
+ */
 const MARK = { name: 'kubeseed-encryption', namespace: 'kube-system' };
 const MARK_PATH = `/api/v1/namespaces/${MARK.namespace}/configmaps/${MARK.name}`;
 const AT_ONCE = 4;
 
 const persistently = <T>(work: () => Promise<T>) => retryFor(60_000, () => true, work);
 
-/** Only once every API server writes with that generation. Says whether there was anything to do. */
+/**
+ * Stores every Secret again, under the given generation. Every API server has to write with that generation already.
+ * Says whether there was anything to do.
+ */
 export async function rewriteSecrets(api: ApiAccess, generation: number): Promise<boolean> {
   const readMark = () => kubernetes<{ data?: { generation?: string } }>(api, MARK_PATH).catch(unless(404));
   if (Number((await persistently(readMark))?.data?.generation ?? 1) >= generation) return false;
@@ -34,11 +40,14 @@ export async function rewriteSecrets(api: ApiAccess, generation: number): Promis
   return true;
 }
 
-/** etcd keeps a key's earlier versions until they are compacted, and their bytes until it is defragmented. */
+/**
+ * Compacts and defragments this member. etcd keeps a key's earlier versions until they are compacted, and their bytes
+ * until it is defragmented.
+ */
 export async function purgeHistory(config: MasterConfig, heirs: readonly string[]): Promise<void> {
   const own = new Etcd(OWN_MEMBER, config.etcd);
   await persistently(() => own.compact());
-  // The member pauses, and with it this API server.
+  // New connections go to a peer, because this member pauses, and with it this API server.
   await handOver(config, heirs);
   try {
     await resignTo(config, heirs);

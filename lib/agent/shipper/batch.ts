@@ -14,7 +14,7 @@ export class Batch {
   private earliest = Infinity;
   private latest = -Infinity;
 
-  /** Tells whether the entry had room. */
+  /** Adds an entry, and tells whether the batch had room for it. */
   add(entry: Entry): boolean {
     const bytes = this.bytes + Buffer.byteLength(entry.message) + BYTES_PER_EVENT;
     const [earliest, latest] = [Math.min(this.earliest, entry.timestamp), Math.max(this.latest, entry.timestamp)];

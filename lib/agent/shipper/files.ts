@@ -5,14 +5,17 @@ import { type Line, linesOf } from './lines';
 import { OpenFile } from './open-file';
 import { type Entry, gap, type Reader } from './reader';
 
-/** kubelet deletes a container's log within moments of its last line. So many such files are kept until they are read. */
+/**
+ * How many deleted files are kept open until they are read. kubelet deletes a container's log within moments of its
+ * last line.
+ */
 const MOST_HELD = 4;
 
 interface Progress {
   path: string;
   /** The time of its first line. */
   readonly began: number;
-  /** In bytes: what it had when it was last seen, and what CloudWatch has of that. */
+  /** The file's size when it was last seen, and how much of it CloudWatch has, both in bytes. */
   size: number;
   sent: number;
 }
@@ -95,7 +98,7 @@ export class FilesReader implements Reader {
     const { path, size } = open;
     const began = this.layout.parse(firstLine).timestamp || Date.now();
     const file = this.files.get(id) ?? { path, began, size, sent: 0, read: 0 };
-    // It has been cut short, and what follows is new.
+    // The file has been truncated, so what it holds now is new.
     if (size < file.read && this.layout.isLive(path)) file.read = file.sent = 0;
     this.files.set(id, Object.assign(file, { path, size, isDeleted: false, isSizeStale: false }));
     replaceOpen(file, open);
@@ -104,7 +107,8 @@ export class FilesReader implements Reader {
 
   private async *entriesOf(file: Tracked, open: OpenFile): AsyncGenerator<Entry> {
     const isLive = this.layout.isLive(file.path) && !file.isDeleted;
-    // Or a power cut could leave the cursor beyond the file's end, where the next boot's lines then go.
+    // The file is flushed to disk first. Otherwise a power cut could leave the cursor beyond the file's end, where the
+    // next boot's lines then go.
     if (isLive && this.layout.isLasting) open.sync();
     const lines = linesOf(open.read(file.read, file.size), file.read, !isLive);
     let latest = file.began;
@@ -141,7 +145,7 @@ function openAll(layout: Layout): OpenFile[] {
     const paths = layout.list();
     const opened: OpenFile[] = [];
     try {
-      // While both are there, the compressed file is still being written.
+      // While a file is there both plain and compressed, the compressed one is still being written.
       for (const path of paths)
         if (!(path.endsWith('.gz') && paths.includes(path.slice(0, -3)))) opened.push(new OpenFile(path));
       if (layout.list().join() === paths.join()) return opened.splice(0);

@@ -15,7 +15,10 @@ import type { Reader } from './reader';
 import { Shipper } from './shipper';
 
 const CURSORS = '/var/lib/kubeseed/shipper';
-/** With the time that an API server has to stop, it fits within the lifecycle hook's. */
+/**
+ * How long a shipper may flush at the end. Together with the API server's time to stop, it fits within the lifecycle
+ * hook's timeout.
+ */
 const FLUSH_MS = 20_000;
 
 export async function ship({ kind, member, logs = [] }: AgentConfig): Promise<void> {
@@ -27,12 +30,12 @@ export async function ship({ kind, member, logs = [] }: AgentConfig): Promise<vo
     setTimeout(() => giveUp.abort(), FLUSH_MS);
   });
 
-  // A shipper tries again by itself, and for ever.
+  // The SDK need not retry, since a shipper tries again by itself, and for ever.
   const client = new CloudWatchLogsClient({ ...clientSettings('logs'), maxAttempts: 1 });
   const instance = fact('INSTANCE_ID');
   const logStreamName = `${member?.name ?? (fact('SLOT') || kind)}/${instance}`;
   const outcomes = logs.map(({ type, group, source }) => {
-    // A baked image may have another instance's.
+    // The cursor's file is named after the instance, because a baked image may hold another instance's cursor.
     const cursorFile = new CursorFile(`${CURSORS}/${instance}/${type}.json`);
     const stream = new LogStream(client, { logGroupName: group, logStreamName });
     return new Shipper(type, readerOf(source, cursorFile.load()), stream, cursorFile, signals).run();

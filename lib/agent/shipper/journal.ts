@@ -26,7 +26,7 @@ export interface JournalSelection {
 
 /** Reads systemd's journal, from the start of the boot in which it first ran. */
 export class JournalReader implements Reader {
-  /** Each look starts a process. */
+  /** The pause is long, because each reading starts a process. */
   readonly pauseMs = 3000;
   private read?: string;
 
@@ -39,7 +39,8 @@ export class JournalReader implements Reader {
 
   async *unread(): AsyncGenerator<Entry> {
     const { unit } = this.selection;
-    // It starts at the last entry that was read, and not after it, to see whether journald has dropped that since.
+    // journalctl starts at the last entry that was read, and not after it. That shows whether journald has dropped the
+    // entry since.
     let expected = this.read;
     const start = expected ? `--cursor=${expected}` : '--boot';
     for await (const fields of journalctl(start, ...(unit ? [`_SYSTEMD_UNIT=${unit}`] : []))) {

@@ -32,7 +32,8 @@ export function auditLayout(path: string): Layout {
     list: () => pathsIn(folder, (name) => pattern.test(name)),
     isLive: (one) => basename(one) === basename(path),
     parse(message) {
-      // A logged object can have such a field too, but comes before the entry's own. The legacy format starts with its time.
+      // The entry's own timestamp is near its end. A logged object can have a field of the same name, but comes
+      // earlier. The legacy format starts with its time.
       const own = message.slice(Math.max(0, message.lastIndexOf('"stageTimestamp":"')));
       return { timestamp: Date.parse(/^(?:"stageTimestamp":")?(\d{4}-[\dT:.+Z-]+)/.exec(own)?.[1] ?? ''), message };
     },

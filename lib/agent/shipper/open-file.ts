@@ -23,7 +23,7 @@ export class OpenFile {
     if (--this.users === 0) closeSync(this.fd);
   }
 
-  /** Of the text, also where that is compressed. */
+  /** The size of the text, also if the file is compressed. */
   get size(): number {
     const { size } = fstatSync(this.fd);
     return this.isCompressed ? this.bytesAt(size - 4, 4).readUInt32LE() : size;
@@ -86,7 +86,7 @@ export class OpenFile {
   }
 }
 
-/** As much as the start of a compressed file gives, and nothing for one that is corrupt. */
+/** Decompresses as much as the start of a compressed file allows. It gives nothing for a corrupt one. */
 function startOf(compressed: Buffer): Buffer {
   try {
     return gunzipSync(compressed, { finishFlush: constants.Z_SYNC_FLUSH });

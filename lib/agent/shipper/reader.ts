@@ -2,7 +2,7 @@
 export interface Entry {
   /** In milliseconds since 1970. */
   readonly timestamp: number;
-  /** An entry without one only moves the cursor. */
+  /** An entry with an empty message is not sent, and only moves the cursor. */
   readonly message: string;
   /** Moves its reader's cursor past it. */
   readonly onSent?: () => void;
@@ -21,7 +21,7 @@ export interface Reader {
   close?(): void;
 }
 
-/** Stands in the log where lines would have been, and goes to the node's journal too. */
+/** An entry that marks where lines are missing from the log. The reason goes to the node's journal too. */
 export function gap(reason: string, onSent?: () => void): Entry {
   const message = `kubeseed: LOG GAP: ${reason}`;
   console.log(message);

@@ -28,7 +28,7 @@ export class Shipper {
     private readonly signals: Signals,
   ) {}
 
-  /** Tells whether it has sent everything. */
+  /** Ships the log until it is asked to end, and tells whether everything was sent. */
   async run(): Promise<boolean> {
     try {
       while (!this.signals.flush.aborted) {
@@ -75,7 +75,7 @@ export class Shipper {
         if (failure !== this.lastFailure) console.log(`kubeseed: cannot send the ${this.type} log yet: ${failure}`);
         this.lastFailure = failure;
       }
-      // Nodes that were throttled together must not all come back together.
+      // The pause is random, so that nodes that were throttled together do not all come back together.
       await this.pause((pause * (1 + Math.random())) / 2);
     }
     if (this.lastFailure) console.log(`kubeseed: the ${this.type} log is being sent again`);

@@ -11,17 +11,23 @@ import { readConfig, run, seeder } from '../node';
 import type { Changes } from './changes';
 import { updateRegistration } from './registration';
 
-/** It runs the switch, and so exits by itself afterwards. */
+/** This unit runs the switch, so it is not restarted with the others. It exits by itself afterwards. */
 const FOLLOWER = 'kubeseed-follower.service';
 const KUBELET = 'kubelet.service';
 const CLEAN_UP_MS = 8000;
 const AUTHENTICATOR = 'aws-iam-authenticator';
-/** As in a boot, nothing waits for the user's units. */
+/** The units that a switch waits for. As in a boot, nothing waits for the user's units. */
 const OURS = /^(kubeseed-.*|kubelet\.service|etcd\.service|containerd\.service)$/;
-/** kubelet refuses to start if these were written under another policy, and a new machine has none. */
+/**
+ * kubelet refuses to start if these files were written under another CPU or memory policy. A new machine has none, so
+ * they can go.
+ */
 const CHECKPOINTS = ['/var/lib/kubelet/cpu_manager_state', '/var/lib/kubelet/memory_manager_state'];
 
-/** Throws the failing component's own error unless the node is healthy within `seconds`. It needs no S3. */
+/**
+ * Installs a staged revision and restarts what has changed. It throws the failing component's own error unless the node
+ * is healthy within `seconds`. It needs no S3.
+ */
 export async function apply(changes: Changes, seconds: number): Promise<void> {
   // The authenticator comes last, or a stopping API server would answer 401.
   const cleanedUp = [
@@ -50,12 +56,13 @@ export async function apply(changes: Changes, seconds: number): Promise<void> {
 }
 
 /**
- * Without its manifest, kubelet does not start the pod again before all of the new files are in place. Tells whether
- * kubelet has cleaned up after it.
+ * Stops a static pod, and tells whether kubelet has cleaned up after it. The manifest is removed, so that kubelet does
+ * not start the pod again before all of the new files are in place.
  */
 async function stopPod({ name, namespace, manifest }: PodReader): Promise<boolean> {
   rmSync(manifest, { force: true });
-  // The authenticator may ignore a signal. On the way back, it may be containerd that is broken.
+  // The authenticator is removed, since it may ignore a signal. A failure is only logged: when a switch is being
+  // undone, containerd may be what is broken.
   await (name === AUTHENTICATOR ? removeContainersOf : stopContainersOf)(name, namespace).catch(log);
   return untilCleanedUp(podUids(name, namespace));
 }

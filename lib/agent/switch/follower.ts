@@ -29,13 +29,13 @@ import { lastGoodRevision, recover } from './switch';
 
 const IDLE_MS = 2000;
 const BUSY_SECONDS = 0.3;
-/** It outlasts this process, which a switch replaces. */
+/** The last answer is kept in a file, because a switch restarts this process. */
 const LAST_ANSWER = `${RUN_FOLDER}/answer.json`;
 const WORK = { try: holdTrial, switch: switchInPlace, leave: drainForReplacement, remove: removeDrainedMasters };
 
 export async function follow(config: AgentConfig): Promise<void> {
   if (!isServer(config)) throw new Error('This node runs no API server');
-  // A boot has better uses for the processors, and must not have its files changed under it.
+  // The follower waits for the boot to end, so that it neither slows the boot down nor changes its files.
   while (!existsSync(REPORTED)) await sleep(250);
   const store = openStore();
   const rotation = new RotationFollower(config, store);
@@ -56,7 +56,7 @@ class Follower {
   private readonly startedOn = lastGoodRevision();
   private answer = existsSync(LAST_ANSWER) ? (JSON.parse(readFileSync(LAST_ANSWER, 'utf8')) as StepAnswer) : undefined;
   private reported?: number;
-  /** What it is doing. */
+  /** The work that is under way, if any. */
   private work?: { readonly step?: Step; readonly stop?: AbortController };
 
   constructor(
@@ -80,11 +80,12 @@ class Follower {
     await this.dropWhatIsCalledOff(step);
     if (step && !this.work && this.answer?.step !== step.id) void this.carryOut(step, rollout);
     if (!this.work) this.followMembership(rollout);
-    // Between rollouts nobody reads the report, and the last one stands.
+    // Between rollouts nobody reads the report, so the last one is left as it is.
     if (!isOver(rollout) || rollout.serial !== this.reported) await this.report(rollout);
     this.reported = rollout.serial;
     if (!isOver(rollout)) return;
-    // A rollout that begins from now on hears that this master is busy, so the two never take two masters down.
+    // A rollout that begins from now on hears that this master is busy. So a rollout and a rotation never take two
+    // masters down at once.
     const keyring = this.work ? undefined : await this.rotation.findTurn();
     if (keyring) this.occupy(this.rotation.takeTurn(keyring));
     await sleep(IDLE_MS);
@@ -102,7 +103,10 @@ class Follower {
     else if (hasRetired() && admittedMasters(rollout).some(isThisNode)) this.occupy(comeBack(this.config));
   }
 
-  /** For work that is no step. If it fails, a later turn finds it still to be done. */
+  /**
+   * Marks this master as busy with work that is no step of a rollout. If the work fails, a later turn finds it still to
+   * be done.
+   */
   private occupy(work: Promise<void>): void {
     this.work = {};
     void work
@@ -127,7 +131,8 @@ class Follower {
 
   private async report(rollout: Rollout): Promise<void> {
     const { api, etcd } = this.config;
-    // Before the probes, so that no answer goes out with what was found before its work had ended.
+    // The state is read before the health probes, so that an answer never goes out with probes from before its work had
+    // ended.
     const [{ answer, work }, revision] = [this, lastGoodRevision()];
     const isSwitching = work !== undefined && (work.step?.action ?? 'switch') === 'switch';
     const [problem, member] = await Promise.all([

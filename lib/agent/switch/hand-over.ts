@@ -15,7 +15,8 @@ const CHAIN = 'KUBESEED-HAND-OVER';
 const iptables = (table: string, ...args: string[]) => run('iptables', '--wait', '--table', table, ...args);
 
 export async function handOver(config: ServerConfig, heirs: readonly string[]): Promise<void> {
-  // A connection that is passed on depends on both masters. A peer that is still to restart ends it gently.
+  // A connection that is passed on depends on both masters. If the peer has yet to restart, its own shutdown ends the
+  // connection gently.
   const peers = otherMasters().toSorted((a, b) => Number(heirs.includes(a.name)) - Number(heirs.includes(b.name)));
   const peer = await firstServing(config, peers);
   if (!peer) return;
@@ -29,12 +30,15 @@ export async function handOver(config: ServerConfig, heirs: readonly string[]): 
 }
 
 export async function takeBack({ targets }: ServerConfig): Promise<void> {
-  // It fails where there never was a hand-over.
+  // This fails if there never was a hand-over, which is fine.
   await iptables('nat', '--flush', CHAIN).catch(() => undefined);
   if (targets && leaving()) await returnToTargetGroups(targets);
 }
 
-/** All but the last rule stay afterwards, for the connections that are still passed on. */
+/**
+ * Adds the firewall rules that pass new connections on to a peer. All but the last rule stay after the hand-over, for
+ * the connections that are still passed on.
+ */
 async function forwardTo(peer: string): Promise<void> {
   const [own, port] = [fact('ADDRESS'), String(PORTS.apiServer)];
   const passedOn = ['-m', 'conntrack', '--ctstate', 'DNAT', '--ctorigdst', own, '--ctorigdstport', port];
@@ -44,8 +48,8 @@ async function forwardTo(peer: string): Promise<void> {
   await iptables('nat', '--list-rules', CHAIN).catch(() => iptables('nat', '--new-chain', CHAIN));
   await ensure('filter', 'FORWARD', ...passedOn, '-j', 'ACCEPT');
   await ensure('nat', 'POSTROUTING', ...passedOn, '-j', 'MASQUERADE');
-  // SYN alone, or an open connection that the kernel had not been tracking would be redirected too.
+  // Only SYN packets match, or an open connection that the kernel had not been tracking would be redirected too.
   await ensure('nat', 'PREROUTING', '-d', own, '-p', 'tcp', '--syn', '--dport', port, '-j', CHAIN);
-  // In front of an earlier one, so that there is no moment without either.
+  // The rule goes in front of any earlier one, so that there is no moment without a rule.
   await iptables('nat', '--insert', CHAIN, '-p', 'tcp', '-j', 'DNAT', '--to-destination', `${peer}:${port}`);
 }

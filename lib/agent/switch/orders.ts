@@ -63,7 +63,10 @@ export async function removeDrainedMasters({ config, rollout }: Order): Promise<
   return DONE;
 }
 
-/** The load balancer needs some seconds to notice that a master is down, so this is the check that counts. */
+/**
+ * Why this master must not act just now, if it must not. The load balancer needs some seconds to notice that a master
+ * is down, so this is the check that counts.
+ */
 function objection({ config, step, rollout }: Order): Promise<Outcome | undefined> {
   const needed = otherMasters(rollout.slots).filter(({ name }) => step.needs.includes(name));
   return persistently(() => Promise.all(needed.map((peer) => expectServing(config, peer)))).then(

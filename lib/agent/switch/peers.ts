@@ -24,7 +24,10 @@ export async function firstServing(config: ServerConfig, peers: readonly Master[
   return undefined;
 }
 
-/** To a master that the rollout is done with, so that the leadership need not move again. */
+/**
+ * Hands etcd's leadership over. It prefers a master that the rollout is done with, so that the leadership need not move
+ * again.
+ */
 export async function resignTo(config: ServerConfig, heirs: readonly string[]): Promise<void> {
   const [own, peers] = [new Etcd(OWN_MEMBER, config.etcd), otherMasters()];
   const handTo = (chosen: Master[]) =>
@@ -32,7 +35,7 @@ export async function resignTo(config: ServerConfig, heirs: readonly string[]): 
       own,
       chosen.map((peer) => etcdOf(config, peer)),
     );
-  // The second does nothing if the first has worked.
+  // The second call does nothing if the first has worked.
   await handTo(peers.filter(({ name }) => heirs.includes(name))).catch(() => undefined);
   await handTo(peers).catch((error: unknown) => console.log(`kubeseed: etcd keeps its leader: ${String(error)}`));
 }

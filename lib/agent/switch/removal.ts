@@ -19,7 +19,10 @@ export async function retire(config: MasterConfig): Promise<void> {
   writeFileSync(RETIRED, '');
 }
 
-/** For a shrinking that is rolled back. A member that was removed joins again by itself, and kubelet waits for that. */
+/**
+ * Brings a retired master back, when a shrinking is rolled back. A member that was removed joins again by itself, and
+ * kubelet waits for that.
+ */
 export async function comeBack({ targets }: MasterConfig): Promise<void> {
   await run('systemctl', '--no-block', 'start', 'kubelet.service');
   if (targets) await returnToTargetGroups(targets);
@@ -46,7 +49,10 @@ export async function removeMembers({ etcd }: MasterConfig, going: readonly Mast
   }
 }
 
-/** A member that is down goes first, since that leaves the most votes. It throws if the next would cost quorum. */
+/**
+ * The member to remove next. One that is down goes first, since that leaves the most votes. It throws if the removal
+ * would cost quorum.
+ */
 export function nextToRemove(
   members: readonly Member[],
   healthy: readonly Member[],

@@ -11,7 +11,7 @@ import type { Described } from './changes';
 export interface Staged extends Described {
   /** `source` is where a file's bytes lie for now. */
   readonly files: readonly (Placement & { readonly source: string })[];
-  /** With their archives where these lie for now. */
+  /** The revision's images, each with the path at which its archive lies for now. */
   readonly images: AgentConfig['images'];
 }
 

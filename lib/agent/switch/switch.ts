@@ -12,7 +12,10 @@ import { handOver, takeBack } from './hand-over';
 import { resignTo } from './peers';
 import { stage } from './staged';
 
-/** It exists while a switch is under way. A reboot clears it, and installs the last good revision by itself. */
+/**
+ * This file exists while a switch is under way, and says how to undo it. A reboot clears it, and installs the last good
+ * revision by itself.
+ */
 const WAY_BACK = `${RUN_FOLDER}/way-back.json`;
 
 export type Outcome = Omit<StepAnswer, 'step'>;
@@ -32,10 +35,11 @@ export function lastGoodRevision(): string {
   return readFileSync(PATHS.lastGood, 'utf8').trim().replace(/.* /, '');
 }
 
-/** Does all that needs the store or takes long, and changes nothing that runs. */
+/** Does all of a switch that needs the store or takes long. It changes nothing that runs. */
 export async function prepareSwitch(folder: string, digest: string): Promise<Pick<Switch, 'there' | 'back'>> {
   const [from, to] = [await stage(folder, installedRevision()), await stage(folder, digest)];
-  // If containerd is what the revision repairs, kubelet imports them as it starts.
+  // A failed import is only logged. If containerd is what the revision repairs, kubelet imports the images as it
+  // starts.
   await importImages(to).catch((error: unknown) => console.log(`kubeseed: ${describe(error)}`));
   return { there: changesBetween(from, to), back: changesBetween(to, from) };
 }

@@ -21,7 +21,7 @@ export async function verify(config: AgentConfig): Promise<void> {
   };
   const failure = await firstFailure(config, healthy(), Number(seconds) * 1000);
   if (failure) console.error(failure.reason.replaceAll('\n', ' '));
-  // What it was waiting for would keep the process alive.
+  // The checks that are still waiting would keep the process alive.
   process.exit(failure ? 1 : 0);
 }
 
@@ -31,7 +31,8 @@ async function expectRunning(units: string[]): Promise<void> {
     if (!/^ActiveState=active$/m.test(state) || /^Job=\d/m.test(state))
       throw new Error(`${unit} does not run: ${lastWordsIn(await unitLog(unit, 100))}`);
   }
-  // kubelet listens only once it has read all its settings, and its Node is there from before.
+  // kubelet's Node is there from before the restart, and so proves nothing. kubelet listens only once it has read all
+  // its settings.
   if (units.includes('kubelet.service')) await expectKubelet();
 }
 

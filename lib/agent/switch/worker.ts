@@ -9,10 +9,13 @@ import { openStore } from '../store';
 import { carryOut, lastGoodRevision, prepareSwitch, recover } from './switch';
 
 const HEALTHY_WITHIN_SECONDS = 120;
-/** The fault may have been the API's, and not the revision's. */
+/** A revision that has failed is tried again, since the fault may have been the API's. */
 const RETRY_MS = 3_600_000;
 
-/** A worker's assignment changes only in the agent's own files, so it takes that by itself, and no pod notices. */
+/**
+ * Switches a worker to the revision that its assignment names. Only the agent's own files can differ, so no pod
+ * notices.
+ */
 export async function followAssignment(config: AgentConfig): Promise<void> {
   if (!existsSync(REPORTED)) return;
   await recover(config);

@@ -10,7 +10,9 @@ import { type Verdict, verdictOn } from './verdict';
 export type { TrialFile, Verdict };
 
 const SETTLE_MS = 1000;
-/** Longer, so that an exit which the trial only just saw is not missed in the control. */
+/**
+ * The control run with the old revision waits longer, so that it does not miss an exit which the trial only just saw.
+ */
 const CONTROL_SETTLE_MS = 3000;
 
 /**

@@ -21,7 +21,7 @@ type Prepare = () => Launch | Promise<Launch>;
 type Standing = Promise<() => Result>;
 
 export async function runInside(): Promise<void> {
-  // Anywhere else it would change the node's own mounts and network.
+  // Outside its own namespaces, this command would change the node's own mounts and network.
   if (process.pid !== 1) throw new Error('A trial runs only in the namespaces that the agent makes for it');
   const spec = JSON.parse(readFileSync(SPEC_FILE, 'utf8')) as Spec;
   const read = (path: string) => readFileSync(sourceOf(spec.files, path), 'utf8');
@@ -44,7 +44,7 @@ export async function runInside(): Promise<void> {
   const outcomes: Outcome[] = [];
   for (const [name, standing] of standings) outcomes.push({ name, ...(await standing)() });
   writeFileSync(OUTCOMES_FILE, JSON.stringify(outcomes));
-  // The kernel then kills every other process of the namespace.
+  // When the first process of a namespace exits, the kernel kills every other one.
   process.exit(0);
 }
 

@@ -17,17 +17,18 @@ const DEVICES = ['null', 'zero', 'full', 'random', 'urandom'];
 const LARGE_BYTES = 2 ** 20;
 
 export async function isolate({ files, absent }: Spec): Promise<void> {
-  // An absolute link leads elsewhere once the root has changed.
+  // Links are resolved now, because an absolute link leads elsewhere once the root has changed.
   const resolved = files.map((file) => ({ ...file, source: realpathSync(file.source) }));
   await Promise.all([raiseLoopback(), changeRoot()]);
 
-  // Only now is anything written. Before, a link such as /var/run would have led to the node's own files.
+  // Nothing is written before this point, when a link such as /var/run would still have led to the node's own files.
   await Promise.all(EMPTIED.map((path) => mountNew('tmpfs', path, 'mode=755')));
   mkdirSync(RUN_FOLDER);
   await bind(NODE + SCRATCH, SCRATCH, 'rw');
   for (const path of absent) rmSync(path, { recursive: true, force: true });
   for (const file of resolved) await place(file);
-  // kubelet would do this itself, and may not. The mount is new, so there is nothing of the node's to share it with.
+  // kubelet would make its folder a shared mount itself, and has no right to in a trial. The mount is new, so nothing
+  // of the node's is shared.
   await mount('--make-shared', KUBELET_FOLDER);
   await holdKubeletBack();
   await run('umount', '--no-mtab', '--lazy', NODE);
@@ -48,7 +49,10 @@ async function raiseLoopback(): Promise<void> {
   await run('ip', 'address', 'add', `${fact('ADDRESS')}/32`, 'dev', 'lo');
 }
 
-/** An overlay shows neither what is mounted below its lower layer, such as etcd's volume, nor working sockets. */
+/**
+ * Changes the root to an overlay of the node's. An overlay shows neither what is mounted below its lower layer, such as
+ * etcd's volume, nor working sockets.
+ */
 async function changeRoot(): Promise<void> {
   await mountNew('tmpfs', MEMORY, 'mode=755');
   for (const folder of ['upper', 'work']) mkdirSync(`${MEMORY}/${folder}`);
@@ -77,7 +81,8 @@ async function place(file: TrialFile): Promise<void> {
     if (file.source !== path || !existsSync(path)) await bind(source, path, 'ro');
     return;
   }
-  // A mount has the rights of its source, which is not ours to change.
+  // The file is copied first, because a bind mount has the mode of its source, and the node's file is not ours to
+  // change.
   const own = `${mkdtempSync(`${SCRATCH}/file-`)}/copy`;
   copy(source, own, file);
   await bind(own, path, 'ro');

@@ -12,7 +12,10 @@ import { SCRATCH } from './protocol';
 /** How long the controller manager may serve without listing its controllers. */
 const CONTROLLERS_MS = 10_000;
 const CONTROLLER_MANAGER = 'kube-controller-manager';
-/** In an empty cluster it creates an account for each controller, which takes seconds at its usual rate. */
+/**
+ * In an empty cluster the controller manager creates an account for each controller, which takes seconds at its usual
+ * request rate.
+ */
 const HASTE = ['--kube-api-qps=500', '--kube-api-burst=500'];
 
 export async function preparePod(name: string, pod: Pod, archive: string): Promise<Launch> {
@@ -23,7 +26,7 @@ export async function preparePod(name: string, pod: Pod, archive: string): Promi
   if (existsSync('/etc/hosts')) await bind('/etc/hosts', `${root}/etc/hosts`, 'ro');
   for (const { path, type, mountPath, readOnly } of mountsOf(pod)) {
     if (type === 'DirectoryOrCreate') mkdirSync(path, { recursive: true });
-    // It may be the work of one of the user's units, or lie on another file system.
+    // A missing path may be created by one of the user's units, or lie on another file system.
     if (!existsSync(path)) throw new Error(`it mounts ${path}, which a trial does not have`);
     await bind(path, root + mountPath, readOnly ? 'ro' : 'rw');
   }
@@ -42,7 +45,10 @@ export async function preparePod(name: string, pod: Pod, archive: string): Promi
   return { words: ['/usr/bin/unshare', ...place, '--', ...words.flatMap(respell)], env, probe: probeOf(name, pod) };
 }
 
-/** The rest of the agent finds the serving programs by these arguments. As two words, they mean the same. */
+/**
+ * Splits `--flag=value` into two words, which mean the same. The rest of the agent finds the serving programs by such
+ * arguments, and must not find a trial's.
+ */
 function respell(word: string): string[] {
   return /^--(secure-port|config)=/.test(word) ? word.split(/=(.*)/s, 2) : [word];
 }
@@ -54,7 +60,8 @@ function probeOf(name: string, { containers: [container] }: Pod): Launch['probe'
   const url = `${httpGet.scheme.toLowerCase()}://${httpGet.host}:${httpGet.port}${httpGet.path}`;
   if (name !== CONTROLLER_MANAGER) return () => get(url);
 
-  // It serves before it starts its controllers, which check flags of their own. Once all have started, it lists them.
+  // The controller manager serves before it starts its controllers, which check flags of their own. Once all have
+  // started, its health check lists them.
   let servesSince: number | undefined;
   return async () => {
     const checks = await get(`${url}?verbose`);

@@ -16,7 +16,10 @@ export interface Launch extends Command {
   readonly probe: () => Promise<unknown>;
 }
 
-/** Fewer than a container's. With these nothing can mount, load a module, make a device or change the network. */
+/**
+ * The capabilities of a program on trial, which are fewer than a container's. With these nothing can mount, load a
+ * module, make a device or change the network.
+ */
 const CAPABILITIES = ['chown', 'dac_override', 'fowner', 'setuid', 'setgid', 'sys_chroot', 'net_bind_service'];
 const CONFINEMENT = ['--no-new-privs', '--inh-caps=-all', `--bounding-set=-all,+${CAPABILITIES.join(',+')}`];
 const POLL_MS = 100;

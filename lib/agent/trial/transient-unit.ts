@@ -47,7 +47,7 @@ function properties(): string[] {
     // systemd-run waits for such a unit by itself. Its --wait and --pipe would need D-Bus.
     'Type=oneshot',
     'TimeoutStartSec=100',
-    // The first process of a namespace ignores SIGTERM.
+    // SIGKILL is needed, because the first process of a namespace ignores SIGTERM.
     'KillSignal=SIGKILL',
     `EnvironmentFile=${RUN_FOLDER}/node.env`,
     `StandardError=file:${ERRORS_FILE}`,
@@ -67,7 +67,7 @@ function expectDiskSpace(): void {
   if (bavail * bsize - IMAGES_BYTES < blocks * bsize * KUBELETS_SHARE) throw new Error("the node's disk is too full");
 }
 
-/** Also ends a trial that has outlived the agent which began it. */
+/** Removes what a trial has left. It also ends a trial that has outlived the agent which began it. */
 async function clear(): Promise<void> {
   // It fails when there is no such unit, as is usual.
   await run('systemctl', 'stop', UNIT).catch(() => undefined);

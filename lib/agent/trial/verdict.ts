@@ -28,7 +28,7 @@ const POWERLESS = /operation not permitted|read-only file system/i;
 export function resultOfExit({ kind }: Pick<Program, 'kind'>, log: string, signal: string | null): Result {
   if (signal === 'SIGKILL') return { state: 'unjudged', why: 'it was killed, probably for want of memory' };
   const words = lastWordsIn(log);
-  // The words are cut short, and a chain of errors has its cause at the end.
+  // The whole log is searched, because the last words are cut short, and a chain of errors has its cause at the end.
   const lines = log.replace(/\n\s+/g, ' ').split('\n');
   const whole = lines.findLast((line) => line.includes(words)) ?? words;
   return CUT_OFF.test(whole) || (kind === 'unit' && POWERLESS.test(whole))
@@ -36,7 +36,10 @@ export function resultOfExit({ kind }: Pick<Program, 'kind'>, log: string, signa
     : { state: 'exited', why: words };
 }
 
-/** `control` is how the running revision fares in a trial. It serves, so an exit there is the trial's doing. */
+/**
+ * Judges a trial. `control` is how the running revision fares in a trial of its own. That revision is known to work, so
+ * an exit there is caused by the trial.
+ */
 export function verdictOn(outcomes: readonly Outcome[], control: readonly Outcome[]): Verdict {
   const failures: string[] = [];
   const unjudged: string[] = [];
@@ -52,7 +55,7 @@ export function verdictOn(outcomes: readonly Outcome[], control: readonly Outcom
   return failures.length > 0 ? { failure: failures[0], unjudged } : { unjudged };
 }
 
-/** Times, ports and process IDs differ from one exit to the next. */
+/** An error without its numbers, since times, ports and process IDs differ from one exit to the next. */
 function gist(words: string): string {
   return words.replace(/\d+/g, '');
 }

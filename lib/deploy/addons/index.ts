@@ -16,9 +16,12 @@ import type { Services } from '../services';
 import { changeHolders } from './orders';
 
 const POLL_MS = 1000;
-/** A rollback may have put masters back that are down, or that are of a release without add-on resources. */
+/**
+ * A rollback waits only this long for a master to take its order. It may have put masters back that are down, or that
+ * are of a release without add-on resources.
+ */
 const PICKED_UP_IN_ROLLBACK_MS = 30_000;
-/** Kept back for taking a failed change back. */
+/** The time that is kept back for undoing a failed change. */
 const UNDO_MS = 90_000;
 
 /** Gives back the revision's digest. */
@@ -36,7 +39,7 @@ export async function applyAddon(request: Request, services: Services): Promise<
     resource !== own.resource || (revision === request.PhysicalResourceId && revision !== digest);
   const order = await changeHolders(store, Name, isUndo, (holders) => [...holders.filter(stays), own]);
   const failure = await failureOf(store, Name, order, Math.min(Number(PatienceSeconds) * 1000, timeLeft() - UNDO_MS));
-  // A rollback that fails leaves the stack stuck. The masters report the failure all the same.
+  // A rollback never fails here, since that would leave the stack stuck. The masters report the failure all the same.
   if (!failure || isUndo) return digest;
 
   if (digest !== request.PhysicalResourceId) await withdraw(store, request, digest, true, UNDO_MS);

@@ -6,19 +6,19 @@ import { liveSetsOf } from '../../store/index-format';
 import { keys } from '../../store/keys';
 import { putJson, type Store } from '../../store/store';
 
-/** After this, the store no longer has the revision that an order would remove. */
+/** How long a removal's order is kept. After that, the store no longer has the revision that it would remove. */
 const REMOVAL_LASTS_MS = 30 * 86_400_000;
 
 class LostRace extends Error {}
 
-/** It has to exist, since a master cannot tell a missing object from one that it may not read. */
+/** Creates the object if it is missing, since a master cannot tell a missing object from one that it may not read. */
 export async function openAddonOrders(store: Store): Promise<void> {
   if (!(await store.has(keys.addonOrders))) await store.create(keys.addonOrders, Buffer.from('{}'));
 }
 
 /**
- * Before an upgrade from masters of 0.1.0, which have the add-ons as a live set. If an earlier try was rolled back, the
- * handler of 0.1.0 has answered the add-ons' deletions, and left their orders.
+ * Clears the orders before an upgrade from masters of 0.1.0, which have the add-ons as a live set. If an earlier try
+ * was rolled back, the handler of 0.1.0 has answered the add-ons' deletions, and left their orders behind.
  */
 export async function dropOrdersOfFailedUpgrade(store: Store, runningRevision?: string): Promise<void> {
   const index = runningRevision && (await store.get(keys.revision('masters', runningRevision)));

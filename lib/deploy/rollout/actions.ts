@@ -31,13 +31,13 @@ function actionsOn(slot: Slot, situation: Situation): Action[] {
   const { step, settings } = situation.rollout;
   const { instance, groupMachine, registeredIn } = situation.master(slot);
   const { group, machine, address } = slot;
-  // First, so that a machine which cannot be launched costs no master.
+  // The group is updated first, so that no master is terminated for a machine which cannot be launched.
   if (groupMachine !== machine) return [{ type: 'arm', group, machine }];
   if (!instance) return [];
 
   const action = step?.instance === instance.id ? step.action : undefined;
   if (action === 'replace') {
-    // The call that decided this may have died long ago, so the others are looked at once more.
+    // The call that decided on this step may have died long ago, so the other masters' health is checked once more.
     const needed = situation.rollout.slots.filter(({ name }) => step?.needs.includes(name));
     const isSafe = !situation.awaitsReports && needed.every((other) => situation.isHealthy(other));
     return isSafe ? [{ type: 'terminate', instance: instance.id }] : [];

@@ -18,7 +18,7 @@ type WishedSlot = Pick<Slot, 'name' | 'address' | 'group' | 'to'> & {
 /** What a deploy asks for. */
 export interface Wish {
   readonly isRollback: boolean;
-  /** It goes on waiting for the rollout that an earlier resource of the same deploy began. */
+  /** Whether this request only goes on waiting for the rollout that an earlier resource of the same deploy began. */
   readonly isContinuation: boolean;
   readonly settings: RolloutSettings;
   readonly slots: readonly WishedSlot[];

@@ -36,7 +36,7 @@ function nextState(situation: Situation): Rollout | undefined {
 
 function finish(situation: Situation): Rollout | undefined {
   const { rollout, view, isGoingBack, isOutOfPatience } = situation;
-  // Nobody would arm a group or register a master afterwards.
+  // The rollout cannot end while an action is due, since nobody would update a group or register a master afterwards.
   if (actionsFor(rollout, view).length > 0 && !isOutOfPatience) return undefined;
   return { ...rollout, phase: isGoingBack ? 'undone' : 'finished', isStalled: undefined };
 }
@@ -81,11 +81,14 @@ function awaitBackup({ rollout, view }: Situation): Rollout | undefined {
   const patience = isRepair ? REPAIR_BACKUP_SECONDS : BACKUP_SECONDS;
   if (!answer && view.now - rollout.since < patience * 1000) return undefined;
   const cause = answer ? `The backup failed: ${answer.detail}.` : `No master took a backup in ${patience} s.`;
-  // A repair goes on without one, because it may be what brings etcd back.
+  // A repair goes on without a backup, because it may be what brings etcd back.
   return isRepair ? { ...note(rollout, cause), phase: 'forward' } : refuse(rollout, cause);
 }
 
-/** It comes before any other change, so that a master which has no future is never one that quorum depends on. */
+/**
+ * Removes the masters that the deploy no longer has. That comes before any other change, so that quorum never depends
+ * on a master which is about to go.
+ */
 function shrink(situation: Situation): Rollout | undefined {
   const { rollout, departing } = situation;
   if (departing.some(({ state }) => state === 'serving')) return withDepartures(rollout, 'serving', 'draining');
@@ -100,7 +103,7 @@ function shrink(situation: Situation): Rollout | undefined {
 function advance(situation: Situation): Rollout | undefined {
   if (situation.awaitsReports) return undefined;
   const { rollout } = situation;
-  // One that has gone down by itself is left to come back by itself.
+  // A master that has gone down by itself is left to come back by itself.
   const isDue = (slot: Slot) => situation.isHealthy(slot) || slot.wasDown || slot.isSuspect;
   const slot = inOrder(situation).find((one) => isDue(one) && situation.isFreeToTouch(one));
   if (!slot) return situation.isOutOfPatience ? unblock(situation) : undefined;
@@ -113,14 +116,17 @@ function advance(situation: Situation): Rollout | undefined {
 function inOrder(situation: Situation): Slot[] {
   const rank = (slot: Slot) => {
     if (!situation.isHealthy(slot)) return 0;
-    // On the way back, one that was repaired is going to be down again.
+    // When a repair is undone, the master that it repaired is going to be down again.
     if (slot.wasDown && situation.isGoingBack) return 3;
     return situation.master(slot).report?.isLeader ? 2 : 1;
   };
   return situation.pending.toSorted((a, b) => rank(a) - rank(b));
 }
 
-/** A master has stayed down for longer than a boot takes. The healer stands aside for a rollout, so this does its job. */
+/**
+ * Replaces a master that has stayed down for longer than a boot takes. The healer stands aside during a rollout, so
+ * this does its job.
+ */
 function unblock(situation: Situation): Rollout {
   const { rollout, isGoingBack } = situation;
   const down = rollout.slots.filter((slot) => !situation.isHealthy(slot));
@@ -130,7 +136,7 @@ function unblock(situation: Situation): Rollout {
 
   const [ours] = down.filter(({ isSuspect }) => isSuspect);
   if (ours && isGoingBack) {
-    // It is down already, and the others may be waiting for it.
+    // The master is down already, and the others may be waiting for it.
     const step = { ...stepFor(situation, ours, 'replace'), needs: [] };
     return { ...assign(turned, ours.name, step.target), step };
   }

@@ -24,7 +24,7 @@ function followTrial(situation: Situation, step: Step, slot: Slot, answer?: Step
 
 function followSwitch(situation: Situation, step: Step, slot: Slot, answer?: StepAnswer): Rollout | undefined {
   const { rollout } = situation;
-  // Its successor boots the step's revision, and is judged as any replacement is.
+  // If the instance is gone, its successor boots the step's revision, and is judged as any replacement is.
   if (situation.master(slot).instance?.id !== step.instance)
     return { ...rollout, step: { ...step, action: 'replace' } };
 
@@ -77,7 +77,7 @@ function followReplacement(situation: Situation, step: Step, slot: Slot): Rollou
   const ended = { ...rollout, step: undefined };
   const isNew = instance !== undefined && instance.id !== step.instance;
   if (step.isInherited && (isNew || !instance)) return suspect(ended, slot);
-  // It was launched before its group was armed.
+  // This instance was launched before its group was pointed at the new machine.
   if (isNew && instance.machine !== step.target.machine) return withSlot(ended, slot.name, { isSuspect: true });
 
   const cleared = { ...slot, isSuspect: false };
@@ -85,7 +85,7 @@ function followReplacement(situation: Situation, step: Step, slot: Slot): Rollou
     return succeeded(rollout, slot);
   const failure = isNew ? boot?.failure : undefined;
   if (!failure && situation.seconds <= patienceFor(rollout)) return undefined;
-  // It is back where it was found.
+  // The master was down when the rollout began, so being down again counts as undone.
   if (isGoingBack && slot.wasDown && isNew) return succeeded(rollout, slot);
 
   const stall = isNew
@@ -94,7 +94,7 @@ function followReplacement(situation: Situation, step: Step, slot: Slot): Rollou
       ? 'another master is down'
       : 'its group launches nothing';
   const back = failed(ended, step, `${slot.name} could not be replaced: ${failure ?? view.trouble ?? stall}`);
-  // At once, so that a group which keeps trying launches the old machine.
+  // The group is set back at once, so that one which keeps trying launches the old machine.
   const disarmed = step.isInherited ? back : assign(back, slot.name, slot.from);
   return suspect({ ...disarmed, isStalled: rollout.isStalled || (isGoingBack && !failure) }, slot);
 }

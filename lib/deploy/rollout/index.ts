@@ -46,7 +46,8 @@ async function drive(world: World, context: Context): Promise<void> {
   };
 
   while (context.getRemainingTimeInMillis() > MARGIN_MS) {
-    // In this order, since a request is stored after its rollout: it must not get an earlier rollout's outcome.
+    // The request is read before the rollout, since it is stored after its rollout. It must not get an earlier
+    // rollout's outcome.
     const waiter = await getJson<Waiter>(store, keys.rolloutRequest);
     const rollout = await getJson<Rollout>(store, keys.rollout);
     if (!waiter || !rollout) return;
@@ -74,7 +75,7 @@ async function takeTurn(
   return next !== undefined;
 }
 
-/** It only keeps the schedule from piling calls up. Nothing depends on there being a single driver. */
+/** The heartbeat only keeps the schedule from piling calls up. Nothing depends on there being a single driver. */
 function heartbeatIn(store: Store): () => Promise<void> {
   let last = 0;
   return async () => {

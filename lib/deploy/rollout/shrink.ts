@@ -10,7 +10,10 @@ export function withDepartures(rollout: Rollout, from: Departure['state'], to: D
   };
 }
 
-/** A master that reports says so itself. One that has never booted, or is down, is only given the time. */
+/**
+ * Whether the departing masters have drained. One that reports says so itself. One that has never booted, or is down,
+ * is only given the time.
+ */
 export function haveDrained({ rollout, view, seconds, departing }: Situation): boolean {
   const { drainSeconds } = rollout.settings;
   if (seconds > drainSeconds + GRACE_SECONDS) return true;

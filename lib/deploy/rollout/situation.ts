@@ -1,4 +1,4 @@
-/** A rollout beside what is seen of the masters, and the questions that its decisions ask of the two. */
+/** A rollout's record together with what is seen of the masters. It answers the questions that the decisions ask. */
 import {
   type Departure,
   type FollowerReport,
@@ -11,14 +11,14 @@ import {
 import type { Answer } from '../../store/records';
 
 export interface MasterView {
-  /** One that is being terminated does not count. */
+  /** The slot's instance. One that is being terminated does not count. */
   readonly instance?: { readonly id: string; readonly machine: string };
   /** What its group would launch. */
   readonly groupMachine: string;
   /** The target groups that its address is in, and whether the internal one finds it healthy. */
   readonly registeredIn: readonly string[];
   readonly passesChecks: boolean;
-  /** Both are of this very instance. Only a replacement's boot is looked up. */
+  /** The instance's own report and boot record. Only a replacement's boot is looked up. */
   readonly report?: FollowerReport;
   readonly boot?: { readonly isReady: boolean; readonly failure?: string };
 }
@@ -38,7 +38,7 @@ export interface View {
 export const REPORT_SECONDS = 20;
 /** From a launch to the first line of user data, or for a download. */
 export const ALLOWANCE_SECONDS = 600;
-/** For a right of this very deploy to take hold, and for a drained master to say so. */
+/** Extra time for a right of this very deploy to take hold, and for a drained master to say so. */
 export const GRACE_SECONDS = 150;
 
 export class Situation {
@@ -112,7 +112,8 @@ export class Situation {
   }
 
   /**
-   * While a master hands its traffic over, the load balancer's checks say nothing about it. So its own word counts too.
+   * Whether a master is healthy. While it hands its traffic over, the load balancer's checks say nothing about it, so
+   * its own report counts too.
    */
   isHealthy(slot: Slot): boolean {
     const [{ instance, passesChecks }, report] = [this.master(slot), this.currentReport(slot)];

@@ -9,7 +9,10 @@ import { begin, everyMasterOf, findMaster, type Wish } from './begin';
 import { save } from './record';
 import type { World } from './world';
 
-/** CloudFormation waits an hour. The rest is left for a call that dies just then, and for the one after it. */
+/**
+ * How long a request is kept waiting. CloudFormation waits an hour, and the rest is left for a call that dies just
+ * then, and for the call after it.
+ */
 const PATIENCE_MS = 55 * 60_000;
 const REMEMBERED_REQUESTS = 50;
 const ATTEMPTS = 10;
@@ -20,7 +23,10 @@ export interface Waiter {
   readonly request?: Request;
   readonly isRollback: boolean;
   readonly deadline: number;
-  /** Lambda may deliver a request twice, and an old one must not begin its rollout again. */
+  /**
+   * The IDs of the requests so far. Lambda may deliver a request twice, and an old one must not begin its rollout
+   * again.
+   */
   readonly taken: readonly string[];
 }
 
@@ -84,8 +90,9 @@ export async function answerIfDue(waiter: Waiter, rollout: Rollout, store: Store
 
   const { Part, Slots } = propertiesOf(request);
   const isHandedOn = !hasEnded && Number(Part) < Slots.length - 1;
-  // A rollback that failed would lock the stack against the deploy that repairs it. The rollout goes on without it.
-  // But once it has succeeded CloudFormation deletes the departures, which costs quorum if they still have a vote.
+  // A rollback is answered with success even if its rollout has not finished, since a failed rollback would lock the
+  // stack against the deploy that repairs it. The exception is a master that is still to be removed: CloudFormation
+  // would then delete it, which costs quorum if it still has a vote.
   const isSuccess = rollout.phase === 'finished' || (isRollback && unremoved(rollout).length === 0) || isHandedOn;
   const failure = isSuccess ? undefined : reasonOf(rollout, trouble);
   await respond(request, { PhysicalResourceId: PHYSICAL_ID }, failure);

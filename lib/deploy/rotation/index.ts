@@ -22,7 +22,10 @@ import { nextMove, type Sight } from './turns';
 
 const PAUSE_MS = 1000;
 const BACKUP_SECONDS = 360;
-/** A call with less time left hands on. The issuer's old documents stay in caches for five minutes. */
+/**
+ * A call with less time left leaves the rest to the next resource. The issuer's old documents stay in caches for five
+ * minutes.
+ */
 const MARGIN_MS = 7 * 60_000;
 const WAY_OUT = 'The cluster works as it is, and the next deploy goes on from here.';
 
@@ -90,7 +93,7 @@ class Rotation {
         await saveKeyring(store, keyring, { ...keyring, round: move.round });
         throw stopped(move.reason);
       case 'end':
-        // So that the newest backup holds nothing under the old key.
+        // A backup is taken, so that the newest one holds nothing under the old key.
         if (round.step === 'convert' && round.keys.includes('encryptionKey'))
           await takeBackup(store, 'roll', BACKUP_SECONDS);
         return endRound(keyring, round, Date.now());

@@ -18,7 +18,7 @@ const COURSES: Record<KeyName, RotationStep[]> = {
   clusterCa: ['trust', 'sign', 'convert'],
   serviceAccountKey: ['trust', 'sign', 'convert'],
   encryptionKey: ['trust', 'sign', 'convert'],
-  // All that these have signed is in the live sets, and so is new after `sign`.
+  // All that these authorities have signed is in the live sets, and so is new after `sign`.
   etcdCa: ['trust', 'sign', 'drop'],
   frontProxyCa: ['trust', 'sign', 'drop'],
 };

@@ -3,7 +3,7 @@ import { backupIds, orderBackup, timeOfBackup } from '../../store/backups';
 import { folders, keys } from '../../store/keys';
 import type { Store } from '../../store/store';
 
-/** However old they are: backups that have stopped must not also run out. */
+/** The newest backups are kept however old they are, so that they do not run out if backups have stopped. */
 const ALWAYS_KEPT = 3;
 
 export async function scheduleBackup(
@@ -12,13 +12,14 @@ export async function scheduleBackup(
 ): Promise<void> {
   const newest = (await backupIds(store)).at(-1);
   const age = newest ? (Date.now() - timeOfBackup(newest)) / 1000 : Infinity;
-  // A backup is taken a little after its order, and would otherwise always miss its turn by that much.
+  // Half a period is added because a backup is taken a little after its order, and would otherwise always miss its
+  // turn.
   if (age + PeriodSeconds / 2 >= BackupSeconds) await orderBackup(store, 'schedule');
 }
 
 export async function expireBackups(store: Store, { RetentionSeconds }: ScheduledJobsRequest): Promise<void> {
   const kept = (await backupIds(store)).slice(-ALWAYS_KEPT);
-  // By folder, so that a snapshot whose master died before it wrote the record goes too.
+  // Backups are listed by folder, so that a snapshot whose master died before it wrote the record goes too.
   const ids = (await store.folders(folders.backups)).map((folder) => folder.slice(folders.backups.length, -1));
   for (const id of ids) {
     const isOld = Date.now() - timeOfBackup(id) > RetentionSeconds * 1000;

@@ -13,7 +13,7 @@ const GRACE_MS = 30 * DAY_MS;
  */
 export async function pruneRevisions(store: Store): Promise<void> {
   const isOlder = async (key: string, ms: number) => Date.now() - Date.parse(String(await store.get(key))) > ms;
-  // A deploy counts on the objects that it finds in the store.
+  // Nothing is pruned soon after a deploy has run, since a deploy counts on the objects that it finds in the store.
   const isQuiet = () => isOlder(keys.published, DAY_MS);
   if (!(await isQuiet())) return;
 
@@ -36,7 +36,7 @@ export async function pruneRevisions(store: Store): Promise<void> {
   console.log(`Pruned ${unused.size} revisions`);
 }
 
-/** In an order that leaves the rest to be found again, should the run be cut short. */
+/** The keys to delete, in an order that lets the next run find the rest if this one is cut short. */
 async function garbageOf(store: Store, digests: Set<string>): Promise<string[]> {
   const kinds = await store.folders(folders.nodes);
   const indexes = (await Promise.all(kinds.map((kind) => store.list(`${kind}revisions/`)))).flat();

@@ -4,7 +4,10 @@ import { formatLiveSet, type LiveFile, parseLiveSet } from '../../store/index-fo
 import { folders, keys } from '../../store/keys';
 import { getJson, type Store } from '../../store/store';
 
-/** So a fault in the renewal has three quarters of a lifetime in which to be noticed. */
+/**
+ * The share of its lifetime after which a leaf is renewed. A fault in the renewal then has three quarters of a lifetime
+ * in which to be noticed.
+ */
 const DUE_AFTER = 1 / 4;
 
 /** Issues each leaf that is due again, with the same key and names. Nodes pick it up at their next sync. */
@@ -32,7 +35,7 @@ async function renewed(file: LiveFile, store: Store): Promise<LiveFile> {
   const issuer = parseAuthorityName(issuerOf(leaf));
   const authority = issuer && (await getJson<KeyPair>(store, keys.authority(issuer.name, issuer.generation)));
   if (!authority) throw new Error(`The store has no authority for ${file.path}`);
-  // There is nothing to gain for one that lasts as long as its authority.
+  // Renewing gains nothing for a leaf that lasts as long as its authority.
   if (expires >= validityOf(authority.certificate).expires) return file;
   return { ...file, bytes: Buffer.from((await renewLeaf(authority, leaf)) + text.slice(leaf.length)) };
 }
