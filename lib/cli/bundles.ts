@@ -6,7 +6,10 @@ import type * as Preview from './preview';
 import type * as Project from './project';
 import type * as Rehearse from './rehearse';
 
-/** What the check of a cluster file does not need is bundled apart, so that it starts quickly. */
+/**
+ * Loads one of the CLI's other bundles. What `kubeseed check` does not need is bundled apart, so that it starts
+ * quickly.
+ */
 export function bundle(name: 'operate'): typeof Operate;
 export function bundle(name: 'preflight'): typeof Preflight;
 export function bundle(name: 'preview'): typeof Preview;

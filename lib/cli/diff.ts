@@ -18,7 +18,10 @@ export interface DiffOptions extends Choice {
   readonly region?: string;
 }
 
-/** It never shows what is in a file. It exits 1 if a deploy would refuse the change. */
+/**
+ * Prints what a deploy of one file or assembly would change in another. It never shows a file's content, and it exits 1
+ * if a deploy would refuse the change.
+ */
 export async function diff(beforeFile: string, afterFile: string, options: DiffOptions): Promise<void> {
   // Two files go through one release of this library, so their options tell all that their templates would.
   const needsTemplates = isFolder(beforeFile) || isFolder(afterFile);

@@ -10,7 +10,7 @@ export class Failure extends Error {
   }
 }
 
-/** By name, since each bundle has its own copy of the class. */
+/** The error is recognized by its name, since each bundle has its own copy of the class. */
 export function isFailure(error: unknown): error is Failure {
   return error instanceof Error && error.name === 'Failure';
 }

@@ -37,7 +37,7 @@ export class KubeconfigFile {
 
   save(currentContext: string): void {
     this.document.set('current-context', currentContext);
-    // Through a link, and in one step: the file holds the way into every other cluster.
+    // A link is followed, and the file is replaced in one step, because it holds the logins to every other cluster too.
     const target = existsSync(this.path) ? realpathSync(this.path) : this.path;
     const draft = `${target}.${process.pid}`;
     mkdirSync(dirname(target), { recursive: true });

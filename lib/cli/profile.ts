@@ -2,7 +2,10 @@ import { parseKnownFiles } from '@smithy/core/config';
 import { closestTo } from '../spec/findings';
 import { Failure } from './failure';
 
-/** The SDK passes over a profile that does not exist, and then lacks a region or takes some other login. */
+/**
+ * Fails for an AWS profile that does not exist. The SDK would ignore it, and then lack a region or take some other
+ * login.
+ */
 export async function expectProfile(given?: string): Promise<void> {
   const profile = given ?? process.env.AWS_PROFILE;
   if (!profile || profile === 'default') return;

@@ -10,7 +10,7 @@ export function timeText(time: number | string): string {
   return new Date(time).toISOString().replace(/\.\d+/, '');
 }
 
-/** What a node wrote must not steer the terminal. */
+/** Text without control characters, so that what a node wrote cannot steer the terminal. */
 export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '');
 }

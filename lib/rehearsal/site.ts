@@ -8,16 +8,16 @@ export const SERVICE_ADDRESS = '192.0.2.1';
 export const SERVICE_RANGE = '192.0.2.0/24';
 export const METADATA_URL = `http://${SERVICE_ADDRESS}`;
 
-/** It holds the real metadata address. Guests have no route to it, and the router drops it too. */
+/** This range holds the real metadata address. Guests have no route to it, and the router drops it too. */
 export const LINK_LOCAL_RANGE = '169.254.0.0/16';
 
 export const DOWNLOADS_HOST = 'downloads.rehearsal.test';
 export const REGISTRY_HOST = 'registry.rehearsal.test';
-/** It has the same images, for those who have a login. */
+/** A registry with the same images, which requires a login. */
 export const PRIVATE_REGISTRY_HOST = 'private-registry.rehearsal.test';
 export const RESPONSES_HOST = 'responses.rehearsal.test';
 
-/** The authenticator that can be had here accepts tokens for no other host. */
+/** The rehearsal's build of the authenticator accepts tokens for no other STS host. */
 export const STS_URL = 'https://sts.amazonaws.com';
 
 const AWS_SERVICES = [

@@ -11,7 +11,10 @@ const REMOVAL_POLICIES: Partial<Record<string, string>> = {
   RetainExceptOnCreate: 'retain-on-update-or-delete',
 };
 
-/** These are no props of the construct alone: the stack or an aspect may set them. */
+/**
+ * Termination protection and the removal policy. They are read from the template, since the stack or an aspect may set
+ * them.
+ */
 export function protectionOf({ stack, store }: Site): Mapping {
   const { DeletionPolicy = '' } = stack.resources.find(({ id }) => id === store) ?? {};
   return { terminationProtection: stack.isProtected, removalPolicy: REMOVAL_POLICIES[DeletionPolicy] ?? 'destroy' };

@@ -6,7 +6,7 @@ import { resourcesOf, textOf } from './expressions';
 import { type Site, sitesIn, type Stack } from './stacks';
 
 export interface AssembledStack extends Stack {
-  /** The stacks of its stage, which are all that can refer to it. It is among them. */
+  /** The stacks of this stack's stage, itself included. No others can refer to it. */
   readonly stage: readonly AssembledStack[];
   /** As in `aws://ACCOUNT/REGION`. */
   readonly environment: string;
@@ -33,7 +33,7 @@ interface Artifact {
 export interface Choice {
   /** A cluster's name, or the path of a `ControlPlane` or a `NodeSeed`. */
   readonly cluster?: string;
-  /** It decides only between those that are left. */
+  /** A stack's name. It decides only if `cluster` leaves several. */
   readonly stack?: string;
 }
 
@@ -55,7 +55,7 @@ export function siteIn(folder: string, { cluster, stack }: Choice): Site<Assembl
   throw new Failure(`Give --cluster the name or the path of one of those in ${folder}: ${choices.join(', ')}.`, true);
 }
 
-/** Those of its stages too, and the nested ones. */
+/** Every stack of an assembly, those of its stages and the nested ones included. */
 function stacksIn(folder: string): AssembledStack[] {
   const { artifacts = {} } = readJson(join(folder, 'manifest.json')) as { artifacts?: Record<string, Artifact> };
   const ofType = (type: string) => Object.entries(artifacts).filter(([, one]) => one.type === type);

@@ -22,7 +22,7 @@ interface Launcher {
   readonly group: Resource;
   readonly data: Mapping;
   readonly image: Resource;
-  /** The one that its user data names. That of a master may name none. */
+  /** The revision that the group's user data names. A master's user data may name none. */
   readonly revision?: Resource;
   /** A worker group's name. */
   readonly workers?: string;
@@ -63,7 +63,10 @@ export async function clusterGroups(site: Site, stacks: readonly Stack[], outlin
   return groups;
 }
 
-/** The user's own group. All of its launch template counts, and its update policy decides what follows. */
+/**
+ * A `NodeSeed`'s group, which is the user's own. All of its launch template counts, and its update policy decides what
+ * a change does.
+ */
 export async function seededGroup({ stack, bearer }: Site, outline?: Outline): Promise<NodeGroup> {
   const users = (id?: string) =>
     stack.resources.filter((one) => referredBy(one.Properties, stack.resources).some((other) => other.id === id));

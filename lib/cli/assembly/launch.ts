@@ -1,4 +1,7 @@
-/** What a template says of a machine. From the template, so that an aspect, an escape hatch and a new release count. */
+/**
+ * Describes a machine from its launch template. The template is read, and not the options, so that an aspect, an escape
+ * hatch and a new release count.
+ */
 import { conceal, hidden } from '../../plan/concealment';
 import { withoutSeeder } from '../../protocol/user-data';
 import { isMapping, type Mapping } from '../../spec/data';
@@ -6,7 +9,10 @@ import { blanked } from '../../spec/placeholders';
 import type { Machine } from '../preview/model';
 import { isIntrinsic, textOf } from './expressions';
 
-/** Where ours refer to the cluster's own resources. How a reference is spelled depends on the app's flags and `env`. */
+/**
+ * The places where our templates refer to the cluster's own resources. How such a reference is spelled depends on the
+ * app's flags and `env`.
+ */
 const OWN =
   /^(ImageId|IamInstanceProfile|NetworkInterfaces\[0\]\.(NetworkInterfaceId|Groups\[0\])|.*\[0\]\.DeviceName)/;
 

@@ -4,13 +4,13 @@ import { RESOURCE_TYPES } from '../../protocol/resources';
 import { referredBy, type Resource, textOf } from './expressions';
 
 export interface Stack {
-  /** A nested stack has that of the one at the top. */
+  /** The stack's name. A nested stack has the name of its top-level stack. */
   readonly name: string;
   readonly resources: readonly Resource[];
   readonly isProtected: boolean;
-  /** The text of the asset at a URI, or why it is not to be had. */
+  /** The text of the asset at a URI, or why it cannot be read. */
   asset(uri: string): Promise<string | Error>;
-  /** Only a deployed stack has them. */
+  /** The resources' physical IDs, which only a deployed stack has. */
   readonly physicalIds?: Partial<Record<string, string>>;
 }
 
@@ -23,7 +23,7 @@ export interface Site<In extends Stack = Stack> {
   readonly store: string;
   /** A control plane's record, or a `NodeSeed`'s revision. */
   readonly bearer: Resource;
-  /** Releases before the outlines left none. */
+  /** The metadata that names its outline. Version 0.1.0 left none. */
   readonly entry?: OutlineEntry;
 }
 
@@ -35,7 +35,7 @@ export function sitesIn<In extends Stack>(stacks: readonly In[]): Site<In>[] {
       const [store] = Type === RESOURCE_TYPES.record || isSeed ? referredBy(Properties.Bucket, stack.resources) : [];
       if (!store) return [];
       const entry = entryOf(bearer);
-      // Workers may be called `any` too.
+      // A `NodeSeed`'s slot is called `any`, but a worker group may have that name too.
       if (isSeed)
         return recordOf(stack, store) ? [] : { stack, name: entry?.Path ?? store.id, store: store.id, bearer, entry };
       return { stack, name: (Properties.Record as { name: string }).name, store: store.id, bearer, entry };

@@ -23,7 +23,7 @@ export interface DeployedStack {
   readonly isProtected: boolean;
   readonly template: unknown;
   readonly physicalIds: Partial<Record<string, string>>;
-  /** Those that an asset's address can hold. */
+  /** The pseudo parameters that an asset's address can hold. */
   readonly pseudoParameters: Partial<Record<string, string>>;
 }
 
@@ -85,7 +85,7 @@ export class Account {
       isProtected: stack?.EnableTerminationProtection ?? false,
       pseudoParameters: { 'AWS::Partition': partition, 'AWS::Region': region, 'AWS::AccountId': account },
     };
-    // Only its first change set has a template so far.
+    // A stack in review has no template yet. Only its first change set has.
     if (status === 'REVIEW_IN_PROGRESS') return { ...described, template: {}, physicalIds: {} };
 
     const { TemplateBody = '' } = await client.send(new GetTemplateCommand({ StackName, TemplateStage: 'Original' }));

@@ -18,7 +18,7 @@ export interface Target {
 
 interface Found {
   readonly store: Store;
-  /** A stack that was never created whole has none. */
+  /** The cluster's record in the store. A stack that was never created whole has none. */
   readonly record?: ClusterRecord;
 }
 
@@ -90,7 +90,7 @@ async function storeBuckets(client: CloudFormationClient, StackName: string): Pr
   return buckets;
 }
 
-/** The caller need not have rights to the stack's other stores. */
+/** Chooses the cluster among the stack's stores. The caller need not have rights to the others. */
 function choose(results: PromiseSettledResult<Found>[], stack: string, name?: string): Found | undefined {
   const stores = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
   const names = stores.flatMap(({ record }) => record?.name ?? []);

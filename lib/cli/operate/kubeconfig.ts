@@ -45,7 +45,7 @@ export async function kubeconfig(deployment: Deployment, options: Options): Prom
   console.log(`The endpoint is private. Keep this running while you use it:\n  ${command} --port ${options.port}`);
 }
 
-/** What is not given stays as the entry had it. */
+/** The kubeconfig's user for IAM login. A profile or role that is not given stays as the entry had it. */
 function iamUser({ record, settings }: Deployment, roleArn: string | undefined, earlier: object | undefined): object {
   if (!record.adminRoleArn)
     throw new Failure(`${record.name} has a token webhook in place of IAM login. Use its tokens, or --break-glass.`);
@@ -66,7 +66,7 @@ function iamUser({ record, settings }: Deployment, roleArn: string | undefined, 
   };
 }
 
-/** The key is made here, and never leaves this machine. */
+/** The kubeconfig's user for break-glass. Its key is made here, and never leaves this machine. */
 async function certificateUser({ record, settings }: Deployment): Promise<object> {
   const key = generateKey('ecdsa');
   const request: BreakGlassRequest = { publicKey: publicKeyOf(key) };

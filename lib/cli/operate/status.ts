@@ -52,7 +52,10 @@ export async function status(deployment: Deployment, { json }: { json?: boolean 
   console.log(printable(sections.join('\n\n')));
 }
 
-/** A policy that was written for 0.1.0 lets the command read all but these, and still serves for the rest. */
+/**
+ * Turns a denial into no answer. A policy that was written for 0.1.0 does not cover the newer objects, and should still
+ * serve for the rest.
+ */
 function unlessDenied(error: Error): undefined {
   if (!isDenial(error.cause)) throw error;
   console.error(`${error.message}, because access is denied. That part is left out.`);
@@ -74,7 +77,7 @@ function summaryOf(rollout: Rollout) {
 async function mastersOf(deployment: Deployment) {
   const reports = (await deployment.masters()).map(async (master) => {
     const said = await readReport(deployment.store, keys.status(master.slot), MASTER_STATUS);
-    // What the instance before it said no longer holds.
+    // A status that an earlier instance of this slot has left no longer holds.
     const { time, instance, ...state }: Partial<MasterStatus> = said && said.instance === master.instance ? said : {};
     return { ...master, ...state, reported: time };
   });

@@ -32,7 +32,7 @@ export async function collect<Page, Item>(
   return items;
 }
 
-/** For `catch`: takes one error for an answer, and throws any other. */
+/** A handler for `catch` that turns one kind of error into undefined, and throws any other. */
 export function absentIf(name: string): (error: unknown) => undefined {
   return (error) => {
     if ((error as Error).name !== name) throw error;

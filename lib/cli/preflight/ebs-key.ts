@@ -17,7 +17,7 @@ import { notChecked, passed, refused, type Verdict } from './verdict';
 const DEFAULT = 'default';
 const MANAGED = passed("Root volumes get AWS's own EBS key.");
 
-/** The least with which Auto Scaling launches an instance whose root volume is encrypted. */
+/** The operations that Auto Scaling needs to launch an instance whose root volume is encrypted. */
 const OPERATIONS: GrantOperation[] = [
   'CreateGrant',
   'Decrypt',

@@ -25,7 +25,8 @@ export function policyDecides(policy: string, use: KeyUse): { allows: Answer; de
   const statements = [(JSON.parse(policy) as { Statement: Statement | Statement[] }).Statement].flat();
   const decides = (effect: string, principals: string[]) =>
     some(statements.filter(({ Effect }) => Effect === effect).map((one) => applies(one, principals, use)));
-  // To allow an account only lets its IAM policies decide, and a service-linked role's give it no key.
+  // A statement that allows an account only lets its IAM policies decide, and the policies of a service-linked role
+  // give it no key.
   return { allows: decides('Allow', ['*', use.roleArn]), denies: decides('Deny', ['*', use.roleArn, ...use.account]) };
 }
 

@@ -1,4 +1,7 @@
-/** `failed` is a check that AWS did not answer, and `not-checked` one that the caller may not or we cannot make. */
+/**
+ * A check has `failed` if AWS did not answer. It is `not-checked` if the caller lacks a right, or if the answer cannot
+ * be known.
+ */
 export type Outcome = 'passed' | 'warning' | 'refused' | 'not-checked' | 'failed';
 
 export interface Verdict {

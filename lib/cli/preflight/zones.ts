@@ -8,7 +8,7 @@ export const DEFAULT_ZONE_COUNT = 3;
 
 interface Zones {
   readonly verdict: Verdict;
-  /** Those of the private subnets, unless they are refused. */
+  /** The zones of the private subnets, unless they are refused. */
   readonly names?: string[];
 }
 

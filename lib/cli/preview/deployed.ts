@@ -15,7 +15,7 @@ interface RunningStack extends Stack {
   readonly accountId?: string;
 }
 
-/** In these, the resources are what the template says. A rollback puts the earlier template back. */
+/** In these states, a stack's resources are what its template says. A rollback puts the earlier template back. */
 const SETTLED = /^(CREATE|UPDATE|UPDATE_ROLLBACK|IMPORT|IMPORT_ROLLBACK)_COMPLETE/;
 const NEVER_CREATED = /^(ROLLBACK_|DELETE_|REVIEW_|CREATE_FAILED)/;
 
@@ -41,7 +41,7 @@ export async function deployedConfiguration(
         ...(await stacksCalled(other, account, wanted.stack)).filter(({ status }) => !NEVER_CREATED.test(status)),
       );
     } catch (error) {
-      // Its groups would pass for new ones.
+      // A stack of workers has to be read, or its groups would pass for new ones.
       if (holdsWorkers(wanted, other) || !account.isDenial(error)) throw error;
       unknown.push(`Access to ${other} is denied. If that stack has workers of this cluster, they are left out.`);
     }
@@ -91,7 +91,7 @@ function counterpartOf<In extends Stack>(wanted: Site, sites: Site<In>[], stack:
     alike.find(({ name, entry }) => cluster !== undefined && [name, entry?.Path].includes(cluster)) ??
     alike.find(({ store }) => store === wanted.store) ??
     alike.find(({ name }) => name === wanted.name) ??
-    // A cluster that the app adds to a stack has no counterpart, and one that it renames has.
+    // A cluster that the app adds to a stack has no deployed counterpart. A cluster that the app only renames has one.
     (alike.length === 1 && sitesIn([wanted.stack]).length === 1 && cluster === undefined ? alike[0] : undefined);
   if (found) return found;
   if (alike.length === 0) throw new Failure(`${stack} has no ${wanted.name}, so a deploy would create it.`);

@@ -9,7 +9,7 @@ import type { Change, Topic } from './model';
 import { treeDifferences } from './options';
 import { topicOfFlag } from './topics';
 
-/** The fields of a configuration that open or close a door. They hold no secret, and are shown as flags are. */
+/** The fields of a configuration file that decide who has access. They hold no secret, and are shown as flags are. */
 const ACCESS_FIELDS = {
   '/var/lib/kubelet/config.yaml': /^(authentication|authorization|readOnlyPort)\b/,
   '/etc/kubernetes/authentication.yaml': /^anonymous\b/,

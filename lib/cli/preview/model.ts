@@ -8,9 +8,9 @@ import type { WorkerJoin } from '../../spec/options';
  * error says why.
  */
 export interface Configuration {
-  /** Concealed. Those of the workers are with their groups. */
+  /** The options, with secrets concealed. The workers' options are with their groups. */
   readonly options: Mapping | Error;
-  /** The few that the templates show by themselves. */
+  /** The few options that the templates show without an outline. */
   readonly evidentOptions?: Mapping;
   readonly groups: readonly NodeGroup[];
   /** What the deploy's guards are told. A `NodeSeed` has none. */
@@ -30,9 +30,9 @@ export interface NodeGroup {
   readonly kind: string;
   readonly stack: string;
   readonly plan: NodePlan | Error;
-  /** Only workers have their own. */
+  /** The group's own options, which only workers have. */
   readonly options?: Mapping | Error;
-  /** Each master has its own. */
+  /** One machine for each master, or one for the group. */
   readonly machines: readonly Machine[];
   readonly size: Readonly<Record<string, string>>;
   /** A group of the user's own, with no policy that replaces its instances. */

@@ -38,7 +38,7 @@ export async function rehearse(file: string, { keep, timeout }: RehearseOptions)
     const assembly = isAssembly ? resolve(file) : await synthesize(file, folder);
     interrupted.signal.throwIfAborted();
 
-    // The one way in. Nothing inside can start a connection through it.
+    // This socket is the only way into the sealed namespaces. Nothing inside can start a connection through it.
     const socket = join(folder, 'api');
     const door = keep
       ? createServer(relay({ path: socket }))

@@ -10,7 +10,7 @@ import { AwsError, type Call, type Caller, listed, type Operations } from './pro
 
 const UPDATE_PARAMETERS = /^(Action|Version|AutoScalingGroupName|LaunchTemplate\.(LaunchTemplateId|Version))$/;
 
-/** Auto Scaling's API. */
+/** The mock of Auto Scaling's API. */
 export class AutoScaling {
   readonly groups: Group[] = [];
 

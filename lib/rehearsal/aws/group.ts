@@ -4,7 +4,7 @@ import type { TemplateReference } from './launch-templates';
 import { AwsError } from './protocol';
 
 const RETRY_MS = 500;
-/** Auto Scaling would go on for a day. A rehearsal is better off failing. */
+/** How long a group retries a launch. Auto Scaling would go on for a day, but a rehearsal is better off failing. */
 const LAUNCH_PATIENCE_MS = 300_000;
 
 export interface GroupSettings {
@@ -29,9 +29,9 @@ export interface Refresh {
 /** An Auto Scaling group. It acts when it is told to; it has no status checks of its own. */
 export class Group {
   readonly instances: Instance[] = [];
-  /** What lets each instance that a lifecycle hook is holding go. */
+  /** For each instance that the termination hook is holding, the function that releases it. */
   readonly held = new Map<string, () => void>();
-  /** The same for the launch hook. It takes whether the instance may enter service. */
+  /** The same for the launch hook. The function takes whether the instance may enter service. */
   readonly pending = new Map<string, (continues: boolean) => void>();
   /** The newest first. */
   readonly refreshes: Refresh[] = [];

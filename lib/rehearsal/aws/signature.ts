@@ -17,7 +17,7 @@ export function signerFor(service: string, credentials: Omit<Credentials, 'sessi
   });
 }
 
-/** Verifies a request's Signature Version 4, in its header or its query, by signing it again. */
+/** Verifies a request's Signature Version 4, in its header or its query, by signing the request again. */
 export async function authenticate(
   { request, url }: Exchange,
   service: string,

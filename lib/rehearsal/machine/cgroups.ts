@@ -5,7 +5,10 @@ import { until } from '../processes';
 const isUnified = () => existsSync('/sys/fs/cgroup/cgroup.controllers');
 const hasSystemd = () => existsSync('/run/systemd/system');
 
-/** What to put before a command whose guests need every controller. In v2, systemd hands most down only on demand. */
+/**
+ * The prefix for a command whose guests need every cgroup controller. With cgroups v2, systemd delegates most
+ * controllers only on request.
+ */
 export function delegation(): string[] {
   return isUnified() && hasSystemd() ? ['systemd-run', '--quiet', '--scope', '--property=Delegate=yes'] : [];
 }

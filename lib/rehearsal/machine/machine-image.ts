@@ -14,7 +14,7 @@ export const GUEST_ENVIRONMENT = [
   'SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt',
 ];
 
-/** They would act on the host's kernel, or serve nothing here. */
+/** Units that would act on the host's kernel, or that serve no purpose in a guest. */
 const MASKED = [
   ...['systemd-udevd', 'systemd-udev-trigger', 'systemd-sysctl', 'systemd-binfmt', 'systemd-modules-load'],
   ...[
@@ -32,11 +32,11 @@ const MASKED = [
 const DATA_SOURCE = 'usr/lib/python3/dist-packages/cloudinit/sources/DataSourceEc2.py';
 
 const DATA_SOURCE_EDITS: [RegExp, string][] = [
-  // It falls back on the real metadata addresses.
+  // cloud-init would fall back on the real metadata addresses.
   [/metadata_urls = \[(\s*"[^"]*",?)+\s*\]/, `metadata_urls = ["${METADATA_URL}"]`],
-  // It asks for an IMDSv2 token only on hardware that it takes for EC2's.
+  // cloud-init asks for an IMDSv2 token only on hardware that it takes for EC2's.
   [/"\/sys\/hypervisor\/uuid"/, '"/etc/hypervisor-uuid"'],
-  // Its early stage would run DHCP.
+  // cloud-init's early stage would run DHCP.
   [/if self\.cloud_name not in supported_platforms:/, 'if True:'],
 ];
 

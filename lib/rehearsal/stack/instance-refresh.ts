@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Group, Refresh } from '../aws/group';
 
-/** Auto Scaling would go on launching for an hour. */
+/** How many batches may fail before the refresh does. Auto Scaling would go on launching for an hour. */
 const FRUITLESS_BATCHES = 3;
 
 /**

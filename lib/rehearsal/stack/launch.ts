@@ -52,7 +52,7 @@ export function launchRequest(rehearsal: Account, group: GroupProperties): Launc
   };
 }
 
-/** Auto Scaling's own role needs the key's policy to name it. That of a key outside the stacks is taken to. */
+/** A KMS key's policy has to admit Auto Scaling's service-linked role. A key outside the stacks is assumed to. */
 function expectUsableKeys(rehearsal: Account, { BlockDeviceMappings = [] }: LaunchData): void {
   const principal = `arn:aws:iam::${ACCOUNT}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling`;
   for (const resource of BlockDeviceMappings.flatMap(({ Ebs }) => Ebs?.KmsKeyId ?? [])) {

@@ -16,7 +16,7 @@ interface Invocation {
   readonly print: (text: string) => void;
 }
 
-/** What Lambda's runtime does, in the few lines that it takes. */
+/** A minimal stand-in for Lambda's Node.js runtime. */
 const RUNTIME = `
   const [file, name, seconds] = process.argv.slice(1);
   const handler = require(file)[name];

@@ -34,7 +34,7 @@ export class Stack implements Scope {
   readonly resources = new Map<string, Resource>();
   readonly events: StackEvent[] = [];
   isProtected = false;
-  /** The one that is deployed, and the one that was last tried. */
+  /** The template that is deployed, and the one that was last tried. */
   private template?: Template;
   private attempt?: Template;
   private steps: Promise<void>[] = [];
@@ -242,7 +242,7 @@ export class Stack implements Scope {
     await Promise.allSettled(this.steps);
   }
 
-  /** It goes over what the update had reached. What was replaced still exists, and is taken back. */
+  /** Undoes what a failed update had reached. A resource that was replaced still exists, and is put back in use. */
   private async rollBackUpdate(template: Template, before: Map<string, Resource>): Promise<void> {
     this.setStatus('UPDATE_ROLLBACK_IN_PROGRESS');
     await this.halt();

@@ -1,4 +1,4 @@
-/** Makes a user's own assembly one that can boot here, and keeps a list of all that it changes. */
+/** Changes a user's cloud assembly so that it can boot on this machine, and keeps a list of every change. */
 import { ADDON_KIND } from '../../protocol/addons';
 import { RESOURCE_TYPES, type Shape } from '../../protocol/resources';
 import type { Seed } from '../../protocol/seed';

@@ -24,7 +24,7 @@ const DOWNLOADS: [RegExp, string][] = [
 const DEFAULT_RUNTIME = /(?<=^default_runtime_name = ")(?!runc").*(?=")/m;
 const NO_PROXY = /localhost,127\.0\.0\.1,169\.254\.169\.254,\S*/g;
 
-/** A seed with the programs that can be had here, and without what would need AWS or the internet. */
+/** A seed with the rehearsal's programs in place of upstream's, and without what would need AWS or the internet. */
 export function standInSeed(seed: Seed, context: Context): Seed {
   context.note(
     "Debian's containerd, runc and CNI plugins, conda-forge's Node.js, and a 2018 build of aws-iam-authenticator",
@@ -98,7 +98,7 @@ function standIn(
   return live === 'addons' && content.kind === 'yaml' ? yaml(...runnable(content.documents, context)) : content;
 }
 
-/** The admission policy has its stable API only in a later Kubernetes than can be had here. */
+/** The admission policy's API is stable only in a later Kubernetes than the rehearsal has. */
 function isServed(object: unknown, note: Note): boolean {
   const { apiVersion, kind } = headOf(object);
   const isTooNew = kind.startsWith('MutatingAdmissionPolicy') && apiVersion.endsWith('/v1');
@@ -131,7 +131,7 @@ function agentFiles(file: SeedFile, kept: SeedFile[], { podCidr, hasFlannel, not
   ];
 }
 
-/** Pods reach ClusterIPs through it, but not each other across nodes. */
+/** A bridge network for the pods. They reach ClusterIPs through it, but not each other across nodes. */
 export function bridgeNetwork(subnet: string): Mapping {
   const ipam = { type: 'host-local', subnet };
   const plugins = [{ type: 'bridge', bridge: 'cni0', isDefaultGateway: true, ipMasq: true, ipam }];

@@ -17,8 +17,8 @@ export const UNVERSIONED = {
 export const OWN_TAG = 'rehearsal';
 
 /**
- * Today's authenticator survives a SIGTERM, and the build that can be had does not. This wrapper does. It respells
- * `--config`, so that whatever looks for the authenticator by that argument finds the wrapper alone.
+ * Upstream's authenticator survives a SIGTERM, and the rehearsal's older build does not, so this wrapper ignores the
+ * signal. It respells `--config`, so that whatever looks for the authenticator by that argument finds only the wrapper.
  */
 const IGNORE_SIGTERM = 'trap "" TERM; /authenticator "${@/#--config=/-c=}"; exit';
 

@@ -11,7 +11,7 @@ import { packFiles, writeImages } from './container-images';
 import { condaPrograms, debianFiles, guestSystem, kubernetesPrograms, nodeProgram } from './packages';
 import { imageRecipes, loaderOf } from './image-recipes';
 
-/** The newest release that can be had, and the one before it to upgrade from. */
+/** The newest release that conda-forge has, and the one before it to upgrade from. */
 export const KUBERNETES_VERSIONS = ['1.34.3', '1.33.4'] as const;
 
 const HELM_VERSION = '4.2.0';
@@ -94,7 +94,7 @@ export async function installTools(): Promise<Tools> {
         kubectl: artifacts[`kubectl-${version}`],
         imageRegistry: REGISTRY_HOST,
       },
-      // No build of it is to be had.
+      // Neither Debian nor conda-forge packages the cloud controller.
       cloudController: { enabled: false },
       addons: {
         // These two have images here, but are only worth their time in a test that asks for them.
@@ -122,7 +122,8 @@ async function packDownloads(
   for (const path of ['usr/bin/containerd', 'usr/sbin/runc'])
     await run([...loaderOf(root), join(runtime, path), '--version']);
   copyFileSync(join(runtime, 'usr/sbin/runc'), join(folder, 'runc'));
-  // No build of it is to be had either. kubelet wants it to exist, and runs it only for an image in ECR.
+  // Neither Debian nor conda-forge packages the credential provider. kubelet requires the file, but runs it only for an
+  // image in ECR.
   copyFileSync(join(root, 'usr/bin/false'), join(folder, 'ecrCredentialProvider'));
   await packFiles(within(join(etcd, 'usr/bin'), ['etcd', 'etcdctl', 'etcdutl']), join(folder, 'etcd.tar.gz'));
   await packFiles(

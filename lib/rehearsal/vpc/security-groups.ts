@@ -6,7 +6,10 @@ import type { Resources, Rule } from './resources';
 export interface Member {
   readonly address: string;
   readonly groups: readonly string[];
-  /** Where it would be on AWS. In a subnet that no stack made this is unknown, and every range is taken to hold it. */
+  /**
+   * The address range that the member would have on AWS. It is unknown in a subnet that no stack made, and then every
+   * range matches.
+   */
   readonly range?: string;
 }
 
@@ -54,7 +57,7 @@ function permit(rule: Rule, members: readonly Member[]): Permit {
   };
 }
 
-/** A rule for IPv6 has none. */
+/** The addresses and ranges that a rule admits. A rule for IPv6 admits none. */
 function peersOf(rule: Rule, members: readonly Member[]): string[] {
   const addresses = (isPeer: (member: Member) => boolean) => members.filter(isPeer).map(({ address }) => address);
   const { CidrIp } = rule;

@@ -38,7 +38,7 @@ const INLINE_POLICY = { PolicyName: used, PolicyDocument: POLICY_DOCUMENT };
 export const iam: Providers = {
   'AWS::IAM::Role': {
     properties: {
-      // Only a web identity is held to it: any other session is had here without asking STS.
+      // The trust policy is enforced only for web identities. The rehearsal hands out every other session without STS.
       AssumeRolePolicyDocument: used,
       ManagedPolicyArns: used,
       Policies: INLINE_POLICY,

@@ -74,7 +74,10 @@ export const storage: Providers = {
   },
 };
 
-/** What a key allows a service, or a role that a condition names, is judged. Any other statement has to leave every decision to the roles' own policies. */
+/**
+ * The statements of a key's policy that the rehearsal enforces: those for a service, or for a role that a condition
+ * names. Any other statement has to leave every decision to the roles' own policies.
+ */
 function keyStatements(statements: unknown, path: string, report: (path: string) => void): unknown {
   const toRoles = { Effect: only('Allow'), Action: only('kms:*'), Resource: only('*'), Principal: { AWS: oneAccount } };
   return [statements].flat().map((one) => {
