@@ -7,7 +7,7 @@ import { isDeployTime } from '../spec/placeholders';
 const IAM_OPTIONS = ['adminPrincipals', 'mapRoles', 'mapUsers', 'awsAuthFile'] as const;
 const PRINCIPAL = /^arn:aws[\w-]*:(iam::\d{12}:(root|(role|user)\/[^\s*]+)|sts::\d{12}:assumed-role\/[^\s*]+)$/;
 
-/** The ways in are complete, and none is wider than was probably meant. */
+/** Checks that each way of logging in is set up completely, and that none is wider than was probably meant. */
 export function checkAccess(spec: ClusterSpec, findings: Findings): void {
   checkLogins(spec, findings);
 

@@ -7,7 +7,7 @@ import type { ClusterSpec } from '../spec/cluster-spec';
 import type { Findings, Key } from '../spec/findings';
 import { AWS_LIMITS, type AwsLimit, LIMITS } from '../spec/limits';
 
-/** The two differ where a value is only known at deploy. */
+/** The least and the most that something takes of a limit. The two differ where a value is only known at deploy. */
 export interface Amount {
   readonly least: number;
   readonly likely: number;

@@ -1,9 +1,9 @@
-/** What a group of workers buys. */
+/** Checks a worker group's instance types and its spot settings. */
 import type { ClusterSpec, WorkerSpec } from '../spec/cluster-spec';
 import { type Findings, formatKey, type Key, keyed } from '../spec/findings';
 import { architectureOf } from '../spec/values';
 
-/** Of a mixed instances policy. */
+/** The most instance types that a mixed instances policy takes. */
 const MOST_TYPES = 40;
 
 export function checkCapacity(spec: ClusterSpec, group: WorkerSpec, key: Key, findings: Findings): void {

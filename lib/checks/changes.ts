@@ -47,7 +47,7 @@ export function shapeChanges(before: Shape, after: Shape): Changes {
     else irreversible.push(keyEffect(change));
   }
   const resizes = before.MasterCount !== after.MasterCount;
-  // A rollback would put masters back that know only the old keys, or the old members.
+  // A rollback to 0.1.0 would put masters back that know only the old keys, or the old members.
   if (!before.Rotation && (resizes || rotations.length > 0))
     refused.push('Upgrade cdk-kubeseed in a deploy of its own. Change masters.count or rotation in a later one.');
   else if (resizes && rotations.length > 0)
@@ -93,7 +93,10 @@ export function isEtcdUpgrade(before: string, after: string): boolean {
   return minorOf(after) > minorOf(before);
 }
 
-/** An etcd upgrade cannot be rolled back, so nothing else that might fail may come with it. */
+/**
+ * Refuses other changes beside an etcd upgrade. That upgrade cannot be rolled back, so nothing else that might fail may
+ * come with it.
+ */
 export function companionRefusals(changed: readonly string[]): string[] {
   const other = changed.find((path) => !path.startsWith(PATHS.etcd) && path !== `${PATHS.units}/etcd.service`);
   return other ? [`An etcd upgrade must be a deploy of its own, but ${other} changes too. Deploy the two apart.`] : [];

@@ -13,7 +13,7 @@ const URL_FIELDS = [
   'egressSelections.*.connection.transport.tcp.url',
 ];
 
-/** How the names of flags and variables end that hold a name or a range, and not something to call. */
+/** The endings of flags and variables that hold a name or a range, and not an address to call. */
 const NEVER_DIALLED =
   /(issuer|audience|jwks.uri|cidr|range|(?<!host)name|(\b|_)san|domain|suffix|prefix|origin|sni.cert.key|no.proxy|cluster.dns|external.hostname)s?$/i;
 
@@ -23,7 +23,7 @@ interface Target {
   readonly by: string;
 }
 
-/** Nothing that runs at boot calls a ClusterIP, a pod's address or a name of the cluster's DNS. */
+/** Checks that nothing which runs at boot calls a ClusterIP, a pod's address or a name of the cluster's DNS. */
 export function checkClusterNetwork(node: NodeView, spec: ClusterSpec): void {
   const { findings } = node;
   const targets = node.consumers.flatMap((consumer) => targetsOf(node, consumer));

@@ -11,7 +11,10 @@ interface Cipher {
 
 const IDENTITY: Cipher = { type: 'identity', name: 'identity', secret: '' };
 
-/** CloudFormation shows only the start of a refusal, and the steps have to fit in. */
+/**
+ * Only this many faults are named, because CloudFormation shows only the start of a refusal, and the steps to take have
+ * to fit in.
+ */
 const FAULTS_SHOWN = 2;
 const STEPS =
   'Take one step in each deploy: add the new key, or identity, last among the providers of the resource; move it first; ' +
@@ -60,8 +63,8 @@ function describe(cipher: Cipher): string {
 }
 
 /**
- * What the API server reads a resource with; the first also writes. The first name that covers the resource decides,
- * and entries that repeat that name add their providers.
+ * The ciphers that the API server reads a resource with. It writes with the first. The first name that covers the
+ * resource decides, and entries that repeat that name add their providers.
  */
 function ciphersOf(configuration: unknown, resource: string): Cipher[] {
   const group = resource.replace(/^[^.]*\.?/, '');

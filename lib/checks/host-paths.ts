@@ -6,7 +6,7 @@ import { type Consumer, type NodeView, WAY_OUT } from './node-view';
 import { pathFault } from './paths';
 import type { Container, HostPath, VolumeMount } from './pod-view';
 
-/** Each hostPath is what its pod takes it for, and the container can read it. */
+/** Checks that each hostPath is the kind of file that its pod expects, and that the container can read it. */
 export function checkHostPaths(node: NodeView): void {
   for (const consumer of node.consumers) {
     const { container } = consumer;
@@ -21,7 +21,7 @@ export function checkHostPaths(node: NodeView): void {
           `${consumer.name} mounts two volumes at ${mount.mountPath}. Move one.`,
         );
       }
-      // What a flag leads to is judged with that flag, in better words.
+      // A path that a flag leads to is judged with that flag, in a better message.
       const isNamed = consumer.needs.some(({ path }) => path === mount.mountPath) && consumer.isOurs;
       if (mount.host && !isNamed && !isDeployTime(mount.host.path))
         checkMount(node, consumer, container, mount, mount.host);
@@ -98,7 +98,7 @@ function absenceOf(
   if (type === 'DirectoryOrCreate') return looksLikeFile ? becomesFolder : undefined;
   if (type === '' && looksLikeFile) return becomesFolder;
 
-  // A folder that a pod writes in is one that it, or its neighbour, means to fill.
+  // A missing folder is fine if this pod or another one writes in it, since that pod means to fill it.
   const fillers = node.consumers.filter((one) => type === '' || one.container !== container);
   const isFilled = fillers.some((one) =>
     one.container?.mounts.some(

@@ -16,7 +16,7 @@ export const VARIABLES = new Map([
   ['{{EC2PrivateDNSName}}', '[a-z0-9.-]*'],
 ]);
 
-/** No IAM mapping and no static token can take an identity that the cluster's own bindings name. */
+/** Checks that no IAM mapping and no static token can take an identity that the cluster's own bindings name. */
 export function checkIdentities(node: NodeView, reserved: readonly ReservedIdentity[]): void {
   const judgeName = (identity: Identity, key: Key, giver: string) => {
     if (!isOursAlone(identity, reserved)) return;
@@ -53,7 +53,7 @@ export function checkIdentities(node: NodeView, reserved: readonly ReservedIdent
 }
 
 function isOursAlone({ kind, name }: Identity, reserved: readonly ReservedIdentity[]): boolean {
-  // This user is no longer bound, so a login that counts on its rights would lose them without a word.
+  // This user has no binding any more, so a login that counts on its rights would lose them without notice.
   if (kind === 'User' && name === KUBELET_CLIENT.user) return true;
   return reserved.some((one) => one.kind === kind && one.name === name && !one.isGrantable);
 }

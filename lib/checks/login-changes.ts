@@ -3,7 +3,10 @@ import { splitList } from '../plan/flags';
 import { selectStrings } from '../spec/data';
 import type { WorkerJoin } from '../spec/options';
 
-/** Takes two manifests of the API server. Its flags are the sum of options, defaults and the user's own flags. */
+/**
+ * Refuses a change that would make running pods' tokens invalid. It compares two manifests of the API server, since
+ * their flags are the sum of options, defaults and the user's own flags.
+ */
 export function issuerRefusals(before: unknown, after: unknown): string[] {
   const [old, next] = [tokenSettingsOf(before), tokenSettingsOf(after)];
   if (!old.signer) return [];
@@ -14,7 +17,7 @@ export function issuerRefusals(before: unknown, after: unknown): string[] {
       `The issuer of service-account tokens, whose default follows network.clusterDomain, changes to ${next.signer}, so pods would be refused with the tokens that they hold. ${steps}`,
     ];
   }
-  // A pod's token is for all the audiences of its day, and passes if one of them is left.
+  // A pod's token names all the audiences that were set when it was issued, and stays valid if one of them is left.
   if (!old.audiences.some((audience) => next.audiences.includes(audience)))
     return [
       `--api-audiences keeps none of the audiences of the tokens that pods hold, so they would be refused. ${steps}`,
@@ -22,7 +25,7 @@ export function issuerRefusals(before: unknown, after: unknown): string[] {
   return [];
 }
 
-/** What a deploy accepts of the same change, though it can cost some requests. */
+/** Warns of a change of the issuer that a deploy accepts, though it can cost some requests. */
 export function issuerCautions(before: unknown, after: unknown): string[] {
   const [old, next] = [tokenSettingsOf(before), tokenSettingsOf(after)];
   const cautions = [...new Set([...old.issuers, ...old.audiences])]

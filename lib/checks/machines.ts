@@ -7,7 +7,7 @@ const XEN = /^(t[12]|m[1-4]|c[134]|r[34]|i[23]|x1e?|d2|h1|g[23]s?|p[23]|f1)\.(?!
 
 const NAMES = { amd64: /amd64|x86[_-]64|\bx64\b/, arm64: /arm64|aarch64/ };
 
-/** Of the masters and the API-server-only nodes. */
+/** Checks the machines of the masters and of the API-server-only nodes. */
 export function checkMachines(spec: ClusterSpec, findings: Findings): void {
   const { masters, apiServers } = spec;
   if (masters.count % 2 === 0) {

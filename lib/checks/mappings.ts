@@ -4,7 +4,10 @@ import { isDeployTime } from '../spec/placeholders';
 import { VARIABLES } from './identities';
 import type { NodeView } from './node-view';
 
-/** Each IAM mapping can match someone, no two match the same, and its names are what was probably meant. */
+/**
+ * Checks that each IAM mapping can match someone, that no two match the same ARN, and that its names are what was
+ * probably meant.
+ */
 export function checkMappings({ plan, findings }: NodeView): void {
   const seen = new Map<string, IamMapping>();
   for (const mapping of plan.mappings) {
@@ -49,7 +52,10 @@ function doubtsAbout({ arn, username, groups }: IamMapping): string[] {
   return doubts.filter((doubt) => doubt !== undefined);
 }
 
-/** The authenticator replaces its few words as they are spelled, and leaves all else. */
+/**
+ * Why a name's `{{…}}` may not do what was meant. The authenticator replaces only its few variables, as they are
+ * spelled.
+ */
 function doubtAboutTemplate(name: string, isIamUser: boolean): string | undefined {
   const words: string[] = name.match(/\{+[^{}]*\}*/g) ?? [];
   const known = [...VARIABLES.keys()];

@@ -11,7 +11,7 @@ const OPTIONS: Partial<Record<string, string>> = {
   'token-auth-file': 'authentication.staticTokens',
 };
 
-/** A flag never names a file that is not seeded, mounted and readable. */
+/** Checks that each file which a flag names is seeded, mounted and readable. */
 export function checkNeeds(node: NodeView): void {
   for (const consumer of node.consumers) {
     for (const need of consumer.needs) checkNeed(node, consumer, need);

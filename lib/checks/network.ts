@@ -9,9 +9,9 @@ import { checkRanges, checkSecondaryRanges } from './ranges';
 export interface GivenVpc {
   readonly zones: readonly string[];
   readonly publicZones: readonly string[];
-  /** The secondary ranges that were found on it, and that hold no node. */
+  /** The VPC's secondary ranges that hold no node. */
   readonly unusedRanges?: readonly string[];
-  /** A look-up's first pass gives stand-ins, which are not worth judging. */
+  /** On its first pass, a CDK look-up gives dummy values, which are not worth judging. */
   readonly isPendingLookup?: boolean;
 }
 

@@ -1,4 +1,7 @@
-/** Plans and judges one more part of a cluster that is planned already, and nothing else of that cluster. */
+/**
+ * Plans and checks one more part, such as a worker group, of a cluster that is planned already. The rest of that
+ * cluster is not checked again.
+ */
 import { charts } from '../plan/addons/charts';
 import { usersAccounts } from '../plan/addons/users-accounts';
 import { type ClusterPlan, type GroupPlan, Planner } from '../plan/plan-cluster';

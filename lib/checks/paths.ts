@@ -14,7 +14,7 @@ const RESERVED: [string[], string][] = [
   [['seed', 'watch'].map((job) => `${PATHS.units}/kubeseed-${job}.service`), 'belongs to the seeder'],
 ];
 
-/** Each file has a plain absolute path, and has it to itself. */
+/** Checks that each file has a plain absolute path, which no other file has. */
 export function checkPaths(node: NodeView): void {
   const { findings } = node;
   const conflict = (file: PlannedFile, other: PlannedFile, message: string) =>

@@ -5,10 +5,13 @@ import type { PodNetwork } from '../spec/options';
 
 const KEY = ['network', 'podCidr'];
 const USUAL_MASK = 24;
-/** These do not start on a node without a range. Calico hands out addresses by itself, as another network may. */
+/**
+ * These pod networks do not start on a node that has no range of addresses. Calico hands out addresses by itself, as
+ * another network may.
+ */
 const NEED_RANGES: Partial<Record<PodNetwork, string>> = { flannel: 'Flannel', cilium: 'Cilium' };
 
-/** The controller manager gives each node a part of the pods' range. */
+/** Checks that the pods' range has room for every node, since the controller manager gives each node a part of it. */
 export function checkPodRoom({ spec, masters }: ClusterPlan, findings: Findings): void {
   const flags = masters.programs.find(({ name }) => name === 'kube-controller-manager')?.flags ?? [];
   const dependant = NEED_RANGES[spec.addons.podNetwork];

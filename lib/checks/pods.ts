@@ -38,7 +38,7 @@ function inContainers(kind: string): string[] {
   ]);
 }
 
-/** Every file in the manifests folder is one pod that can start with no API server. */
+/** Checks that every file in the manifests folder is one pod, which can start without an API server. */
 export function checkPods(node: NodeView): void {
   for (const file of node.plan.files.filter(({ path }) => isManifest(path))) checkManifest(node, file);
 
@@ -46,7 +46,7 @@ export function checkPods(node: NodeView): void {
   const ports = new Map(
     node.plan.programs.flatMap(({ name }) => UNDECLARED_PORTS[name]?.map((port) => [`${port}/TCP`, name]) ?? []),
   );
-  // Ours first, so that a clash is put down to the user's.
+  // Our pods come first, so that a clash is reported on the user's.
   const isOurs = ({ file }: Pod) => node.consumers.some((one) => one.file === file && one.isOurs);
   for (const pod of [...node.pods.filter(isOurs), ...node.pods.filter((one) => !isOurs(one))]) {
     const { path, origin } = pod.file;

@@ -90,7 +90,7 @@ export function checkSecondaryRanges(
       findings.report('not-checked', key, 'The range is only known at deploy, so it is not checked for overlaps.');
     for (const name of (['podCidr', 'serviceCidr'] as const).filter((one) => overlaps(cidr, network[one]))) {
       const overlap = `network.${name} ${network[name]} overlaps the VPC's range ${cidr}`;
-      // A cluster can live with that, and one that exists cannot move its ranges.
+      // A cluster can live with an overlap where no node is, and a cluster that exists cannot move its ranges.
       if (unused.includes(cidr))
         findings.report(
           'range-hidden',

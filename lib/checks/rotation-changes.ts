@@ -41,7 +41,7 @@ export function keyRefusal({ name, from, to }: KeyChange): string | undefined {
     : undefined;
 }
 
-/** For a change that is not refused. */
+/** What a change of a key does to the cluster, if it is not refused. */
 export function keyEffect({ name, from, to }: KeyChange): string {
   if (to.generation === from.generation)
     return `rotation.${name}: whatever still holds generation ${to.generation - 1} will be refused.`;

@@ -7,7 +7,10 @@ const SECRETS: [RegExp, string][] = [
   [/^(?=[^]*kind"?: *"?EncryptionConfiguration)[^]*\bsecret"?: *"?[^\s<"]/, 'an encryption key'],
 ];
 
-/** What is inline or local goes into `cdk.out` and the CDK's shared asset bucket. */
+/**
+ * Warns of a key or password in an inline or local file, since those go into `cdk.out` and the CDK's shared asset
+ * bucket.
+ */
 export function checkSecrets({ plan, findings }: NodeView): void {
   for (const { path, content, origin } of plan.files) {
     if (origin.key.length === 0 || !isInline(content)) continue;

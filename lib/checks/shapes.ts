@@ -1,4 +1,4 @@
-/** Holds a parsed document to the Go type that it is decoded into. */
+/** Checks a parsed document against the Go type that it is decoded into. */
 import { isLargeInteger, isMapping, toBigInt } from '../spec/data';
 import { closestTo, type Key } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';

@@ -7,7 +7,7 @@ import type { ClusterSpec } from '../spec/cluster-spec';
 import type { Key } from '../spec/findings';
 import { describeNeed, keyOf, type NodeView } from './node-view';
 
-/** Each socket that our components dial has something behind it that starts without them. */
+/** Checks that each socket which our components dial is served by something that starts without them. */
 export function checkSockets(node: NodeView, spec: ClusterSpec): void {
   for (const consumer of node.consumers.filter(({ isOurs }) => isOurs)) {
     for (const need of consumer.needs.filter(({ use }) => use === 'socket')) {

@@ -3,7 +3,10 @@ import { type Findings, formatKey, type Key, keyed } from '../spec/findings';
 import { isDeployTime } from '../spec/placeholders';
 import type { GivenVpc } from './network';
 
-/** A group's own zones or subnets are in the cluster's VPC. `vpc` describes one that was passed as a CDK object. */
+/**
+ * Checks that a group's own zones or subnets are in the cluster's VPC. `vpc` describes a VPC that was passed as a CDK
+ * object.
+ */
 export function checkWorkerSubnets(
   spec: ClusterSpec,
   group: WorkerSpec,

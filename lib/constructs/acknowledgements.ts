@@ -44,14 +44,18 @@ export function acknowledge(construct: IConstruct, rule: keyof typeof RULES): vo
   record(construct, `AwsSolutions-${rule}`, RULES[rule]);
 }
 
-/** A CDK from before `Validations` has no place for these, and no cdk-nag that would read them. */
+/**
+ * Records an acknowledgement. A CDK from before `Validations` has no place for it, and no cdk-nag that would read it.
+ */
 function record(construct: IConstruct, id: string, reason: string): void {
   const validations = (Validations as typeof Validations | undefined)?.of(construct) as
     Partial<Validations> | undefined;
   validations?.acknowledge?.({ id, reason });
 }
 
-/** Only these very resources, so that a wildcard that the user grants is still reported. */
+/**
+ * Acknowledges the wildcards of exactly these statements, so that a wildcard that the user grants is still reported.
+ */
 export function acknowledgeWildcards(holder: IConstruct, [action]: string[], resources: string[]): void {
   const validate = () => {
     for (const resource of resources.filter((one) => one.includes('*'))) {

@@ -17,14 +17,14 @@ export interface AddonResourceProps {
 
 /** How long the masters keep trying what has to wait, such as a custom resource without its definition. */
 const PATIENCE_SECONDS = 300;
-/** For Helm to start, and to roll back. */
+/** Extra time for Helm to start, and to roll back. */
 const HELM_ALLOWANCE_SECONDS = 90;
 
 /** Adds the resource that has the masters apply an add-on, and remove it. */
 export function addAddonResource(scope: Construct, { store, addon, tokens, values }: AddonResourceProps): Construct {
   const [seed, stack, rights] = [seedOf(addon), Stack.of(scope), new HandlerRights(scope, store)];
   const asset = addSeedAsset(scope, seed, tokens, rights);
-  // To tell a rollback from a removal.
+  // The handler reads the stack's status, to tell a rollback from a removal.
   rights.allowForRollback(['cloudformation:DescribeStacks'], stack.stackId);
 
   const helmSeconds = (addon.chart?.release.timeoutSeconds ?? 0) + HELM_ALLOWANCE_SECONDS;

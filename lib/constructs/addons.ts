@@ -29,7 +29,7 @@ interface Installation {
 
 /** The add-ons that a control plane's options ask for, and the way in for those that are constructs of their own. */
 export class Addons extends Construct {
-  /** Ours. The workers need some of them to boot, and the user's come after them. */
+  /** Our own add-ons. The workers need some of them to boot, and the user's add-ons come after them. */
   readonly own = new DependencyGroup();
   private readonly owners = new Map<string, string>();
 

@@ -14,7 +14,7 @@ export interface ApiServersProps {
   readonly plan: GroupPlan;
   readonly values: Values;
   readonly targetGroupArns: string[];
-  /** They are created, and rolled, only after these. */
+  /** The nodes are created, and rolled, only after these. */
   readonly masters: IDependable[];
 }
 

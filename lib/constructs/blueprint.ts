@@ -17,10 +17,10 @@ import { UserTokens } from './user-tokens';
 /** A control plane's props, planned and checked. It throws if they would not boot. */
 export class Blueprint {
   readonly plan: ClusterPlan;
-  /** With the user's CDK tokens in it. */
+  /** The resolved options, with the user's CDK tokens in them. */
   readonly spec: ClusterSpec;
   readonly tokens = new UserTokens();
-  /** That of the `vpc` prop. */
+  /** The network that the `vpc` prop gives, if there is one. */
   readonly network?: Network;
   readonly surroundings: Surroundings;
   private readonly findings: readonly Finding[];

@@ -45,7 +45,7 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
   readonly adminRole?: iam.IRole;
   /** The store. Whoever can read all of it owns the cluster. */
   readonly bucket: s3.IBucket;
-  /** The one that was given, or the new one. */
+  /** The VPC that was given, or the new one. */
   readonly vpc: ec2.IVpc;
   /** The internal load balancer and the nodes that run an API server. The default port is the API's. */
   readonly connections: ec2.Connections;
@@ -162,7 +162,10 @@ export class ControlPlane extends Construct implements ec2.IConnectable, iam.IGr
     return this.monitoring.own('EtcdQuotaUsedPercent', options);
   }
 
-  /** Tells the commands and the user of the cluster: in the store, in the assembly, and in the stack's outputs. */
+  /**
+   * Publishes what the commands and the user need to know of the cluster: in the store, in the assembly, and in the
+   * stack's outputs.
+   */
   private describe(props: ControlPlaneProps, masters: Masters, { internal }: Endpoints): void {
     const { plan, spec, network } = this._host.blueprint;
     const { clusterName: name, endpoint, publicEndpoint, certificateAuthorityData } = this;

@@ -17,8 +17,8 @@ export function addCreationWait(scope: Construct, index: number): CfnWaitConditi
 }
 
 /**
- * Ends the waits of the masters that exist already, as when an upgrade brings waits with new IDs. A master that found
- * its wait open would, with a blank volume, found an empty cluster.
+ * Completes the waits of the masters that exist already, as when an upgrade brings waits with new IDs. A master with a
+ * blank volume that finds its wait open would found an empty cluster.
  */
 export function addWaitCloser(scope: Construct, store: SeedStore, waits: readonly CfnWaitCondition[]): Construct {
   const Waits = Object.fromEntries(waits.map(({ logicalId }, index) => [slotName(index), logicalId]));

@@ -7,8 +7,8 @@ type Place = 'role' | 'resource';
 type AddToRole = (statement: iam.PolicyStatement) => iam.AddToPrincipalPolicyResult;
 
 /**
- * Grants to a role, none of which makes a cycle of stacks. A policy names both the role and the resource, so it has to
- * be in the one of their two stacks that is deployed later. Which that is shows only once the app is complete.
+ * Places grants to a role so that they make no cycle of stacks. A policy names both the role and the resource, so it
+ * has to be in whichever of their two stacks is deployed later. Which one that is shows only once the app is complete.
  */
 export class CrossStackGrants {
   private readonly documents = new Map<Stack, iam.PolicyDocument>();
@@ -74,7 +74,8 @@ class PolicyIfChosen extends iam.CfnPolicy {
     policyDocument: iam.PolicyDocument,
     private readonly isChosen: () => boolean,
   ) {
-    // The two have names of their own: when the policy moves, the old one is deleted after the new one is made.
+    // The two candidate policies have different names, because when a grant moves, the old policy is deleted after the
+    // new one is made.
     super(scope, id, {
       policyName: id.slice(-128),
       // Only the chosen one counts towards the role's limit.

@@ -8,7 +8,10 @@ import { acknowledge } from './acknowledgements';
 
 export const API_PORT = ec2.Port.tcp(PORTS.apiServer);
 
-/** Longer than an API server's shutdown delay and its minute for a request together. AWS's default is none. */
+/**
+ * How long an unhealthy target keeps its connections: longer than an API server's shutdown delay and its minute for a
+ * request together. AWS's default is no time at all.
+ */
 const DRAINING_SECONDS = 90;
 
 export interface EndpointProps {
@@ -27,7 +30,7 @@ export class Endpoint extends Construct {
   readonly securityGroup: ec2.SecurityGroup;
   readonly targetGroup: elb.NetworkTargetGroup;
   readonly dnsName: string;
-  /** That of the load balancer's own name. */
+  /** The hosted zone of the load balancer's own name. */
   readonly hostedZoneId: string;
 
   constructor(scope: Construct, id: string, { vpc, subnets, internetFacing, ...props }: EndpointProps) {
@@ -42,7 +45,7 @@ export class Endpoint extends Construct {
       port: PORTS.apiServer,
       targetType: elb.TargetType.IP,
       targets: props.addresses.map((address) => new IpTarget(address)),
-      // With it, a master that dials the balancer and is routed to itself would hang.
+      // If client addresses were preserved, a master that dials the balancer and is routed to itself would hang.
       preserveClientIp: false,
       // A node that has left keeps its connections until its API server has ended them.
       deregistrationDelay: Duration.seconds(props.drainSeconds + DRAINING_SECONDS),

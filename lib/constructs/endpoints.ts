@@ -11,7 +11,7 @@ import type { Cluster } from './machines';
 export interface Endpoints {
   readonly internal: Endpoint;
   readonly external?: Endpoint;
-  /** The internal load balancer's first. */
+  /** The target groups, that of the internal load balancer first. */
   readonly targetGroupArns: string[];
   readonly url: string;
   readonly publicUrl?: string;

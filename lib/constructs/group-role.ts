@@ -54,7 +54,10 @@ export class GroupRole extends Construct implements Identity {
   }
 }
 
-/** Another role gets other resources. So the group rolls, and its old nodes keep their rights until they have drained. */
+/**
+ * The construct's ID depends on the role, so that another role gets other resources. The group then rolls, and its old
+ * nodes keep their rights until they have drained.
+ */
 function idFor(scope: Construct, given?: iam.IRole | string): string {
   if (given === undefined) return 'Identity';
   const arn: unknown = Stack.of(scope).resolve(typeof given === 'string' ? given : given.roleArn);

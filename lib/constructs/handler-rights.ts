@@ -20,15 +20,15 @@ export class HandlerRights extends DependencyGroup {
   }
 
   /**
-   * For a source that is read once and then remembered. The store's stack may hold the right, and may drop it before
-   * this stack rolls back.
+   * Grants a right to a source that is read once and then remembered. The store's stack may hold the right, and may
+   * drop it before this stack rolls back.
    */
   allow(actions: string[], resources: string[], conditions?: iam.Conditions): void {
     const missing = resources.filter((resource) => !this.shared.has(actions, resource, conditions));
     this.own.allow(actions, missing, conditions);
   }
 
-  /** For what a rollback reads again. The right rolls back with this stack. */
+  /** Grants a right to something that a rollback reads again. The right rolls back with this stack. */
   allowForRollback(actions: string[], resource: string): void {
     this.own.allowByValue(actions, resource);
   }

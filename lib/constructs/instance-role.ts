@@ -10,7 +10,10 @@ export class InstanceRole extends iam.Role {
     super(scope, id, { assumedBy: new iam.ServicePrincipal('ec2.amazonaws.com') });
   }
 
-  /** From now on, a grant on a resource of a later stack goes into that stack. Ours, before this, stay with the role. */
+  /**
+   * From this call on, a grant on a resource of a later stack goes into that stack. Our own grants come before the
+   * call, and stay with the role.
+   */
   takeGrantsFromAnyStack(): void {
     this.crossStackGrants = new CrossStackGrants(this, this, 'role');
   }

@@ -33,7 +33,8 @@ export class Issuer extends Construct {
       ? { url: issuer, folder: issuerDocuments.replace(/\/+$/, '') }
       : this.addSite(spec.name);
     const objects = Object.values(ISSUER_PATHS).map((path) => objectArn(Stack.of(this).partition, folder + path));
-    // A policy for each kind of site, since one that an update edits has lost its rights before the documents go.
+    // Each kind of site has a policy of its own. A policy that an update edited would lose its rights before the old
+    // documents are deleted.
     const policy = attachPolicy(this, issuerDocuments ? 'UsersFolder' : 'OwnFolder', store.handlerRole);
     allow(policy, ['s3:PutObject', ...(issuerDocuments ? [] : ['s3:DeleteObject'])], objects);
     if (issuerDocuments) allow(policy, ['kms:GenerateDataKey'], ['*'], via('s3'));
@@ -44,7 +45,8 @@ export class Issuer extends Construct {
     documents.node.addDependency(...site);
     this.url = url;
     this.provider = new iam.CfnOIDCProvider(this, 'Provider', { url, clientIdList: [STS_AUDIENCE] });
-    // So it is also deleted first: whoever then takes the bucket's name gains nothing by it.
+    // The provider depends on the documents, so it is deleted before them. Whoever then takes the bucket's name gains
+    // nothing by it.
     this.provider.node.addDependency(documents);
   }
 
@@ -72,7 +74,8 @@ export class Issuer extends Construct {
       Action: 'sts:AssumeRoleWithWebIdentity',
       Condition: { StringEquals: { [`${host}:sub`]: subjectOf(account), [`${host}:aud`]: STS_AUDIENCE } },
     };
-    // As text, because CloudFormation fills nothing into a key.
+    // The trust policy is given as text, because CloudFormation resolves no reference in a key, and the issuer is part
+    // of one.
     const document = JSON.stringify({ Version: '2012-10-17', Statement: [trust] });
     (role.node.defaultChild as iam.CfnRole).addPropertyOverride('AssumeRolePolicyDocument', document);
     return role;

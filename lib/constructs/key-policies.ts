@@ -9,7 +9,10 @@ import { allow } from './policy';
 
 const KEY_ACTIONS = ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:Describe*'];
 
-/** The groups refer to the key, so its policy knows them only by what their names will begin with. */
+/**
+ * Lets CloudWatch Logs use the key for our log groups. The groups refer to the key, so its policy can know them only by
+ * how their names will begin.
+ */
 export function admitLogGroups(scope: Construct, key: kms.IKey, groups: logs.LogGroup[]): void {
   const stack = Stack.of(scope);
   const logicalIds = groups.map((group) => stack.getLogicalId(group.node.defaultChild as logs.CfnLogGroup));
@@ -39,11 +42,15 @@ export function grantLogKey(writer: iam.IGrantable & Construct, key: kms.IKey): 
 
 const admittingAutoScaling = new WeakSet<kms.IKey>();
 
-/** Auto Scaling launches with a role of its own. Without these rights, each instance is terminated as it starts. */
+/**
+ * Lets Auto Scaling use the key. It launches instances with a role of its own, and without these rights each one is
+ * terminated as it starts.
+ */
 export function admitAutoScaling(scope: Construct, key: kms.IKey): void {
   if (admittingAutoScaling.has(key)) return;
   admittingAutoScaling.add(key);
-  // A condition, because KMS refuses a principal that does not exist, and an account's first group creates this one.
+  // The role is named in a condition, because KMS refuses a principal that does not exist, and an account gets this
+  // role only with its first group.
   const isTheRole = {
     ArnEquals: { 'aws:PrincipalArn': `arn:${Aws.PARTITION}:iam::${Aws.ACCOUNT_ID}:role/${AUTO_SCALING_ROLE}` },
   };

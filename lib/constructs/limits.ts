@@ -115,7 +115,7 @@ function refersTo(holder: IConstruct, property: unknown, target: IConstruct, ref
   return listOf(holder, property).some((one) => isDeepStrictEqual(one, there));
 }
 
-/** All that can refer to a construct. Another stage cannot, and may not be complete yet. */
+/** Every construct that can refer to this one. Another stage cannot, and may not be complete yet. */
 function constructsAround(construct: IConstruct): IConstruct[] {
   return (Stage.of(construct) ?? construct.node.root).node.findAll();
 }

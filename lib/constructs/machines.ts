@@ -25,13 +25,13 @@ import { KnownValues, type Values } from './values';
 
 /** What every part of a control plane builds on. */
 export interface Cluster {
-  /** With the user's CDK tokens in it. */
+  /** The resolved options, with the user's CDK tokens in them. */
   readonly spec: ClusterSpec;
   readonly tokens: UserTokens;
   readonly store: SeedStore;
   readonly network: Network;
   readonly securityGroup: ec2.ISecurityGroup;
-  /** Those that are known before any node's resources are. */
+  /** The placeholders' values that are known before any node's resources are. */
   readonly values: Values;
 }
 
@@ -44,7 +44,7 @@ export interface Launch {
   readonly after?: IDependable[];
 }
 
-/** From the launch to the first line of user data, and from a failure to its signal. */
+/** Extra time from the launch to the first line of user data, and from a failure to its signal. */
 const LAUNCH_ALLOWANCE = Duration.minutes(10);
 
 export interface MachinesProps {
@@ -52,7 +52,7 @@ export interface MachinesProps {
   readonly machine: MachineSpec;
   readonly plan: GroupPlan;
   readonly identity: Identity;
-  /** Of a group that does not launch in all of the cluster's. */
+  /** The zones of a group that does not launch in all of the cluster's. */
   readonly zones?: string[];
   readonly rootVolumeKey?: kms.IKey;
 }
@@ -61,7 +61,7 @@ type Hook = autoscaling.CfnAutoScalingGroup.LifecycleHookSpecificationProperty;
 
 export interface Launched {
   readonly templateId: string;
-  /** The one that the group launches. */
+  /** The version of the launch template that the group launches. */
   readonly version: string;
   readonly revision: string;
   /** What must exist before a node boots, besides its live files. */
@@ -106,7 +106,7 @@ export class Machines extends Construct {
     image.node.addDependency(this.seed.handlerRights);
     this.seed.handlerRights.allow(['ec2:DescribeImages', 'ec2:DescribeInstanceTypeOfferings'], ['*']);
     this.seed.handlerRights.allow(['ec2:DescribeLaunchTemplateVersions'], ['*']);
-    // To tell a rollback from a change of the instance type.
+    // The handler reads the stack's status, to tell a rollback from a change of the instance type.
     this.seed.handlerRights.allowForRollback(['cloudformation:DescribeStacks'], stackId);
     if (machine.image.startsWith('/') || Token.isUnresolved(machine.image)) {
       // Public parameters belong to no account.
@@ -128,7 +128,7 @@ export class Machines extends Construct {
     const { cluster, machine, identity } = this.props;
     const { spec, network, store } = cluster;
     const seed = this.seed.publish(scope, slot, { ...cluster.values, ...values });
-    // The first revision does the mirroring, and the later ones find it done.
+    // The revisions are published one after another. The first copies the downloads, and the later ones find that done.
     if (this.previousRevision) seed.revision.node.addDependency(this.previousRevision);
     this.previousRevision = seed.revision;
 

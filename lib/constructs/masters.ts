@@ -81,14 +81,14 @@ export class Masters extends Construct {
     this.machines = new Machines(this, 'Machines', { cluster, machine: spec.masters, plan, identity });
     this.slots = placed.map((subnet, index) => new Slot(this, index, cluster, subnet));
     this.guardShape(placed);
-    // A creation that fails has put nothing on them yet.
+    // The volumes are deleted if their creation is rolled back, since nothing has been put on them yet.
     for (const { volume } of this.slots)
       volume.applyRemovalPolicy(removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
 
     this.ready = this.slots.map((slot) => slot.ready);
 
     this.grantVolumes(cluster);
-    // To check which addresses a kubelet may have a certificate for.
+    // A master describes instances, to check which addresses a kubelet may have a certificate for.
     allow(this.role, ['ec2:DescribeInstances'], ['*']);
   }
 
@@ -113,7 +113,10 @@ export class Masters extends Construct {
     }));
   }
 
-  /** It is a second step because the load balancer, whose name is among the values, needs the addresses first. */
+  /**
+   * Launches the masters. It is a second step after the constructor, because the load balancer, whose name is among the
+   * values, needs the masters' addresses first.
+   */
   launch(values: Values, targetGroupArns: string[]): Launched[] {
     const { cluster, groups } = this;
     const launched = this.slots.map((scope, index) => {
@@ -131,7 +134,8 @@ export class Masters extends Construct {
 
     const guard = this.guardRoll(required(launched[0], 'The first master').revision);
     const closer = addWaitCloser(this, cluster.store, this.ready);
-    // They begin together, and before the groups: a signal that comes before the wait has begun is refused.
+    // The waits begin together, and before the groups, because a signal that comes before its wait has begun is
+    // refused.
     for (const one of [...this.ready, closer]) one.node.addDependency(guard);
 
     const rollout = new Rollout(this, 'Rollout', {
@@ -147,7 +151,8 @@ export class Masters extends Construct {
       mastersRole: this.role,
     });
     rollout.node.addDependency(guard, closer, ...launched.flatMap(({ prerequisites }) => prerequisites));
-    // The rollout arms each group in its turn. CloudFormation reaches them only afterwards, and has nothing to replace.
+    // The rollout points each group at its new launch template in turn. CloudFormation reaches the groups only
+    // afterwards, and has nothing to replace.
     for (const group of groups) group.node.addDependency(rollout);
     cluster.store.beforeLiveFiles.add(rollout);
 
@@ -168,7 +173,10 @@ export class Masters extends Construct {
     return launched;
   }
 
-  /** It takes nothing from the resources that it guards, or it would run only after they were replaced. */
+  /**
+   * Adds the guard that refuses changes which would replace a master's address or volume. It refers to none of the
+   * resources that it guards, or it would run only after they were replaced.
+   */
   private guardShape(subnets: ec2.ISubnet[]): void {
     const { spec, store, network } = this.cluster;
     const placement = network.created

@@ -16,7 +16,7 @@ export interface MonitoringProps {
 }
 
 const PERIOD = Duration.minutes(5);
-/** Longer than a replacement takes. */
+/** An alarm needs this many periods, which is longer than a replacement takes. */
 const PERIODS = 3;
 
 type Trigger = Pick<cloudwatch.AlarmProps, 'metric' | 'threshold'> & Partial<cloudwatch.AlarmProps>;
@@ -94,7 +94,7 @@ export class Monitoring extends Construct {
         alarmDescription: `${name}: ${says}. Run kubeseed status.`,
         comparisonOperator: cloudwatch.ComparisonOperator.GREATER_THAN_THRESHOLD,
         evaluationPeriods: PERIODS,
-        // Silence means that whatever measures is broken.
+        // Missing data means that whatever measures it is broken.
         treatMissingData: cloudwatch.TreatMissingData.BREACHING,
         ...trigger,
       });

@@ -23,7 +23,7 @@ export interface Network {
 
 interface NetworkOfVpc extends Network {
   readonly zones: GivenVpc;
-  /** The user's, with the VPC's ranges. */
+  /** The user's network options, with the VPC's ranges filled in. */
   readonly options: NetworkOptions;
 }
 
@@ -47,7 +47,10 @@ export function networkOfVpc(vpc: ec2.IVpc, selection?: ec2.SubnetSelection, giv
   return { vpc, subnets, publicSubnets, connected: internetConnectivityEstablished, isPendingLookup, zones, options };
 }
 
-/** A look-up's first pass has none of the subnets that a name or an ID selects. Any do, for the pass to reach its end. */
+/**
+ * Selects subnets. On its first pass, a CDK look-up has none of those that a name or an ID selects, and any will do to
+ * let the pass reach its end.
+ */
 export function selectSubnets(vpc: ec2.IVpc, selection: ec2.SubnetSelection): ec2.SelectedSubnets {
   const selected = vpc.selectSubnets(selection);
   return selected.isPendingLookup && selected.subnets.length === 0 ? vpc.selectSubnets({ onePerAz: true }) : selected;

@@ -8,7 +8,7 @@ import { Rights } from './rights';
 import type { SeedStore } from './seed-store';
 import { accessOf, confineRole, grantAccess } from './store-access';
 
-/** What instances launch as. They have to depend on it. */
+/** The role and the instance profile that instances launch with. They have to depend on it. */
 export interface Identity extends Construct {
   readonly role: iam.IRole;
   readonly profileArn: string;

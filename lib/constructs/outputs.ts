@@ -48,7 +48,8 @@ export function addOutputs(scope: Construct, access: Access): void {
   output('AdminRoleArn', 'The IAM role that is mapped to cluster-admin', adminRoleArn);
   output('StoreBucket', "The bucket that holds the cluster's keys and revisions", access.bucketName);
 
-  // Once the app is complete, since the user may yet add an output of the same name, or another cluster.
+  // The plain names are added once the app is complete, since the user may yet add an output of the same name, or
+  // another cluster.
   const visit = (node: IConstruct) => node === scope && addPlainNames(scope, outputs);
   Aspects.of(scope).add({ visit }, { priority: AspectPriority.MUTATING });
 }

@@ -23,7 +23,8 @@ interface Holder {
 export class Rights extends Construct {
   /** The rights that the role has from the stack of `scope`. It need not be the role's stack, which is left as it is. */
   static inStackOf(scope: Construct, id: string, role: iam.IRole): Rights {
-    // Not below `scope`: the next worker group depends on these too, and the user may have `scope` depend on that one.
+    // The shared construct is not below `scope`. The next worker group depends on it too, and the user may have `scope`
+    // depend on that group.
     const [stack, sharedId] = [Stack.of(scope), `${id}Of${Names.uniqueId(role)}`];
     const found = stack.node.tryFindChild(sharedId);
     if (found instanceof Rights) return found;
@@ -57,7 +58,10 @@ export class Rights extends Construct {
       if (!this.has(actions, resource, conditions)) this.add(actions, resource, conditions);
   }
 
-  /** For what the CDK spells with a new token each time. It is resolved now, so it must not be a user's lazy value. */
+  /**
+   * Like `allow`, for a resource that the CDK spells with a new token each time. It is resolved now, so it must not be
+   * a user's lazy value.
+   */
   allowByValue(actions: string[], resource: string): void {
     const key = JSON.stringify([actions, Stack.of(this).resolve(resource)]);
     if (!this.granted.has(key)) this.allow(actions, [resource]);

@@ -12,7 +12,7 @@ import { allow } from './policy';
 export interface RolloutProps {
   readonly cluster: Cluster;
   readonly slots: RolloutProperties['Slots'];
-  /** The internal load balancer's first. */
+  /** The target groups, that of the internal load balancer first. */
   readonly targetGroupArns: string[];
   readonly launchTemplateIds: string[];
   readonly mastersRole: iam.IRole;
@@ -38,7 +38,7 @@ export class Rollout extends Construct {
     store.addWriter(this);
     this.grant(driver);
 
-    // It takes over when a call has died or run out of time.
+    // The schedule takes the rollout over when a call has died or run out of time.
     const event = events.RuleTargetInput.fromObject({ Bucket } satisfies ResumeRequest);
     let previous: Construct = new events.Rule(this, 'Schedule', {
       schedule: events.Schedule.rate(Duration.minutes(1)),
@@ -76,14 +76,14 @@ export class Rollout extends Construct {
     allow(driver, ['autoscaling:DescribeAutoScalingGroups', 'elasticloadbalancing:DescribeTargetHealth'], ['*']);
     allow(driver, ['elasticloadbalancing:RegisterTargets', 'elasticloadbalancing:DeregisterTargets'], targetGroupArns);
 
-    // By tag, because the groups come after the rollout.
+    // The groups are matched by tag, because they are created after the rollout.
     allow(
       driver,
       ['autoscaling:UpdateAutoScalingGroup', 'autoscaling:TerminateInstanceInAutoScalingGroup'],
       [stack.formatArn({ service: 'autoscaling', resource: 'autoScalingGroup:*' })],
       { StringEquals: { [`aws:ResourceTag/${clusterTag(cluster.spec.name)}`]: 'owned' } },
     );
-    // Auto Scaling lets only those change a group's launch template who could launch from it themselves.
+    // To change a group's launch template, Auto Scaling demands the rights to launch from that template.
     const templates = launchTemplateIds.map((resourceName) =>
       stack.formatArn({ service: 'ec2', resource: 'launch-template', resourceName }),
     );

@@ -21,7 +21,7 @@ const MOST_API_SERVERS = 30;
 
 /** Brings the keys to the generations that the options ask for, while the deploy waits. */
 export class Rotation extends Construct {
-  /** Tokens are part of the revision, and need none of this. */
+  /** Whether the options rotate a key. Tokens do not count, since they are part of the revision and need no turns. */
   static isAskedFor(spec: ClusterSpec): boolean {
     return KEY_NAMES.map((name) => wanted(spec, name)).some(({ generation, dropOld }) => generation > 1 || dropOld);
   }

@@ -42,7 +42,10 @@ export function scalingGroup(scope: Construct, props: Scaling): Launched & { gro
   return { ...launched, group };
 }
 
-/** Even for one type: CloudFormation refuses to roll a group whose launch template asks for spot (hashicorp/terraform#1552). */
+/**
+ * Gives the group a mixed instances policy. It has one even for a single type, because CloudFormation refuses to roll a
+ * group whose launch template asks for spot (hashicorp/terraform#1552).
+ */
 function mixInstances(group: Group, { templateId, version }: Launched, capacity: Capacity): void {
   const { spot, onDemandBase = 0 } = capacity;
   const onSpot = {
@@ -73,7 +76,10 @@ function rollOneByOne(group: Group, { signalTimeout }: Machines, { min, max }: C
   };
 }
 
-/** An instance refresh launches first at any size, and leaves the desired capacity alone. A rolling update does neither. */
+/**
+ * Has the group roll by an instance refresh, which launches first at any size and leaves the desired capacity alone. A
+ * rolling update does neither.
+ */
 function rollWithSurge(group: Group, { signalTimeout }: Machines, percent: number): void {
   // An override, since the CDK has a type for this policy only from 2.263 on.
   group.addOverride('UpdatePolicy.AutoScalingInstanceRefresh', {

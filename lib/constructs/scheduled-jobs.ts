@@ -26,7 +26,7 @@ export class ScheduledJobs extends Construct {
       remove: [...housekept, keys.artifact('*'), keys.object('*', '*'), keys.revision('*', '*')],
     });
 
-    // Ten times in a certificate's life at least.
+    // The jobs run at least ten times in a certificate's life.
     const period = Duration.minutes(Math.min(5, Math.floor(seconds.certificateLifetime / 600)));
     const request: ScheduledJobsRequest = {
       Bucket: store.bucket.bucketName,

@@ -23,7 +23,7 @@ export function secondaryRangesOf(vpc: ec2.IVpc, known: string[]): string[] {
   return found;
 }
 
-/** Those that synth knows. */
+/** The ranges of those subnets whose range synth knows. */
 export function rangesOf(subnets: ec2.ISubnet[]): string[] {
   return subnets.flatMap((subnet) => {
     try {

@@ -63,7 +63,8 @@ export class SeedAsset extends Construct {
     const { region, urlSuffix } = Stack.of(this);
     const known = new KnownValues(this, values, tokens);
 
-    // Each gets only the values that it uses. A master's revision also writes the live sets that are new with it.
+    // Each resource gets only the values that it uses. A master's revision also writes the live sets that are new with
+    // it.
     const properties = (live: boolean) => {
       const writesLive = live || this.seed.kind === 'masters';
       const files = this.seed.files.filter((file) => (file.live ? writesLive : !live) && file.content.kind !== 'bytes');
@@ -101,7 +102,7 @@ export function addSeedAsset(scope: Construct, seed: Seed, tokens: UserTokens, r
   if (faults.length > 0) throw new ConfigurationError(faults.map((one) => `${owner.node.path}: ${one}`).join('\n'));
 
   const asset = jsonAsset(scope, 'Asset', json);
-  // Not only this object: a rollback reads the one before it.
+  // The right covers every asset, because a rollback reads the previous deploy's.
   rights.allowForRollback(['s3:GetObject'], asset.bucket.arnForObjects('*.json'));
   grantSources(rights, tokens.restore(seed.files.map(({ content }) => content).filter((one) => !isInline(one))));
   return asset;

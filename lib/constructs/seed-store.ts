@@ -60,10 +60,10 @@ interface Properties {
 /** Spelled out, since older releases of the CDK have no constant for it. */
 const RUNTIME = new lambda.Runtime('nodejs24.x', lambda.RuntimeFamily.NODEJS);
 
-/** They create an authority or a key that does not exist yet. */
+/** These resources create an authority or a key that does not exist yet, so they wait for what `restoreFrom` copies. */
 const AFTER_ORIGIN: (keyof Properties)[] = ['authority', 'revision', 'liveFiles', 'addon', 'issuer'];
 
-/** They never write to the store, and have to be among the first resources of their stack. */
+/** These resources never write to the store, and have to be among the first of their stack. */
 const FIRST: (keyof Properties)[] = ['shapeGuard', 'unprotectOnRollback'];
 
 /** How many days an object lasts, and how many more once it is deleted or overwritten. Keys are not among them. */
@@ -129,7 +129,7 @@ export class SeedStore extends Construct {
       description: 'Creates the keys of a cdk-kubeseed store, and publishes what its nodes boot from',
       handler: 'index.handler',
       timeout: Duration.minutes(15),
-      // A whole core, for hashing and unpacking.
+      // This much memory brings a whole processor, for hashing and unpacking.
       memorySize: 1769,
       ephemeralStorageSize: Size.gibibytes(10),
     });

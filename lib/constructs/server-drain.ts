@@ -5,7 +5,7 @@ import { addDrainHook } from './machines';
 import type { NodeRole } from './node-role';
 import { allow } from './policy';
 
-/** For the agent to notice, and for an API server to finish what it has begun. */
+/** Extra time for the agent to notice the termination, and for an API server to finish what it has begun. */
 const STOP_SECONDS = 60;
 
 /** Lets nodes with an API server join and leave the load balancers, and holds one that is terminated while it drains. */

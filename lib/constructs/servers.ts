@@ -60,7 +60,7 @@ export function launchServers(
   };
 }
 
-/** There is none where a webhook takes the place of IAM login. */
+/** Adds the role that is mapped to cluster-admin. There is none if a webhook takes the place of IAM login. */
 export function addAdminRole(scope: Construct, { authentication }: ClusterSpec): iam.Role | undefined {
   if (authentication.webhook) return undefined;
   const trusted = (authentication.adminPrincipals ?? []).map((arn) => new iam.ArnPrincipal(arn));

@@ -12,7 +12,7 @@ const LENGTHS: Partial<Record<string, Amount>> = {
   'AWS::URLSuffix': { least: 13, likely: 16 },
   'AWS::StackId': { least: 89, likely: 150 },
 };
-/** The CDK takes an ARN to be as long. */
+/** The assumed length of a value that only the deploy knows. The CDK assumes the same of an ARN. */
 const UNKNOWN: Amount = { least: 1, likely: 150 };
 
 /** In bytes: of a string itself, or of other data as JSON without white space. */

@@ -16,7 +16,10 @@ export function topOf(stack: Stack): Stack {
   return stack.nestedStackParent ? topOf(stack.nestedStackParent) : stack;
 }
 
-/** It resolves every template on the way, so it is for when the app is complete. */
+/**
+ * Whether a stack needs another to be deployed first. It resolves every template on the way, so call it only once the
+ * app is complete.
+ */
 export function needs(stack: Stack, other: Stack): boolean {
   const reached = new Set([stack]);
   for (const one of reached) for (const next of neededBy(one)) reached.add(next);

@@ -37,8 +37,9 @@ export function confineGroupRoles(store: SeedStore): void {
 }
 
 /**
- * For a role that the bucket's policy can neither name nor know by a tag. A role's own policy cannot say "all but one
- * folder", so this leaves the files of groups with their own roles readable to a role that is granted all of S3.
+ * Denies the cluster's secrets to a role that the bucket's policy can neither name nor know by a tag. A role's own
+ * policy cannot say "all but one folder". So a role that is granted all of S3 can still read the files of groups with
+ * their own roles.
  */
 export function denyClusterSecrets(store: SeedStore, grantee: iam.IGrantable): void {
   const nodes = ['masters', 'apiServers', 'addons', 'workers'].map((kind) => `${folders.nodes}${kind}/`);

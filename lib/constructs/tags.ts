@@ -16,7 +16,10 @@ const RESOURCE_TYPES = {
 
 type Tagged = keyof typeof RESOURCE_TYPES;
 
-/** It stands for what is no resource of the stack's, so that `Tags.of()` reaches that too. */
+/**
+ * A stand-in for something that is no resource of the stack, such as a root volume, so that `Tags.of()` reaches that
+ * too.
+ */
 class TagCollector extends Construct implements ITaggable {
   readonly tags: TagManager;
 

@@ -15,7 +15,7 @@ export class UserTokens {
   /** Tokens that no placeholder can stand for, each with the way out. They keep CDK's own spelling. */
   private readonly unfillable = new Map<string, string>();
 
-  /** One that knows these tokens by the same names, and numbers further ones after them. */
+  /** A copy that knows these tokens by the same names, and numbers further tokens after them. */
   copy(): UserTokens {
     const copy = new UserTokens();
     for (const token of this.names.keys()) copy.register(token);

@@ -16,7 +16,7 @@ export class KnownValues {
     this.known = { region, partition, account, 'url-suffix': urlSuffix, ...values, ...tokens.values };
   }
 
-  /** Those that some data uses, for the deploy handler to fill in. */
+  /** The values that some data uses, for the deploy handler to fill in. */
   usedBy(data: unknown): Record<string, string> {
     const used = placeholdersIn(JSON.stringify(data)).filter(({ kind }) =>
       ['value', 'iam-arn', 'number'].includes(kind),

@@ -26,7 +26,7 @@ export class WorkerCommons {
   readonly endpoint: string;
   /** Workers are created, and rolled, only after these. */
   readonly after = new DependencyGroup();
-  /** Those that have a group. */
+  /** The stacks that have a worker group. */
   readonly stacks = new Set<Stack>();
   private readonly cluster: Cluster;
   private readonly names = new Set<string>();

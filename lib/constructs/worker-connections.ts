@@ -33,7 +33,10 @@ export class SharedConnections extends ec2.Connections {
     return stacksIn(this.workers.securityGroup, () => rule).find((stack) => this.isLater(stack));
   }
 
-  /** As far as that shows before the app is complete: the stack has workers, uses our VPC, or depends on us by name. */
+  /**
+   * Whether a construct's stack is deployed after ours, as far as that shows before the app is complete: it has
+   * workers, uses our VPC, or depends on us by name.
+   */
   private isLater(construct: IConstruct): boolean {
     const [home, stack] = [Stack.of(this.workers.securityGroup), Stack.of(construct)];
     if (stack === home) return false;
@@ -44,8 +47,9 @@ export class SharedConnections extends ec2.Connections {
 }
 
 /**
- * A group's own security group, as a load balancer sees it. The group refers to the target group, so the balancer's stack
- * is the earlier one. This shows the balancer nothing to refer to, and adds both rules itself.
+ * A group's own security group, as a load balancer sees it. The group refers to the target group, so the balancer's
+ * stack is the earlier one and cannot refer back. This class therefore gives the balancer no security group, and adds
+ * both rules itself.
  */
 export class TargetConnections extends ec2.Connections {
   constructor(private readonly target: ec2.ISecurityGroup) {

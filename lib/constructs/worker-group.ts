@@ -31,7 +31,7 @@ export class WorkerGroup
   /** For scaling policies, schedules and lifecycle hooks of your own. */
   readonly autoScalingGroup: autoscaling.IAutoScalingGroup;
   readonly autoScalingGroupName: string;
-  /** At the version that the group launches. */
+  /** The launch template, at the version that the group launches. */
   readonly launchTemplate: ec2.ILaunchTemplate;
   /** The nodes' role. Without `ownRole` or a role of yours, other groups have it too. */
   readonly role: iam.IRole;

@@ -1,11 +1,14 @@
-/** Values as they may be shown and kept: what could be secret gives way to a digest, by which they still compare. */
+/**
+ * Makes values safe to show and to keep. What could be secret is replaced by a digest, so that values can still be
+ * compared.
+ */
 import { posix } from 'node:path';
 import { isMapping } from '../spec/data';
 import type { Key } from '../spec/findings';
 import { blanked, placeholder, placeholdersIn } from '../spec/placeholders';
 import { sha256 } from '../store/digest';
 
-/** It parts what may be shown from the digest. */
+/** This character separates what may be shown from the digest. */
 const VEIL = '\0';
 
 const SECRET_NAME = /(secrets?|passw(or)?d|passphrase|tokens?|credentials?|(api|access|private)[-_]?key)$/i;
@@ -25,7 +28,7 @@ export function concealOptions(value: unknown, key: Key = []): unknown {
 
   const name = String(key.at(-1));
   if (name === 'content' || key.at(-2) === 'env' || key.includes('values')) return hidden(value);
-  // Where a project is checked out is no change.
+  // Only a local file's name is kept, since the folder in which a project is checked out is no change.
   if (LOCAL_FILE.test(name) && key.at(-2) !== 'flags' && /^([a-z]:)?[\\/]/i.test(value))
     return `.../${posix.basename(value.replaceAll('\\', '/'))}`;
   return conceal(name, value);

@@ -8,7 +8,7 @@ interface OurFlag {
   readonly values: readonly string[];
   readonly rule: Rule;
   readonly owner: string;
-  /** For a refusal: the way out. */
+  /** What to do instead, for the message that refuses a user's value. */
   readonly advice?: string;
   /** The option that the value comes from. */
   readonly key?: Key;
@@ -40,7 +40,10 @@ export class Flags {
     return this.add(flags, 'replace');
   }
 
-  /** A flag that an option stands for. With the option's key it is set, so the flag cannot be; without, it is a default. */
+  /**
+   * A flag that an option stands for. If the user has set the option, its key is given and the flag cannot be set as
+   * well. Otherwise the value is a default that the user can replace.
+   */
   option(name: string, value: string, key?: Key | ''): this {
     if (!key) return this.suggest({ [name]: value });
     return this.add({ [name]: value }, 'refuse', `${formatKey(key)} sets it already, so drop one of the two.`, key);
@@ -51,7 +54,7 @@ export class Flags {
     return this.add(flags, 'append', undefined, key);
   }
 
-  /** Flags that stand once for each value. The user's come after ours. */
+  /** Flags that are repeated for each value. The user's values come after ours. */
   repeat(flags: Record<string, string[]>): this {
     return this.add(flags, 'repeat');
   }
@@ -150,8 +153,9 @@ export function splitList(list: string): string[] {
 }
 
 /**
- * The user's items in the user's order, which for some flags has a meaning. Each of ours that they lack goes after the
- * one of ours before it. A label or a taint stands once, with the user's value.
+ * Merges two comma-separated lists. The user's order is kept, since it has a meaning for some flags. Each item of ours
+ * that the user lacks goes after the item of ours that precedes it. A label or a taint appears once, with the user's
+ * value.
  */
 function mergeLists(ours: string, theirs: string): string {
   const nameOf = (item: string) => item.replace(/^([\w./-]+)=[^:]*/, '$1');

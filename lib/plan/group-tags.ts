@@ -13,7 +13,7 @@ export interface GroupTag {
 /** What is left of a root volume for pods, after the boot partitions, the file system and kubelet's threshold. */
 const USABLE_SHARE = 0.8;
 
-/** What every group has. */
+/** The tags that every Auto Scaling group of a cluster has. */
 export function groupTags(clusterName: string, slot: string): GroupTag[] {
   return [
     { key: 'Name', value: `${clusterName}-${slot}`, onInstances: true },
@@ -42,7 +42,9 @@ export function workerTags({ name: clusterName, addons }: ClusterSpec, group: Wo
   ];
 }
 
-/** Limits a statement to this cluster's worker groups, or to one of them, or to their instances. */
+/**
+ * The IAM condition that limits a statement to this cluster's worker groups, or to one of them, or to their instances.
+ */
 export function onlyWorkers(clusterName: string, group?: string): Conditions {
   const [ofCluster, tag] = [
     { [`aws:ResourceTag/${clusterTag(clusterName)}`]: 'owned' },

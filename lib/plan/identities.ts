@@ -1,11 +1,14 @@
-/** The users and groups that carry rights which nobody's own choice of a name may reach. */
+/**
+ * The privileged users and groups. Nobody may become one of them through a name that they choose themselves, such as an
+ * IAM session's.
+ */
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Identity } from '../protocol/rbac';
 import { packagePath, readDocuments } from '../spec/assets';
 import { type Mapping, selectMappings } from '../spec/data';
 
-/** A configuration may give these away, if it spells them out. */
+/** A configuration may grant these identities, if it names them literally. */
 const GRANTABLE: readonly Identity[] = [
   { kind: 'Group', name: 'kubeseed:admins' },
   { kind: 'Group', name: 'system:masters' },
@@ -19,8 +22,8 @@ export interface ReservedIdentity extends Identity {
 }
 
 /**
- * Those above, and whom the bindings among a node's objects and in our manifests name. A manifest counts whether or
- * not it is turned on, since its binding stays in the cluster after it is turned off.
+ * All privileged identities: the fixed ones, and every subject of a binding in the node's objects and in our manifests.
+ * A manifest counts even if it is turned off, since its binding stays in the cluster afterwards.
  */
 export function reservedIdentities(objects: readonly object[]): ReservedIdentity[] {
   const manifests = readdirSync(packagePath('assets', 'manifests')).flatMap((file) =>

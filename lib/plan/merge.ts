@@ -1,6 +1,9 @@
 import { isMapping, type Mapping } from '../spec/data';
 
-/** Field by field. A list takes the place of the one below it, and an empty field leaves a mapping as it is. */
+/**
+ * Merges `top` over `base`, field by field. A list replaces the base's list, and an empty field leaves the base's
+ * mapping as it is.
+ */
 export function merged(base: Mapping, top: Mapping): Mapping {
   const entries = Object.entries(top).map(([field, value]): [string, unknown] => {
     const [below, above] = [base[field], value ?? {}];

@@ -46,7 +46,10 @@ export interface NodePlan extends Seed {
   readonly programs: readonly PlannedProgram[];
   /** The user's IAM mappings. */
   readonly mappings: readonly IamMapping[];
-  /** Only the masters have any. They are no part of the seed: each is a resource of its own. */
+  /**
+   * The add-ons, which only the masters' plan has. They are not part of the seed: each is deployed as a resource of its
+   * own.
+   */
   readonly addons: readonly Addon[];
 }
 
@@ -58,7 +61,7 @@ export interface Addon {
   readonly leaves?: Readonly<Record<string, Leaf>>;
   /** A namespace to create for it, if that is missing. */
   readonly namespace?: string;
-  /** With Helm and the values among its files, by path. */
+  /** For a Helm chart: how to install it, and the files that the masters need, which include Helm and the values. */
   readonly chart?: { readonly release: Release; readonly files: Readonly<Record<string, Content>> };
   /** The option that it comes from, if it is the user's. */
   readonly key?: Key;

@@ -15,8 +15,9 @@ export interface Mount {
 export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: PlannedFile): Mount {
   switch (use) {
     case 'file':
-      // A live file is replaced by renaming, and a mount of the file itself would keep showing the old one. The readers
-      // of a key are restarted for a new one, and need not see the keys beside it.
+      // A live file is mounted through its folder: it is replaced by renaming, and a mount of the file itself would
+      // keep showing the old one. A key is the exception. Its readers are restarted for a new one, and should not see
+      // the keys beside it.
       return file?.live && !isKeySet(file.live)
         ? { path: posix.dirname(path), type: 'Directory' }
         : { path, type: 'File' };
@@ -26,7 +27,7 @@ export function mountFor({ path, use }: Pick<Need, 'path' | 'use'>, file?: Plann
       return { path, type: 'DirectoryOrCreate', writable: true };
     case 'output':
     case 'socket':
-      // A log is rotated and a socket is made anew, both in their folder.
+      // A log is rotated and a socket is recreated, so both are mounted through their folder.
       return { path: posix.dirname(path), type: 'DirectoryOrCreate', writable: true };
   }
 }

@@ -88,7 +88,8 @@ function namedByFlag(flag: PlannedFlag, bootstraps: boolean): Need[] {
 }
 
 function namedInFile(file: PlannedFile): Pick<Need, 'path' | 'use' | 'field'>[] {
-  // Text of ours is a key, a certificate or TOML. What we generate as a document has the kind yaml.
+  // A text file of ours is a key, a certificate or TOML, and names no paths. The documents that we generate have the
+  // kind `yaml`.
   if (file.content.kind === 'text' && file.origin.key.length === 0) return [];
   const document = documentOf(file.content);
   return (['file', 'socket'] as const).flatMap((use) =>

@@ -22,7 +22,7 @@ export type Feature = (node: NodeBuilder) => void;
 
 export interface NodeIdentity {
   readonly kind: NodeKind;
-  /** The kind, or a worker group's name. */
+  /** The kind of node, or a worker group's name. */
   readonly name: string;
   /** The cluster as these nodes see it: a worker group has its own version. */
   readonly spec: ClusterSpec;
@@ -41,7 +41,7 @@ export class NodeBuilder extends SeedBuilder {
   /** Kubernetes objects that the masters apply once the API answers. */
   readonly objects: object[] = [];
   readonly aws: AwsNeeds = { statements: [], podRoles: [], openings: [] };
-  /** Features tell the agent here what it has to do for them. */
+  /** The agent's configuration. Each feature adds what the agent has to do for it. */
   readonly agent: Partial<AgentConfig> = {};
   /** Variables for every pod and unit, the user's too. */
   readonly environment: Record<string, string> = {};
@@ -55,7 +55,7 @@ export class NodeBuilder extends SeedBuilder {
 
   constructor(
     { kind, name, spec, machine, workers }: NodeIdentity,
-    /** All that the `nodes` of a file or unit may name. */
+    /** The names that the `nodes` option of a file or unit may have. */
     readonly choices: readonly string[],
     findings: Findings,
     local: LocalFiles,
@@ -72,7 +72,10 @@ export class NodeBuilder extends SeedBuilder {
     return [...(this.workers?.options.kubernetesVersion ? this.workers.key : []), 'kubernetesVersion'];
   }
 
-  /** Their name, if they are workers with a role, and so with folders in the store, of their own. */
+  /**
+   * The group's name, if these are workers with an IAM role of their own. Such a group also has its own folders in the
+   * store.
+   */
   get group(): string | undefined {
     return this.workers && hasOwnRole(this.workers.options) ? this.name : undefined;
   }
@@ -89,7 +92,7 @@ export class NodeBuilder extends SeedBuilder {
     return this.required(this.programs, 'kubelet');
   }
 
-  /** The path of the certificates by which an authority is trusted, which are seeded once something asks for them. */
+  /** The path of an authority's trusted certificates. The file is added to the seed when it is first asked for. */
   authority(name: Authority): string {
     const path = KEY_FILES[AUTHORITY_KEYS[name]].trusted;
     if (this.authorities.has(name)) return path;

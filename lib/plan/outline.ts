@@ -1,6 +1,7 @@
 /**
- * What a construct leaves in the assembly beside its seeds, so that the CLI needs neither the app nor its files. It is
- * an asset that the template names, and so a deployed stack has it too. No node and no function reads it.
+ * The outline: what a construct leaves in the cloud assembly beside its seeds, so that the CLI can explain a cluster
+ * without the app or its files. It is an asset that the template names, so a deployed stack has it too. No node and no
+ * function reads it.
  */
 import type { Seed } from '../protocol/seed';
 import type { ClusterSpec } from '../spec/cluster-spec';
@@ -20,13 +21,16 @@ export interface OutlineEntry {
   readonly ControlPlane?: string;
   /** The S3 URI of the outline. */
   readonly Asset: unknown;
-  /** The JSON of what each CDK token in the options resolves to. As text, it makes the stack depend on nothing. */
+  /**
+   * The JSON of what each CDK token in the options resolves to. It is kept as text, so that it adds no dependency to
+   * the stack.
+   */
   readonly Tokens: string;
 }
 
 export interface Outline {
   readonly format: number;
-  /** With their defaults, and concealed. */
+  /** The options with their defaults filled in, and with values that may be secret concealed. */
   readonly options: Mapping;
   /** By the kind of node. */
   readonly nodes: Partial<Record<string, NodeOutline>>;
@@ -48,7 +52,7 @@ export function planFrom(name: string, seed: Seed, { origins, programs }: NodeOu
   return { ...seed, name, files, programs, mappings: [], addons: [] };
 }
 
-/** What a spec computes from its options. */
+/** The fields that a spec computes, which are therefore not options. */
 const DERIVED =
   /^(given|version|seconds|iamRoles|endpoint\.drainSeconds|(masters|apiServers|workers)\.(architecture|version))$/;
 

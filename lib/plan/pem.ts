@@ -8,7 +8,10 @@ export interface PemBlock {
   /** The block by itself, without indentation. */
   readonly text: string;
   readonly offset: number;
-  /** Go passes over a block without a word unless its first and last lines stand alone, and its base64 is sound. */
+  /**
+   * Whether Go's parser finds the block. It silently skips one unless the BEGIN and END lines stand alone and the
+   * base64 is valid.
+   */
   readonly isSeenByGo: boolean;
 }
 
@@ -40,7 +43,9 @@ export function wayOutFor(label: string): string {
   return label.endsWith(' CERTIFICATE') ? 'Convert it with openssl x509' : 'Remove it';
 }
 
-/** A local bundle of roots as clean PEM, with nothing but its certificates. Empty if it is not one. */
+/**
+ * Reads a local bundle of CA certificates as clean PEM, without any other text. Empty if the file is not such a bundle.
+ */
 export function readRoots({ local, findings }: SeedBuilder, name: string, key: Key): string {
   const raw = local.bytes(name, key);
   if (!raw) return '';

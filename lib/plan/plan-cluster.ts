@@ -95,7 +95,7 @@ const CONTROL_PLANE: Steps = {
   scheduler,
   'cloud controller': cloudController,
   'add-ons': addons,
-  // It keeps OIDC from the identities that the steps above have bound.
+  // It comes late, since it keeps OIDC users from the identities that the steps above have bound.
   authentication: authenticationConfig,
 };
 
@@ -109,7 +109,7 @@ const WORKER: Steps = {
 const LAST: Steps = {
   agent,
 
-  // These reach into every program above.
+  // These steps change the programs that the steps above have added.
   logs,
   'log shipping': logShipping,
   trust,
@@ -125,7 +125,7 @@ const LAST: Steps = {
   restarts,
 };
 
-/** Where a cluster's options stand. */
+/** The context in which a cluster's options are read. */
 export interface Setting {
   /** What the options' file names are relative to. */
   readonly directory: string;
@@ -167,7 +167,10 @@ export class Planner {
     );
   }
 
-  /** What one feature of add-ons would add to the masters, who have `podRoles` already. */
+  /**
+   * Plans only the add-ons of one feature, for a construct that adds them later. `podRoles` are the roles that the
+   * cluster already has.
+   */
   addons(feature: Feature, podRoles: readonly PodRole[]): GroupPlan {
     const node = this.begin(this.servers('masters', this.spec.masters));
     node.aws.podRoles.push(...podRoles);
@@ -199,7 +202,8 @@ function planOf(node: NodeBuilder): GroupPlan {
 
 function workerIdentity(cluster: ClusterSpec, workers: OwnOptions): NodeIdentity {
   const { name, version, kubelet: { url, sha256 } = {} } = workers.options;
-  // The cluster's download is of the cluster's version, and the group's own is for the group's architecture.
+  // A group shares the cluster's download only if it has the cluster's version. A download of the group's own is for
+  // the group's architecture.
   const shared = version.text === cluster.version.text ? cluster.artifacts.kubelet : undefined;
   const kubelet = sha256 ? { url, sha256, arm64: { url, sha256 } } : shared;
   const spec = { ...cluster, version, artifacts: { ...cluster.artifacts, kubelet } };

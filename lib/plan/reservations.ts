@@ -27,8 +27,8 @@ type Setting = readonly [name: string, value: unknown];
 const pinsCpus = ([name, value]: Setting) => /^cpu-?manager-?policy$/i.test(name) && value === 'static';
 
 /**
- * The fields of a KubeletConfiguration. There are none if the user has reserved anything: kubelet refuses a
- * `reservedMemory` that does not add up to all reservations, ours included.
+ * The reservations, as fields of a KubeletConfiguration. We set none if the user has reserved anything, because kubelet
+ * refuses a `reservedMemory` that does not add up to all reservations, ours included.
  */
 export function reservations(instanceTypes: string[], runsEtcd: boolean, usersSettings: readonly Setting[]): Mapping {
   if (usersSettings.some((setting) => SETTINGS.test(setting[0]) || pinsCpus(setting))) return {};

@@ -20,7 +20,10 @@ export interface FileSettings {
   readonly key?: Key;
 }
 
-/** Collects what one kind of node gets. A file is added once and gives back its path, for a flag to take. */
+/**
+ * Collects what one kind of node gets. Adding a file returns its path, so that a flag can only name a file that was
+ * added.
+ */
 export class SeedBuilder {
   /** The feature that is adding to the plan just now. */
   owner = 'the seed';

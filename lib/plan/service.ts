@@ -18,7 +18,7 @@ export interface ServiceDefinition {
   readonly key?: Key;
 }
 
-/** What only the node knows, in a flag. The seeder writes these to an environment file. */
+/** Variables for flags whose values only the node knows. The seeder writes them to an environment file. */
 export const NODE = {
   instanceId: '${KUBESEED_INSTANCE_ID}',
   zone: '${KUBESEED_ZONE}',

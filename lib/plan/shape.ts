@@ -26,7 +26,7 @@ export function shapeOf(spec: ClusterSpec, placement?: string): Shape {
   };
 }
 
-/** What has to suit a backup for the cluster to take it over. */
+/** The settings that a backup must be compatible with before this cluster can be restored from it. */
 export function restorableShapeOf({ version, etcd, network }: ClusterSpec): RestoreProperties['Shape'] {
   const { serviceCidr, podCidr } = network;
   return { kubernetesVersion: version.text, etcdVersion: etcdVersion(etcd?.version), serviceCidr, podCidr };

@@ -46,7 +46,7 @@ export class StaticPod extends Program<CorePodOptions> {
   }
 
   render(flags: readonly PlannedFlag[], fileAt: (path: string) => PlannedFile | undefined): Content {
-    // Said outright, so that whether a file is readable does not depend on the image.
+    // The user is always set, so that whether a file is readable does not depend on the image.
     const { user = 0 } = this.definition;
     const mounts = fewestMounts([
       ...needsOf(flags, fileAt).map((need) => mountFor(need, fileAt(need.path))),
@@ -61,7 +61,7 @@ export class StaticPod extends Program<CorePodOptions> {
       metadata: { name: this.name, namespace: 'kube-system', labels: { component: this.name, tier: 'control-plane' } },
       spec: {
         hostNetwork: true,
-        // The class alone means nothing to kubelet until the API server has resolved it.
+        // The number is set too, since kubelet does not know a priority class until the API server has resolved it.
         priority: 2_000_001_000,
         priorityClassName: 'system-node-critical',
         securityContext: {

@@ -6,7 +6,10 @@ export interface SeederSettings {
   readonly bucket: string;
   readonly region: string;
   readonly urlSuffix: string;
-  /** The key of a revision's index, which ends in its digest; or that of an assignment, which names one for the slot. */
+  /**
+   * What to boot: the key of a revision's index, which ends in its digest, or the key of an assignment, which names a
+   * revision for the slot.
+   */
   readonly boots: { readonly revision: string } | { readonly assignment: string; readonly slot: string };
   readonly gatedUnits: readonly string[];
   readonly bootSeconds: number;

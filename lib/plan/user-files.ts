@@ -50,7 +50,7 @@ function sharedBytes(data: Buffer): Content {
   return content;
 }
 
-/** Whether an entry's `nodes` take in this node. */
+/** Whether an entry's `nodes` option includes this node. */
 export function isFor(node: SeedBuilder, { nodes }: { nodes?: string[] }, key: Key, kinds: readonly string[]): boolean {
   for (const [name, nameKey] of keyed(nodes, ...key, 'nodes').filter(([one]) => !kinds.includes(one))) {
     const wayOut = closestTo(name, kinds) || (kinds.length > 0 ? ` Use ${kinds.join(', ')}.` : ' Remove the key.');

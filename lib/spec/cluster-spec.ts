@@ -38,7 +38,10 @@ export function resolveSpec(input: unknown, findings: Findings): ClusterSpec | u
   return version && withDefaults(options, version);
 }
 
-/** A block scalar leaves a newline after a value of one line. Only a file, a variable or a chart can mean it. */
+/**
+ * Removes the newline that a YAML block scalar leaves after a value of one line. Only in a file, a variable or a
+ * chart's value can that newline be meant.
+ */
 export function withoutFinalNewlines<T>(value: T): T {
   if (typeof value === 'string') return value.replace(/^(.*)[\r\n]+$/, '$1') as T;
   if (Array.isArray(value)) return value.map(withoutFinalNewlines) as T;

@@ -2,7 +2,10 @@
 
 export type Mapping = Record<string, unknown>;
 
-/** Half a surrogate pair is not Unicode, so no document has this key of its own. */
+/**
+ * The key under which a large integer keeps its digits. It has half a surrogate pair, which is not Unicode, so no
+ * document can have this key itself.
+ */
 const DIGITS = '\ud800digits';
 
 /** An integer beyond 2^53, which a number would round. Unlike a bigint, it survives the JSON of a plan or a seed. */

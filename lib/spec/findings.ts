@@ -2,7 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { type Code, CODES } from './codes';
 import { shown } from './placeholders';
 
-/** The way to an option, such as `['files', 2, 'mode']`. Empty for the cluster as a whole. */
+/** The path of an option, such as `['files', 2, 'mode']`. Empty for the cluster as a whole. */
 export type Key = readonly (string | number)[];
 
 export type Severity = 'error' | 'warning' | 'notice';
@@ -10,7 +10,7 @@ export type Severity = 'error' | 'warning' | 'notice';
 export interface Finding {
   readonly severity: Severity;
   readonly code: Code;
-  /** The cause and the way out. Never a file's content, which may be secret. */
+  /** The cause, and how to fix it. Never a file's content, which may be secret. */
   readonly message: string;
   readonly key: Key;
   /** `file:line:column`, where the key alone does not tell. */

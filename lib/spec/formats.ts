@@ -205,7 +205,10 @@ function duration({ least, most, usual }: (typeof DURATIONS)[DurationName]): For
   );
 }
 
-/** Kubernetes prints modes in decimal, and its 420 (0644) is also valid octal: it gives itself away by its rights. */
+/**
+ * Whether a mode is plausible as octal. Kubernetes prints modes in decimal, and its 420 (0644) is also valid octal, but
+ * gives odd permissions.
+ */
 function isPlainMode(text: string): boolean {
   const [owner = 0, group = 0, other = 0] = Array.from(text, Number);
   return !/^[1-7][0-7]{2}$/.test(text) || ((group | other) & ~owner & 0b110) === 0;
@@ -236,7 +239,10 @@ function isHost(text: string): boolean {
   return DNS_NAME.test(text.replace(/:\d{1,5}$/, ''));
 }
 
-/** Policies and controllers go by the reserved ones. On every resource, they would put etcd's volumes within reach. */
+/**
+ * The reserved tags are refused, because IAM policies and controllers select resources by them. On every resource, they
+ * would give a controller access to etcd's volumes.
+ */
 function isTagKey(text: string): boolean {
   const reserved =
     /^(aws:|kubeseed\/|kubernetes\.io\/|k8s\.io\/cluster-autoscaler\/|ebs\.csi\.aws\.com\/|elbv2\.k8s\.aws\/)/i;

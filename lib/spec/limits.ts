@@ -12,14 +12,19 @@ export const LIMITS = {
   fileBytes: 16 * MiB,
   /** All local files of a cluster. */
   totalBytes: 64 * MiB,
-  /** What one node gets of local files that it has already. Text costs far more to judge. */
+  /**
+   * The total size of a node's repeated uses of the same local files. Text has a lower limit, since it costs far more
+   * to check.
+   */
   repeatedBytes: 64 * MiB,
   repeatedTextBytes: 4 * MiB,
   /** All text in the props of a construct. */
   propsBytes: 128 * MiB,
   files: 10_000,
   folderDepth: 32,
-  /** In cluster.yaml, where they share a stack, and so its 500 resources and its template of 1 MB. */
+  /**
+   * The worker groups in cluster.yaml. They share one stack, which is limited to 500 resources and a template of 1 MB.
+   */
   workerGroups: 60,
 };
 

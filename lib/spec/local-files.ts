@@ -14,8 +14,8 @@ const CAUSES: Partial<Record<string, string>> = {
 const CDK_TOKEN = /[$#]\{Token\[[\w:.-]+\.\d+\]\}|-1\.888154589\d{4,}e\+289/;
 
 /**
- * `strict` is for a reader that exits on a key that stands twice. `literal` is for cluster.yaml, which is strict too,
- * and whose scalars keep their spelling.
+ * How to read a YAML file. `strict` is for a program that exits on a duplicate key. `literal` is for cluster.yaml,
+ * which is strict too, and whose scalars keep their spelling.
  */
 type Reading = 'lenient' | 'strict' | 'literal';
 
@@ -118,7 +118,10 @@ export class LocalFiles {
     return bytes;
   }
 
-  /** A token's number is that of the synth that wrote the file. In any other, it stands for something else. */
+  /**
+   * Refuses a file that holds a CDK token. The token's number belongs to the synth that wrote the file, and would mean
+   * something else in this one.
+   */
   private refuseTokens(bytes: Buffer, path: string, key: Key): void {
     const text = bytes.includes(0) ? '' : bytes.toString('latin1');
     const found = CDK_TOKEN.exec(text);

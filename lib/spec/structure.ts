@@ -15,8 +15,9 @@ const TYPES: Partial<Record<string, string>> = {
 };
 
 /**
- * Holds options against the schema. Wrong keys are reported and then left out, so that the checks can still judge
- * the rest. Undefined if that is not enough, as when a list's item lacks a key that it needs.
+ * Validates options against the schema. A wrong key is reported and then left out, so that the checks can still judge
+ * the rest. Returns undefined if leaving keys out does not make the options valid, as when a list's item lacks a
+ * required key.
  */
 export function checkStructure(input: unknown, findings: Findings): ClusterFile | undefined {
   const isValid = createRequire(__filename)(builtPath('validate.js')) as ValidateFunction<ClusterFile>;

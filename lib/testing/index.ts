@@ -27,7 +27,7 @@ export interface NodeFile {
 
 /** The files and flags of one kind of node. */
 export class NodeContents {
-  /** Of a `ControlPlane`'s masters, of a `WorkerGroup`, or of a `NodeSeed`, whose app it synthesizes. */
+  /** The contents of a `ControlPlane`'s masters, a `WorkerGroup` or a `NodeSeed`. A `NodeSeed`'s app is synthesized. */
   static of(construct: IConstruct): NodeContents {
     // A NodeSeed is complete only at synth.
     if (seedsOf(construct).length === 0) Stage.of(construct)?.synth();
@@ -36,7 +36,7 @@ export class NodeContents {
     return new NodeContents(seed);
   }
 
-  /** Of a `ControlPlane`'s API-server-only nodes. */
+  /** The contents of a `ControlPlane`'s API-server-only nodes. */
   static ofApiServers(controlPlane: IConstruct): NodeContents {
     const seed = seedsOf(controlPlane).find(({ props }) => props.plan.kind === 'apiServers');
     if (!seed) throw new Error(`${controlPlane.node.path} has no apiServers.`);
@@ -53,7 +53,7 @@ export class NodeContents {
     this.paths = this.plan.files.map(({ path }) => path).sort();
   }
 
-  /** It throws if the node gets no such file. */
+  /** The file at a path. It throws if the node gets no such file. */
   file(path: string): NodeFile {
     const file = this.plan.files.find((one) => one.path === path);
     if (!file) throw new Error(`The node gets no ${path}.${closestTo(path, this.paths)}`);

@@ -65,11 +65,14 @@ const webhookAdmission: DocumentKind = {
   rules: (configuration, judge, at) => judge.require(configuration, at, 'kubeConfigFile'),
 };
 
-/** In seconds, but for the backoff's milliseconds. -1 turns each off. */
+/**
+ * The longest times that ImagePolicyWebhook takes. They are seconds, except that the backoff is in milliseconds. -1
+ * turns each off.
+ */
 const LONGEST_TIMES = { allowTTL: 1800, denyTTL: 1800, retryBackoff: 300_000 };
 
 const imagePolicy: Rules = (configuration, judge, at) => {
-  // Go's own decoder reads this one, and it ignores case.
+  // Go's own JSON decoder reads this plugin's file, and it ignores case.
   if (!/"imagePolicy":\{.*"kubeConfigFile":"[^"]/i.test(JSON.stringify(configuration)))
     judge.invalid('needs imagePolicy.kubeConfigFile. Add it', at);
   const times = Object.fromEntries(Object.keys(LONGEST_TIMES).map((field) => [field, 'int64'] as const));
@@ -85,7 +88,7 @@ const asKind =
   (configuration, judge, at) =>
     judge.document(configuration, kind, at);
 
-/** Their alpha and beta versions, which are still read, have kinds of other names. */
+/** The alpha and beta versions of these files, which are still read, have kinds of other names. */
 const unlessEarly =
   (rules: Rules): Rules =>
   (configuration, judge, at) =>

@@ -38,7 +38,7 @@ function judgeConnection(connection: Mapping, at: Key, judge: Judge): void {
   if (uds) judge.require(uds, [...at, 'transport', 'uds'], 'udsName');
   if (!tcp) return;
 
-  // Its validation allows http://, and it then crashes for want of a client certificate.
+  // The API server's validation allows http://, and the server then crashes for want of a client certificate.
   const [where, [tls = {}]] = [[...at, 'transport', 'tcp'], selectMappings(tcp, 'tlsConfig')];
   if (textAt(tcp, 'url').startsWith('https://')) judge.require(tls, [...where, 'tlsConfig'], 'clientCert', 'clientKey');
   else judge.invalid('needs a url that starts with https://', where);

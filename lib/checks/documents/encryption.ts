@@ -8,7 +8,7 @@ import { type DocumentKind, type Judge } from './judge';
 
 const KEY_BYTES = { aescbc: [16, 24, 32], aesgcm: [16, 24, 32], secretbox: [32] };
 const PROVIDERS = [...Object.keys(KEY_BYTES), 'identity', 'kms'];
-/** They are never stored, or are stored under another name. */
+/** These resources are never stored, or are stored under another name. */
 const NOT_STORED = /^(events\.events\.k8s\.io|serviceipallocations|servicenodeportallocations|apiserveripinfo)$/;
 
 export const encryption: DocumentKind = {

@@ -14,7 +14,7 @@ import { judgeTokens } from './tokens';
 const ROOTS = /ca-?file$|certificate-authority$|caBundle$/i;
 const CERTIFICATE = /cert-?file$|client-?cert(ificate)?$/i;
 
-/** Each file that a component reads at start is one that it will accept. */
+/** Checks that each file which a component reads as it starts is one that it will accept. */
 export function checkDocuments(node: NodeView): void {
   for (const consumer of node.consumers) {
     for (const need of consumer.needs) {
@@ -67,7 +67,10 @@ function judgeFile(judge: Judge, consumer: Consumer, { path, field, flag }: Need
   if (key) judgePair(judge, text, textFor(consumer, key.content));
 }
 
-/** Our programs are written in Go. What the user's own can read is not known, so they get the benefit of the doubt. */
+/**
+ * A file's text as its reader would decode it. Our programs are written in Go. What the user's own can read is not
+ * known, so they get the benefit of the doubt.
+ */
 function textFor({ isOurs }: Consumer, content: Content): string | undefined {
   return isOurs ? rawTextOf(content) : textOf(content)?.replace(/^[ \t]+/gm, '');
 }

@@ -15,9 +15,9 @@ export interface DocumentKind {
   readonly type?: string;
   /** Its reader passes over fields that it does not know, instead of exiting. */
   readonly lenient?: boolean;
-  /** What its reader takes for granted. */
+  /** The fields that the file's reader lets it leave out. */
   readonly mayOmit?: readonly string[];
-  /** What the shape cannot say. */
+  /** The rules that go beyond the fields' names and types. */
   readonly rules: (document: Mapping, judge: Judge, at: Key) => void;
 }
 

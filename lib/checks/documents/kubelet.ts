@@ -9,7 +9,7 @@ export const kubeletConfiguration: DocumentKind = {
   kind: 'KubeletConfiguration',
   apiVersions: ['kubelet.config.k8s.io/v1beta1'],
   lenient: true,
-  // Its values are judged together with the flags that override them.
+  // This file has no rules here. Its values are judged together with the flags that override them.
   rules: () => undefined,
 };
 

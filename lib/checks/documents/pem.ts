@@ -8,7 +8,10 @@ const hasExpired = ({ validTo }: X509Certificate) => Date.parse(validTo) < Date.
 const describe = ({ subject, validTo }: X509Certificate) =>
   `${subject.replace(/\n/g, ', ')}, which expired on ${new Date(validTo).toISOString().slice(0, 10)}`;
 
-/** A bundle of roots. Old ones often linger in it, which does no harm as long as one is left. */
+/**
+ * Judges a bundle of root certificates. Expired ones often linger in it, which does no harm as long as a valid one is
+ * left.
+ */
 export function judgeRoots(judge: Judge, pem: string, at?: Key): void {
   const roots = read(judge, pem, at);
   for (const { label } of roots.length > 0 ? pemBlocks(pem).filter((one) => one.label !== 'CERTIFICATE') : [])
@@ -69,7 +72,7 @@ function read(judge: Judge, pem: string, at?: Key): X509Certificate[] {
   return certificates ?? [];
 }
 
-/** Why Go passes over a block that a person sees, with the way out. */
+/** Why Go's PEM decoder skips a block that a person can see in the file, with the way out. */
 function whyUnseen(pem: string): string | undefined {
   if (pem.includes('-\0B\0E\0G\0I\0N\0')) return 'is saved as UTF-16, which Go does not read. Save it as UTF-8';
   const block = pemBlocks(pem).find(({ isSeenByGo }) => !isSeenByGo);

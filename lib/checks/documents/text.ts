@@ -1,9 +1,9 @@
-/** How a document is written, as against what it says. */
+/** Judges how a document is written, apart from what it says. */
 import { parseContent, remarksOn } from '../../protocol/content';
 import { droppedParts, type Remark, YamlError } from '../../spec/yaml';
 import type { DocumentKind, Judge } from './judge';
 
-/** The reader of a file that holds one document gets all of it, and what we have judged. */
+/** Checks that a program which reads one document from a file gets all of it, and reads it as we have. */
 export function judgeText(judge: Judge, { kind, lenient }: Pick<DocumentKind, 'kind' | 'lenient'>): void {
   if (hasSecondDocument(judge))
     return judge.invalid('holds a second document, and only the first is read. Merge the two, or remove one');
@@ -41,7 +41,7 @@ function describe({ kind, message, position }: Remark): string {
 }
 
 function warnOfDropped(judge: Judge, remarks: readonly Remark[]): void {
-  // What another option names was reported as it was read.
+  // A file that another option names had its faults reported when it was read.
   if (judge.file.origin.key[0] !== 'files') return;
   for (const { message } of droppedParts(remarks)) judge.report('input-ignored', message);
 }

@@ -16,7 +16,10 @@ export interface AddonObject {
   readonly key: Key;
 }
 
-/** The plan holds them all as one add-on, so they are read again. What cannot be read has been reported by then. */
+/**
+ * Reads the files again, because the plan holds all their objects as one add-on, without their places. What cannot be
+ * read has been reported by then.
+ */
 export function readAddons(files: readonly string[], directory: string): AddonObject[] {
   const local = new LocalFiles(directory, new Findings());
   return keyed(files, 'addons', 'manifests').flatMap(([file, key]) =>
@@ -27,7 +30,7 @@ export function readAddons(files: readonly string[], directory: string): AddonOb
   );
 }
 
-/** What makes two objects one, whichever version of their API they are written in. */
+/** An object's identity, which is the same in every version of its API. */
 export function identityOf(value: unknown): string {
   const { apiVersion, kind, name } = headOf(value);
   const group = apiVersion.replace(/\/?[^/]*$/, '');

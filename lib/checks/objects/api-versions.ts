@@ -5,7 +5,7 @@ import { switchOf } from '../settings/runtime-config';
 import type { Fault } from './rules';
 
 const STABLE = /(^|\/)v\d+$/;
-/** These name the formats of files. */
+/** These API groups name the formats of configuration files, and no server serves them. */
 const NO_API = /^(kubeadm|.*\.config|audit)\.k8s\.io$/;
 /** Kinds that went, and that no other API version has taken over. */
 const GONE: Partial<Record<string, string>> = {

@@ -12,7 +12,7 @@ import type { Fault } from './rules';
 
 const BUILT_IN_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
 
-/** By the names of their workloads. The two operators install theirs later. */
+/** The pod networks, by the names of their workloads. The two operators install their networks later. */
 const POD_NETWORKS = /^(calico-node|tigera-operator|canal|cilium|aws-node|weave-net|antrea-agent|kube-flannel.*)$/;
 /** These write to the same folder, but add to the pod network that is there. */
 const CHAINED_PLUGINS = /multus|istio|linkerd|kuma|consul|whereabouts|sriov/;

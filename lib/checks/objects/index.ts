@@ -16,13 +16,13 @@ import { anyObject, rulesOf } from './kinds';
 import { type Fault, faultOf } from './rules';
 
 const STRINGS = { '*': 'string' } as const;
-/** All that is known of one without its definition. */
+/** All that is known of a custom resource without its definition. */
 const CUSTOM_RESOURCE: Shape = {
   metadata: { name: 'string', namespace: 'string', labels: STRINGS, annotations: STRINGS, '*': 'any' },
   '*': 'any',
 };
 
-/** The agent's server-side apply gets each object of `addons.manifests` in. */
+/** Checks that the API server would accept each object of `addons.manifests`. */
 export function checkAddons(plan: ClusterPlan, directory: string, findings: Findings): void {
   const { spec, masters } = plan;
   if (!spec.addons.manifests?.length) return;

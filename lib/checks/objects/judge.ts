@@ -8,7 +8,7 @@ export interface Judgement {
   readonly faults: Fault[];
 }
 
-/** Holds an object to its shape, and then what Go would decode of it to its rules. */
+/** Checks an object's fields against its shape, and then applies its kind's rules to what Go would decode of it. */
 export function judge(object: Mapping, shape: Shape, rule: Rule): Judgement {
   const misshapen = shapeFaults(object, shape);
   const unknownFields = misshapen.filter(({ kind }) => kind === 'unknown-field');

@@ -171,7 +171,7 @@ export const anyObject = all(
   at('metadata', needs('name'), text('name', [(name) => !/[/%]|^\.\.?$/.test(name), 'a name without / and %'])),
 );
 
-/** Only for a kind that the release has. */
+/** The rules of a kind, which the release has to have. */
 export function rulesOf(kind: string): Rule {
   const likeDns = NAMED_LIKE_DNS[kind];
   const own = likeDns ? named(kind === 'CronJob' ? CRON_JOB_NAME : DNS_SUBDOMAIN, likeDns) : OTHERS[kind];
@@ -179,7 +179,7 @@ export function rulesOf(kind: string): Rule {
   return all(anyObject, at('metadata', namespace, labelsAndAnnotations), own ?? all());
 }
 
-/** False for the kinds that are not, and for the rare ones. */
+/** Whether a kind is known to be namespaced. It is false for rare kinds too. */
 export function isNamespaced(kind: string): boolean {
   const usual = /^(Service(Account)?|ConfigMap|Secret|Role(Binding)?|Ingress|NetworkPolicy|LimitRange|ResourceQuota)$/;
   return Object.hasOwn(WORKLOADS, kind) || usual.test(kind) || /(Claim|Budget|Autoscaler)$/.test(kind);

@@ -1,6 +1,7 @@
 /**
- * The words in which Kubernetes's validation is restated. A path is dotted, `*` stands for each item of a list, and
- * `a|b` for both fields. A rule passes over what is absent or of the wrong type, which the object's shape judges.
+ * The building blocks with which we restate Kubernetes's validation. A path is dotted, `*` stands for each item of a
+ * list, and `a|b` for both fields. A rule skips what is absent or of the wrong type, since the object's shape judges
+ * that.
  */
 import { isMapping, type Mapping, selectWithKeys } from '../../spec/data';
 import type { Key } from '../../spec/findings';
@@ -49,7 +50,7 @@ export function doubt(inner: Rule): Rule {
   return (value) => inner(value).map((fault) => ({ ...fault, isDoubt: true }));
 }
 
-/** To Go, an empty text or list is one that was left out. */
+/** Whether a field is set. To Go, an empty text or list is the same as a field that was left out. */
 export function isSet(value: unknown): boolean {
   return value != null && value !== '' && !(Array.isArray(value) && value.length === 0);
 }

@@ -16,7 +16,7 @@ const staticPod = all(
   at(
     'metadata',
     needs('name'),
-    // kubelet puts the node's name after it.
+    // kubelet appends the node's name to the pod's.
     text('name', [(name) => isDnsSubdomain(`${name}-node`), DNS_SUBDOMAIN[1]]),
     text('namespace', DNS_LABEL),
     labelsAndAnnotations,
@@ -40,11 +40,15 @@ const unrelaxed = at(
   oneOf('initContainers.*.restartPolicy', 'Always'),
 );
 
-/** kubelet skips a manifest that it cannot decode or that is not valid, and passes over a field that it does not know. */
+/**
+ * Checks that kubelet would run a static pod. It skips a manifest that it cannot decode or that is not valid, and
+ * ignores a field that it does not know.
+ */
 export function checkStaticPod({ findings, minor, plan }: NodeView, file: PlannedFile, pod: Mapping): void {
   const { path, origin } = file;
   const release = kubernetesRelease(minor);
-  // Of our own pods, only the resources can be set wrong. A test judges the rest, which keeps most checks quick.
+  // In our own pods, only the resources can be set wrong. A test judges the rest of them, which keeps most checks
+  // quick.
   const isOurs = plan.programs.some((program) => program.file === path && program.name === origin.label);
   const rules = all(staticPod, release.run === release ? unrelaxed : doubt(unrelaxed));
   const { unknownFields, faults } = isOurs

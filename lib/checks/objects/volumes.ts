@@ -21,7 +21,7 @@ const mode: Rule = (value) =>
 const volume = all(
   needs('name'),
   text('name', DNS_LABEL),
-  // With no source at all, it is an emptyDir.
+  // A volume with no source at all is an emptyDir.
   given((one) => atMostOne(...Object.keys(one).filter((field) => field !== 'name'))),
   at(
     'hostPath',

@@ -47,7 +47,7 @@ const controller = all(
 const job = all(template({ restarts: ['OnFailure', 'Never'] }), between('backoffLimit|completions|parallelism', 0));
 const isSchedule = (schedule: string) => /^(@[a-z]+( \S+)?|\S+(\s+\S+){4})$/.test(schedule.trim());
 
-/** By kind. */
+/** The rules of each kind of workload. */
 export const WORKLOADS: Partial<Record<string, Rule>> = {
   Pod: pod(),
   PodTemplate: template(),

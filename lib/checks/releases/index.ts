@@ -89,7 +89,7 @@ export class Release {
 
 /** The oldest release that has a table. Nothing older than it is supported. */
 const OLDEST = { kubernetes: OLDEST_MINOR, etcd: 5 };
-/** Far beyond any table, so that a wild version does not make a long chain of releases. */
+/** A cap far beyond any table, so that an absurd version does not make a long chain of releases. */
 const NEWEST = 99;
 
 const releases = new Map<string, Release>();

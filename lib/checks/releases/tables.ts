@@ -25,9 +25,9 @@ export interface Names {
   readonly removedGates?: string[];
   readonly plugins?: string[];
   readonly removedPlugins?: string[];
-  /** Those of the controller manager, their earlier names included. */
+  /** The controller manager's controllers, their earlier names included. */
   readonly controllers?: string[];
-  /** Each with the extension points that it serves. */
+  /** The scheduler's plugins, each with the extension points that it serves. */
   readonly schedulerPlugins?: Record<string, string[]>;
   /** What `--runtime-config` may name: the API versions that are served, and many that no longer are. */
   readonly registeredApis?: string[];

@@ -18,7 +18,7 @@ const authorizationModes: Relation = (settings) => {
   }
 };
 
-/** These plugins have no defaults. */
+/** These admission plugins have no default settings, and so need a configuration. */
 export const CONFIGURED_PLUGINS = ['EventRateLimit', 'ImagePolicyWebhook'];
 
 const admissionPlugins: Relation = (settings) => {
@@ -115,7 +115,7 @@ export const apiServer: Rules = {
     'goaway-chance': between(0, 0.02),
     'kubernetes-service-node-port': port,
     'request-timeout': between('1ms'),
-    // Those that come from options are judged as options.
+    // An issuer that comes from an option is judged as that option.
     'service-account-issuer': (value, settings) =>
       settings.given('service-account-issuer')?.key && takes(ISSUER.expected, ISSUER.test)(value, settings),
     'service-account-jwks-uri': takes('a URL that starts with https://', /^$|^https:\/\/[^\s]/i),

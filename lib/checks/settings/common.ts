@@ -4,7 +4,7 @@ import { OLDEST_MINOR } from '../../spec/cluster-spec';
 import { kubernetesRelease } from '../releases';
 import { between, each, oneOf, oneOff, type Relation, type Rules, takes, type ValueRule } from './rule';
 
-/** The names are Go's, so etcd, whose help does not list them, takes the same. */
+/** The names of cipher suites are Go's, so etcd, whose help does not list them, takes the same as Kubernetes. */
 export const cipherSuites: ValueRule = (value, settings) => {
   const names = settings.release.names.ciphers ?? kubernetesRelease(OLDEST_MINOR).names.ciphers ?? [];
   return each(oneOf(...names))(value, settings);

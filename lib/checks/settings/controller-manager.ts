@@ -2,7 +2,10 @@ import { parseCidr } from '../../spec/cidr';
 import { absence } from './names';
 import { between, excludes, oneOf, type Relation, type Rules } from './rule';
 
-/** Each of these under both its names. Without them no kubelet gets its certificate, so no node joins. */
+/**
+ * The controllers without which no kubelet gets its certificate, so that no node joins. Each is listed under both its
+ * names.
+ */
 const VITAL_CONTROLLERS = [
   ['certificatesigningrequest-approving-controller', 'csrapproving'],
   ['certificatesigningrequest-signing-controller', 'csrsigning'],

@@ -74,7 +74,7 @@ const variables: Relation = (settings) => {
   }
 };
 
-/** As flags, the plan refuses all of these. */
+/** Settings that would break the cluster. The plan refuses them as flags, and this catches them as variables. */
 const dangers: Relation = (settings) => {
   const given = (...names: string[]) => names.filter((name) => settings.isSet(name));
   for (const name of given('config-file', 'force-new-cluster', 'discovery', 'discovery-srv'))

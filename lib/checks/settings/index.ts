@@ -27,7 +27,10 @@ const RULES: Partial<Record<string, Rules[]>> = {
   kubelet: [component, gatePrefixes(false), kubelet, kubeletResources],
 };
 
-/** Each setting of our programs exists in the chosen release, has a value that it takes, and goes with the others. */
+/**
+ * Checks that each setting of our programs exists in the chosen release, has a value that it takes, and fits the other
+ * settings.
+ */
 export function checkSettings(node: NodeView, spec: ClusterSpec): void {
   const kubernetes = kubernetesRelease(spec.version.minor);
   for (const consumer of node.consumers.filter(({ isOurs }) => isOurs)) {
@@ -51,7 +54,7 @@ export function checkSettings(node: NodeView, spec: ClusterSpec): void {
   if (node.plan.kind === 'masters' && spec.addons.kubeProxy?.enabled !== false) checkKubeProxy(node, spec, kubernetes);
 }
 
-/** It is an add-on, and so is not among a node's programs. */
+/** kube-proxy is an add-on, and so is not among a node's programs. */
 function checkKubeProxy(node: NodeView, spec: ClusterSpec, release: Release): void {
   const [name, key] = ['kube-proxy', ['addons', 'kubeProxy']];
   const flags = new Flags(name, { findings: node.findings, owner: name });

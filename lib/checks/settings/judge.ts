@@ -1,4 +1,4 @@
-/** Holds one program's settings to its release's tables, and then to its rules. */
+/** Checks one program's settings against its release's tables, and then against its rules. */
 import type { ClusterSpec } from '../../spec/cluster-spec';
 import type { Key } from '../../spec/findings';
 import type { NodeView } from '../node-view';

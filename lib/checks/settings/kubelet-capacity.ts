@@ -1,4 +1,4 @@
-/** kubelet exits if it is to keep more from pods than the machine has. */
+/** Checks kubelet's reservations. It exits if it is told to reserve more than the machine has. */
 import { type ClusterSpec, instanceTypesOf, type MachineSpec } from '../../spec/cluster-spec';
 import { parseQuantity } from '../../spec/values';
 import type { NodeView } from '../node-view';
@@ -14,7 +14,7 @@ export function reserved(settings: Settings, resource: string): number {
   return amounts.reduce((sum, amount) => sum + amount);
 }
 
-/** The hard threshold of memory counts as reserved. It is NaN where it is a share of the machine. */
+/** The hard eviction threshold of memory, which counts as reserved. It is NaN if it is a share of the machine. */
 export function evictedMemory(settings: Settings): number {
   const usual = settings.given('eviction-hard') && !settings.isOn('mergeDefaultEvictionSettings') ? '0' : '100Mi';
   return parseQuantity(settings.pairs('eviction-hard', '<').get('memory.available') ?? usual) ?? NaN;

@@ -20,7 +20,7 @@ import {
 } from './rule';
 import { splitPair } from './settings';
 
-/** kubelet exits if it is asked to give itself any other label of Kubernetes's. */
+/** The labels in Kubernetes's own domains that a kubelet may give its Node. It exits if it is asked for any other. */
 const OWN_LABEL =
   /^([^/]*\.)?(kubelet|node)\.kubernetes\.io\/|^(beta\.)?kubernetes\.io\/(hostname|os|arch|instance-type)$|^(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region)$/;
 
@@ -38,7 +38,7 @@ function isTaint(item: string): boolean {
   return isQualifiedName(name) && isLabelValue(value);
 }
 
-/** The kernel keeps these apart for each pod. */
+/** The sysctls that the kernel keeps apart for each pod. */
 const NAMESPACED_SYSCTL = /^(kernel[./](shm|msg|sem$|domainname$|hostname$)|fs[./]mqueue[./]|net[./])[^*]*\*?$/;
 
 const imageCollection: Relation = (settings) => {
@@ -87,7 +87,10 @@ const joining: Relation = (settings) => {
   if (settings.isOn('runonce')) settings.report('flag-value-invalid', 'runonce', 'is no longer supported. Remove it');
 };
 
-/** The flags' defaults are open, but with a file, as there always is, they are closed. */
+/**
+ * Warns of a kubelet that anyone can call. Its flags' defaults allow that, but the defaults with a configuration file,
+ * which we always give, do not.
+ */
 const access: Relation = (settings) => {
   const open = (name: string, cause: string) =>
     settings.report('access-wide-open', name, `${cause} kubelet's API, which can run commands in any pod. Remove it`);

@@ -1,4 +1,4 @@
-/** Each flag, feature gate and admission plugin is one that the release has. */
+/** Checks that each flag, feature gate and admission plugin is one that the release has. */
 import { splitList } from '../../plan/flags';
 import type { Code } from '../../spec/codes';
 import { closestTo } from '../../spec/findings';
@@ -12,7 +12,7 @@ type Fault = [code: Code, message: string];
 interface Vocabulary {
   readonly known: readonly string[];
   readonly removed?: readonly string[];
-  /** The same of the newest release that was run. */
+  /** The removed names, as the newest release whose programs were run knows them. */
   readonly removedInRun?: readonly string[];
   readonly prefix?: string;
 }

@@ -87,7 +87,7 @@ export function listens(name: string, own?: number): Relation {
   };
 }
 
-/** With each of these the program does one job and exits. */
+/** Refuses flags with which the program does one job and exits, instead of serving. */
 export function oneOff(...names: string[]): Relation {
   return (settings) => {
     for (const name of names.filter((one) => settings.isSet(one)))

@@ -65,8 +65,8 @@ export const runtimeConfig: Rules = {
 };
 
 /**
- * What the flag's items say of an API version. The most specific one counts, and one that turns on a single resource
- * is taken to be for the kind at hand.
+ * Whether `--runtime-config` turns an API version on or off. Its most specific item counts, and an item that turns on a
+ * single resource is taken to be for the kind at hand.
  */
 export function switchOf(apiVersion: string, switches: string[]): boolean | undefined {
   const states = new Map(switches.map((one) => splitPair(one)).map(([name, on]) => [name, !on || parseBoolean(on)]));

@@ -19,8 +19,9 @@ export interface Setting {
 }
 
 /**
- * Where a value is not known, a text or a switch is undefined, a list is empty and a number is NaN. A rule therefore
- * states its fault, and not what is right, and then says nothing about what it cannot know.
+ * A program's settings, as the rules ask for them. Where a value is not known, a text or a switch is undefined, a list
+ * is empty and a number is NaN. So a rule has to test for its fault, and not for what is right. It is then silent about
+ * what it cannot know.
  */
 export class Settings {
   private readonly winners = new Map<string, Setting>();
@@ -95,7 +96,10 @@ export class Settings {
     return `${this.program}${source === 'flag' ? '' : "'s"} ${spelling}`;
   }
 
-  /** Reports on the first of `names`, in the place of the first that the user has set. `rest` goes on from its name. */
+  /**
+   * Reports a fault. The message starts with the first of `names` and goes on with `rest`. Its place is the first of
+   * those settings that the user has set.
+   */
   report(code: Code, names: string | string[], rest: string): void {
     const [first = '', ...others] = [names].flat();
     const setting = this.given(first);

@@ -21,8 +21,8 @@ interface Part {
 }
 
 /**
- * systemd can load each unit, and takes each of its lines. The seeder keeps the gate shut for a unit that it has to
- * start and cannot load, so that is an error. No boot waits for a unit's command, so all else is a warning.
+ * Checks that systemd can load each unit, and takes each of its lines. The seeder keeps the gate shut for a unit that
+ * it has to start and cannot load, so that is an error. No boot waits for a unit's command, so all else is a warning.
  */
 export function checkUnits(node: NodeView): void {
   // Our units alone are the same in every cluster, and not worth the time of loading the table.
@@ -90,7 +90,10 @@ function checkUnit({ findings, plan }: NodeView, main: Part, dropIns: Part[]): v
     report(`${name} has RefuseManualStart=, so the seeder cannot start it. Set start: false.`, false);
 }
 
-/** Those for its name, its template, each start of its name up to a hyphen, and its type. The closest of a name wins. */
+/**
+ * A unit's drop-ins: those for its name, its template, each start of its name up to a hyphen, and its type. Of two
+ * drop-ins with one file name, the more specific wins.
+ */
 function dropInsOf(name: string, all: Part[]): Part[] {
   const suffix = posix.extname(name);
   const families = [...name.matchAll(/-/g)].map(({ index }) => name.slice(0, index + 1) + suffix);

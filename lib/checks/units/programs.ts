@@ -9,7 +9,7 @@ const SHELL_SYNTAX = /^(&&?|\|\|?|<|[12&]?>>?(\/.*|&[12])?)$/;
 
 /** Each doubt is a sentence that follows the setting's key. `earlier` are the settings above it. */
 export function doubtsAbout(node: NodeView, { key, type, value }: Setting, earlier: readonly Setting[]): string[] {
-  // Such a unit's paths are not the host's.
+  // The paths of a unit with a root of its own are not the host's.
   if (isDeployTime(value) || earlier.some((one) => /^Root(Directory|Image)$/.test(one.key))) return [];
   const isAbsent = (path: string) =>
     /^\/[^%*\\]*$/.test(path) &&

@@ -74,7 +74,7 @@ function service(unit: Unit): Causes {
   ];
 }
 
-/** A unit that stands for a path is named after it. */
+/** Refuses a unit that stands for a path, such as a mount, and is not named after that path. */
 function misnamed(unit: Unit, key: string): string | false {
   const path = unit.last(key) ?? '';
   if (!path.startsWith('/') || path.includes('%') || isDeployTime(path)) return false;

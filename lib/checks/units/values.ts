@@ -58,7 +58,10 @@ const BY_KEY: Partial<Record<string, Form>> = {
   ...Object.fromEntries(['DirectoryNotEmpty', 'Where', 'RootDirectory', 'RootImage'].map((key) => [key, PATH])),
 };
 
-/** To pass over one of these would run a program with other rights, or in another place, than were meant. */
+/**
+ * systemd gives up on a unit if one of these is wrong. Skipping the line would run the program with other rights, or in
+ * another place, than were meant.
+ */
 const FATAL = ['User', 'Group', 'DynamicUser', 'WorkingDirectory', 'RootDirectory', 'RootImage'];
 
 export function valueFault({ key, type, value }: Record<'key' | 'type' | 'value', string>): Fault | undefined {

@@ -6,7 +6,7 @@ import { manifest } from './manifest';
 
 const HEALTH_PORT = 4240;
 
-/** Its operator creates its definitions. */
+/** Cilium. Its operator creates its custom resource definitions, so there are none here. */
 export const cilium: Feature = (node) => {
   const { podNetwork, kubeProxy } = node.spec.addons;
   if (podNetwork !== PodNetwork.CILIUM) return;

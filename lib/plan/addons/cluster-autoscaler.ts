@@ -10,7 +10,7 @@ import { addPodRole } from './pod-role';
 
 const KEY = ['addons', 'clusterAutoscaler'];
 
-/** How long it waits for a new node by default, before it terminates the instance. */
+/** How long the autoscaler waits for a new node by default, before it terminates the instance. */
 const USUAL_PATIENCE_SECONDS = 900;
 
 const [autoscaling, ec2] = [actionsOf('autoscaling'), actionsOf('ec2')];

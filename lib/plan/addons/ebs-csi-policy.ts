@@ -16,7 +16,7 @@ export function ebsCsiPolicy(clusterName: string): Statement[] {
   return [
     {
       actions: [
-        // Its health check is a dry run of the first.
+        // The driver's health check is a dry run of DescribeAvailabilityZones.
         ...ec2('DescribeAvailabilityZones', 'DescribeInstances', 'DescribeInstanceTypes'),
         ...ec2('DescribeVolumes', 'DescribeVolumesModifications', 'DescribeVolumeStatus'),
       ],

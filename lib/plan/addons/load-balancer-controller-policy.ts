@@ -9,7 +9,7 @@ const OWNER_TAG = 'elbv2.k8s.aws/cluster';
 /** On a security group of nodes, with the cluster's name, this lets the controller admit its load balancers there. */
 export const TARGETS_TAG = 'kubeseed/load-balancer-targets';
 
-/** It can change only what carries one of the two tags, and nothing of the control plane does. */
+/** The controller can change only what carries one of the two tags, and nothing of the control plane does. */
 export function loadBalancerPolicy(clusterName: string): Statement[] {
   const [groups, balancing] = [[arnOf('ec2', 'security-group/*')], [arnOf('elasticloadbalancing', '*')]];
   const owned = { StringEquals: { [`aws:ResourceTag/${OWNER_TAG}`]: clusterName } };
@@ -94,7 +94,10 @@ export function loadBalancerPolicy(clusterName: string): Statement[] {
   ];
 }
 
-/** By the flag that asks for each. These reach any application load balancer, so they are not given unasked. */
+/**
+ * The rights for WAF and Shield, by the flag that asks for each. They reach any application load balancer, so they are
+ * not given unasked.
+ */
 export const PROTECTIONS: Readonly<Record<string, Statement>> = {
   'enable-wafv2': {
     actions: [

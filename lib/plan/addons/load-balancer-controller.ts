@@ -15,7 +15,7 @@ const KEY = ['addons', 'loadBalancerController'];
 const ACCOUNT = { namespace: 'kube-system', name: 'aws-load-balancer-controller' };
 const WEBHOOK_HOST = 'aws-load-balancer-webhook-service.kube-system.svc';
 
-/** It does not start without these two. Its other definitions belong to features that are off. */
+/** The controller does not start without these two definitions. Its others belong to features that are off. */
 const DEFINITIONS = definitions('elbv2.k8s.aws/v1beta1', [
   { kind: 'IngressClassParams', plural: 'ingressclassparams' },
   { kind: 'TargetGroupBinding', plural: 'targetgroupbindings', isNamespaced: true, hasStatus: true },
@@ -28,7 +28,7 @@ export const loadBalancerController: Feature = (node) => {
   const flags = flagsOf(node, given);
   checkGates(node, flags);
   const isOn = (wanted: string) => flags.some(({ name, value }) => name === wanted && /^(1|t|true)$/i.test(value));
-  // Only the webhook enforces these two. Without them, an Ingress need not wait for the controller.
+  // Only the webhook enforces these two flags. Without them, an Ingress need not wait for the controller.
   const guardsIngresses = ['disable-ingress-class-annotation', 'disable-ingress-group-name-annotation'].some(isOn);
 
   const objects = manifest(NAME, {

@@ -26,7 +26,7 @@ export const metricsServer: Feature = (node) => {
     .fix(
       {
         'kubelet-certificate-authority': '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt',
-        // The only name in the certificate of a master's kubelet.
+        // The address is the only name in the certificate of a master's kubelet.
         'kubelet-preferred-address-types': 'InternalIP',
       },
       "It is how each kubelet's certificate is verified, so remove the flag.",

@@ -11,7 +11,7 @@ export function kubeletRootOf(node: NodeBuilder): string {
   return kubeletFlag(node, 'root-dir')?.value.replace(/\/$/, '') ?? '/var/lib/kubelet';
 }
 
-/** Ours, or one that the user runs and has told kubelet to wait for. */
+/** Whether there is a cloud controller: ours, or one that the user runs and has told kubelet to wait for. */
 export function hasCloudController(node: NodeBuilder): boolean {
   return node.spec.cloudController.enabled || kubeletFlag(node, 'cloud-provider')?.value === 'external';
 }

@@ -18,7 +18,8 @@ export const apiServer: Feature = (node) => {
     key: ['apiServer'],
     cpu: '250m',
     port: PORTS.apiServer,
-    // A restart does not bring etcd back, and would crash-loop until something else does.
+    // The liveness probe leaves etcd out. A restart does not bring etcd back, and the server would crash-loop until
+    // something else did.
     health: { live: '/livez?exclude=etcd', ready: '/readyz' },
   });
 

@@ -32,7 +32,8 @@ export function addAuthenticator(node: SeedBuilder, settings: AuthenticatorSetti
   const { clusterId, authority, mappings, image, options, key, isBehindAgent } = settings;
   const port = isBehindAgent ? PORTS.authenticatorBehindRelay : PORTS.tokenWebhook;
 
-  // Without these two it signs a certificate of its own, which the API server rejects. It never reloads them.
+  // Without these two files the authenticator signs a certificate of its own, which the API server rejects. It never
+  // reloads them.
   const serving = node.addLeaf(
     'authenticator',
     { certificate: `${STATE}/cert.pem`, key: `${STATE}/key.pem` },

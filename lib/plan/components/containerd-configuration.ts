@@ -35,7 +35,9 @@ interface DropIn {
   readonly table: Mapping;
 }
 
-/** Ours, with a worker group's drop-ins on top, field by field. `key` is their option, if there are any. */
+/**
+ * Our configuration, with a worker group's drop-ins on top, field by field. `key` is their option, if there are any.
+ */
 export function containerdConfiguration(node: NodeBuilder, sandboxImage: string): { content: Content; key?: Key } {
   const ours = (version: Version) => readAsset(VERSIONS[version].asset).replace('@SANDBOX_IMAGE@', () => sandboxImage);
   const key = [...(node.workers?.key ?? []), 'containerd', 'configFiles'];
@@ -136,7 +138,10 @@ function pluginFaults({ disabled_plugins: disabled }: Mapping): string[] {
   return isOff ? ['disabled_plugins turns off the plugin that kubelet calls. Remove it from that list'] : [];
 }
 
-/** An empty one if there is none. A plugin's name has dots, so this takes the steps apart. */
+/**
+ * The TOML table at a path, or an empty one if there is none. A plugin's name has dots, so the path comes in separate
+ * steps.
+ */
 function tableAt(root: Mapping, ...steps: string[]): Mapping {
   return steps.reduce<Mapping>((table, step) => (isMapping(table[step]) ? table[step] : {}), root);
 }

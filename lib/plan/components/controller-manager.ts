@@ -22,7 +22,8 @@ export const controllerManager: Feature = (node) => {
   flags
     .fix({
       'cluster-name': spec.name,
-      // It exits if this file holds two certificates, as the trusted ones do in a rotation.
+      // The controller manager exits if this file holds two certificates, as the file of trusted ones does in a
+      // rotation.
       'cluster-signing-cert-file': node.addKey(KEY_FILES.clusterCa.signer, 'authority-signer', 'cluster'),
       'cluster-signing-key-file': node.addKey(KEY_FILES.clusterCa.key, 'authority-key', 'cluster'),
       'service-account-private-key-file': KEY_FILES.serviceAccountKey.key,

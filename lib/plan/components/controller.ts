@@ -17,7 +17,7 @@ export function addController(
       'It must reach the local API server, which needs no pod network, so remove the flag.',
     )
     .fix({
-      // It exits if it looks the client CA up before the API server is ready, so it gets the file instead.
+      // A controller exits if it looks the client CA up before the API server is ready, so it gets the file instead.
       'authentication-skip-lookup': true,
       'client-ca-file': node.authority('cluster'),
       'secure-port': definition.port,

@@ -60,7 +60,8 @@ export const etcd: Feature = (node) => {
 
   node.start('etcd.service');
   node.agent.member = { name, volumeId: value('slot-volume') };
-  // Not a flag, because a larger volume must not roll the masters. etcd refuses a setting that it gets twice.
+  // The agent sets the quota, and no flag does, because a larger volume must not roll the masters. etcd refuses a
+  // setting that it gets twice.
   const hasQuota = flags.given.some((flag) => flag.name === 'quota-backend-bytes');
   node.agent.sizesQuota = !hasQuota && !spec.etcd?.env?.ETCD_QUOTA_BACKEND_BYTES;
 };

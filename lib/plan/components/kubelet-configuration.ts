@@ -21,7 +21,7 @@ export function configFilesOf({ spec, workers }: NodeBuilder): ConfigFile[] {
   );
 }
 
-/** Ours, with the user's files on top, field by field. */
+/** Our KubeletConfiguration, with the user's files on top, field by field. */
 export function kubeletConfiguration(node: NodeBuilder): Mapping {
   const { network } = node.spec;
   const x509 = { clientCAFile: node.authority('cluster') };
@@ -33,7 +33,8 @@ export function kubeletConfiguration(node: NodeBuilder): Mapping {
     port: PORTS.kubelet,
     authentication: { anonymous: { enabled: false }, webhook: { enabled: true }, x509 },
     authorization: { mode: 'Webhook' },
-    // Only then does kubelet get its certificate in the background, instead of waiting for its own static pod.
+    // Only with rotation on does kubelet get its certificate in the background. Otherwise it would wait for the API
+    // server, which is its own static pod.
     rotateCertificates: node.kind !== 'workers' || node.spec.authentication.workerJoin === WorkerJoin.TOKEN,
     ...servingCertificate(node),
   };
@@ -56,7 +57,10 @@ export function kubeletConfiguration(node: NodeBuilder): Mapping {
   return merged(merged({ ...ours, ...defaults, ...reserved }, given), fixed);
 }
 
-/** A master's address is known at deploy, so `kubectl logs` works on it before any controller does. */
+/**
+ * Seeds kubelet's serving certificate. A master's address is known at deploy, so `kubectl logs` works on it before any
+ * controller runs.
+ */
 function servingCertificate(node: NodeBuilder): object {
   if (!node.isMaster) return { serverTLSBootstrap: true };
   const { certificate, key } = node.certificate('kubelet/server', {

@@ -17,6 +17,6 @@ export const aggregation: Feature = (node) => {
       'requestheader-group-headers': ['X-Remote-Group'],
       'requestheader-extra-headers-prefix': ['X-Remote-Extra-'],
     })
-    // It dials their pods directly, so it needs no ClusterIP.
+    // The API server then dials the extensions' pods directly, so it needs no ClusterIP.
     .suggest({ 'enable-aggregator-routing': true });
 };

@@ -27,7 +27,7 @@ export const controlPlaneNode: Feature = (node) => {
     bindClusterRole('renew-node-certificates', CSR_ROLES.approveRenewal, { kind: 'Group', name: 'system:nodes' }),
   );
 
-  // The agent creates the RBAC bindings, so it cannot depend on one.
+  // The agent's certificate is an admin's. It creates the RBAC bindings, so it cannot depend on one.
   const { client } = addLocalKubeconfig(node, 'admin', {
     commonName: 'kubeseed:agent',
     organization: 'system:masters',

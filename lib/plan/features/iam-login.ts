@@ -32,7 +32,7 @@ export const iamLogin: Feature = (node) => {
     authority: 'cluster',
     mappings: [
       role('admin-role', 'kubeseed:admin', [ADMINS]),
-      // With no rights. It lets the agent prove that login works before it reports ready.
+      // The node's own role is mapped with no rights. It lets the agent prove that login works before it reports ready.
       role(node.isMaster ? 'master-role' : 'api-server-role', 'kubeseed:node'),
       ...(admittedJoins(spec).includes(WorkerJoin.IAM) ? [workers] : []),
       ...node.mappings,

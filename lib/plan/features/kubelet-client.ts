@@ -3,7 +3,8 @@ import type { Feature } from '../node-builder';
 
 /** How the API server reaches kubelets, for logs, exec and port forwarding. */
 export const kubeletClient: Feature = (node) => {
-  // The certificate is a live file, so masters that still depend on its path and common name get it too.
+  // The certificate is a live file, so it also reaches masters on an older revision, which depend on its path and
+  // common name.
   const client = node.certificate('apiserver-kubelet-client', {
     authority: 'cluster',
     commonName: KUBELET_CLIENT.user,

@@ -8,7 +8,7 @@ import type { Feature, NodeBuilder } from '../node-builder';
 const DEFAULT_TYPES = Object.values(LogType).filter((type) => type !== LogType.WORKER_JOURNAL);
 const ETCD = 'etcd.service';
 
-/** Each gives nothing for a node that does not have the log. */
+/** Where a node has each type of log. A source gives nothing for a node that does not have that log. */
 const SOURCES: Record<LogType, (node: NodeBuilder) => LogSource | undefined> = {
   audit: (node) => (node.kind === 'workers' ? undefined : auditLog(node)),
   apiServer: podLog('kube-apiserver'),
@@ -25,7 +25,7 @@ const SOURCES: Record<LogType, (node: NodeBuilder) => LogSource | undefined> = {
 export const logShipping: Feature = (node) => {
   if (!node.spec.logging) return;
   const { types = DEFAULT_TYPES } = node.spec.logging;
-  // In our order, so that the order of the user's list changes no node.
+  // The logs are taken in our order, so that reordering the user's list changes no node.
   const logs = Object.values(LogType).flatMap((type) => {
     const source = types.includes(type) && SOURCES[type](node);
     return source ? [{ type, group: value(`log-group:${type}`), source }] : [];

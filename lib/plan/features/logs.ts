@@ -3,7 +3,7 @@ import { readAsset } from '../../spec/assets';
 import { mountFor } from '../mounts';
 import type { Feature } from '../node-builder';
 
-/** Logs on the host, since kubelet keeps only a container's last two runs. */
+/** Keeps the pods' logs in files on the host, since kubelet keeps only a container's last two runs. */
 export const logs: Feature = (node) => {
   const paths: string[] = [];
   // Only the images of Kubernetes's own components have /go-runner, and only they name their executable.

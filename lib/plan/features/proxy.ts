@@ -32,7 +32,7 @@ export function proxyVariables({ proxy: options, network, endpoint }: ClusterSpe
     ...(options.noProxy ?? []),
   ];
   const variables = { HTTP_PROXY: options.url, HTTPS_PROXY: options.url, NO_PROXY: [...new Set(direct)].join(',') };
-  // Programs disagree on the case.
+  // Each variable is set in upper and lower case, because programs disagree on which one they read.
   return Object.fromEntries(
     Object.entries(variables).flatMap(([name, setting]) => [name.toLowerCase(), name].map((one) => [one, setting])),
   );

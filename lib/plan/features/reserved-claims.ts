@@ -8,7 +8,10 @@ import type { ReservedIdentity } from '../identities';
 export const SYSTEM_PREFIX = 'system:';
 export const RESERVED_CLAIM = 'the token claims a user or group that is reserved for the cluster';
 
-/** A provider of an AuthenticationConfiguration, with our rule after its own. The checks report a malformed one. */
+/**
+ * Adds our rule to a provider of an AuthenticationConfiguration, after its own rules. The checks report a provider that
+ * is malformed.
+ */
 export function refusingReserved(provider: unknown, reserved: readonly ReservedIdentity[]): unknown {
   if (!isMapping(provider) || !Array.isArray(provider.userValidationRules ?? [])) return provider;
   // A restore of an old backup brings this user's binding back for a moment.
@@ -18,7 +21,7 @@ export function refusingReserved(provider: unknown, reserved: readonly ReservedI
   const group = isFree('group', ofKind('Group'), spelledOut(provider, 'groups'));
   const expression = `${user} && user.groups.all(group, ${group})`;
 
-  // The API server rejects a rule that stands twice, as ours would in a copy of a rendered file.
+  // The API server rejects a duplicate rule. A user who copies a rendered file already has ours.
   const own = select(provider, 'userValidationRules.*').filter(
     (rule) => !selectStrings(rule, 'expression').includes(expression),
   );

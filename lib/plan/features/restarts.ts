@@ -9,17 +9,21 @@ import type { PlannedFile } from '../model';
 import { needsOf } from '../needs';
 import type { Feature, NodeBuilder } from '../node-builder';
 
-/** Each of these reads its files anew whenever it acts, and restarting the drain would drain the node. */
+/**
+ * Units that no change restarts. Each reads its files anew whenever it acts, and restarting the drain unit would drain
+ * the node.
+ */
 const NEVER_RESTARTED = /^kubeseed-(ready|drain|sync|images)\.service$|@\./;
 
-/** What a unit or a pod reads although neither its text nor its flags say so. */
+/** Files that a unit or a pod reads although neither its text nor its flags name them. */
 const UNNAMED: Partial<Record<string, string[]>> = {
   'containerd.service': ['/etc/containerd'],
   'kubeseed-maintenance.service': [PATHS.agentConfig],
   'kubeseed-lifecycle.service': [PATHS.agentConfig],
   'kubeseed-follower.service': [PATHS.agentConfig],
   'kubeseed-shipper.service': [PATHS.agentConfig],
-  // These two never read their certificate again, which a new cluster CA replaces.
+  // These two units read their certificate only as they start, so they need a restart when a new cluster CA replaces
+  // it.
   'kubeseed-login.service': [KEY_FILES.clusterCa.trusted],
   'aws-iam-authenticator': [KEY_FILES.clusterCa.trusted],
 };
@@ -27,7 +31,10 @@ const UNNAMED: Partial<Record<string, string[]>> = {
 /** A request that is under way fails if either of these goes away beneath the API server. */
 const BENEATH_API_SERVER = ['etcd.service', 'kubeseed-login.service', 'kubeseed-login.socket'];
 
-/** Tells the agent who reads which file. It comes after every file has been added. */
+/**
+ * Tells the agent which program reads which file, so that it knows what to restart. It runs after every file has been
+ * added.
+ */
 export const restarts: Feature = (node) => {
   const files = node.files.filter(({ live }) => !live || isKeySet(live));
   const covering = (paths: string[]) =>
@@ -65,7 +72,8 @@ function podIn({ path: manifest, content }: PlannedFile): PodReader[] {
     selectStrings(pod, 'metadata.namespace'),
   ];
   if (!name) return [];
-  // kubelet derives a static pod's UID from its own types, so another kubelet may restart it, with no hand-over.
+  // kubelet derives a static pod's UID from its own Go types. So another version of kubelet may restart the pod,
+  // without the API server having left the load balancer first.
   const reads = [
     manifest,
     PATHS.kubelet,
@@ -77,7 +85,10 @@ function podIn({ path: manifest, content }: PlannedFile): PodReader[] {
   ];
 }
 
-/** The unit, its drop-ins, the paths that their text names, and what its flags lead to. */
+/**
+ * The files that a unit reads: itself, its drop-ins, the paths that their text names, and the files that its flags lead
+ * to.
+ */
 function readsOf(unit: PlannedFile, node: NodeBuilder): string[] {
   const dropIns = `${unit.path}.d`;
   const text = [unit, ...node.files.filter(({ path }) => isWithin(path, dropIns))]

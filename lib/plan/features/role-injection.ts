@@ -16,7 +16,7 @@ export const roleInjection: Feature = (node) => {
   const { iamRoles, version, serviceAccounts } = node.spec;
   if (!iamRoles) return;
   if (version.minor < BETA) {
-    // Our own add-ons spell the token out.
+    // Our own add-ons do not need the policy, since their manifests mount the token themselves.
     if (!serviceAccounts?.iamRoles && !serviceAccounts?.roles?.length) return;
     const cause = `Kubernetes 1.${version.minor} cannot give pods their IAM role by itself`;
     const wayOut = `Upgrade to 1.${BETA}, or put the token and its variables into each pod as docs/pod-roles.md shows`;
@@ -37,7 +37,9 @@ function turnOn({ apiServer: { flags }, findings }: NodeBuilder, flag: string, n
     findings.report('flags-conflict', given.key, `IAM roles for pods need ${name}. Remove it from --${flag}.`);
 }
 
-/** Each service account of the pod's namespace is a parameter in its turn, and only the pod's own matches. */
+/**
+ * The policy is evaluated once for each service account of the pod's namespace, and only the pod's own account matches.
+ */
 function policyObjects(apiVersion: string): object[] {
   const isOwn = 'params.metadata.name == object.spec.?serviceAccountName.orValue("")';
   const hasRole = `params.metadata.?annotations[?${cel(ROLE_ANNOTATION)}].orValue("") != ""`;
@@ -48,7 +50,7 @@ function policyObjects(apiVersion: string): object[] {
     },
     matchConditions: [{ name: 'account-has-role', expression: `${isOwn} && ${hasRole}` }],
     failurePolicy: 'Fail',
-    // For the sidecars that webhooks add.
+    // The policy runs again after the webhooks, so that the sidecars that they add get the role too.
     reinvocationPolicy: 'IfNeeded',
     // ApplyConfiguration would reject a pod that repeats a variable or a port.
     mutations: [volumePatch(), ...['initContainers', 'containers'].map(containerPatch)].map((expression) => ({
@@ -71,7 +73,10 @@ function volumePatch(): string {
   ].join(' +\n');
 }
 
-/** What a container sets itself stays. As in EKS, one of the two names for the role or the region counts for both. */
+/**
+ * Adds the variables and the mount, unless the container sets them itself. As in EKS, setting one of the two names for
+ * the role or the region counts for both.
+ */
 function containerPatch(list: string): string {
   const skipped = `object.metadata.?annotations[?${cel(SKIP_ANNOTATION)}].orValue("").split(",").map(s, s.trim())`;
   const where = (condition: string, path: string, added: string) =>

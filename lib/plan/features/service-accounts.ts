@@ -6,7 +6,8 @@ import type { Feature, NodeBuilder } from '../node-builder';
 
 export const serviceAccounts: Feature = (node) => {
   const { serviceAccounts: options, network, iamRoles } = node.spec;
-  // Not the load balancer's name: tokens would stop working if that were ever replaced.
+  // The default issuer is not the load balancer's name, because tokens would stop working if the load balancer were
+  // replaced.
   const inCluster = `https://kubernetes.default.svc.${network.clusterDomain}`;
   const published = iamRoles ? publishedIssuer(node) : undefined;
   const signer = options?.issuer ?? published ?? inCluster;
@@ -19,7 +20,8 @@ export const serviceAccounts: Feature = (node) => {
   node.apiServer.flags
     .fix({ 'service-account-signing-key-file': privateKey })
     .repeat({ 'service-account-key-file': [publicKey], 'service-account-issuer': issuers })
-    // A token's audience defaults to the issuer of its day, so the earlier ones have to stay valid too.
+    // A token's audience defaults to the issuer that was in force when it was made, so earlier issuers stay valid
+    // audiences.
     .list({ 'api-audiences': issuers })
     .suggest({ 'service-account-extend-token-expiration': false });
   if (published && signer === published)

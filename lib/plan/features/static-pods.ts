@@ -18,7 +18,7 @@ export const staticPods: Feature = (node) => {
   }
 };
 
-/** The pod as it was written, unless there are variables to add. Those that it sets itself win. */
+/** The pod's manifest with our environment variables added. A variable that the pod sets itself wins. */
 function withEnvironment(source: YamlSource, environment: Record<string, string>): Content {
   if (Object.keys(environment).length === 0) return usersYaml(source);
   for (const container of ['containers', 'initContainers'].flatMap((list) =>

@@ -4,7 +4,10 @@ import type { Feature } from '../node-builder';
 
 const autoscaling = actionsOf('autoscaling');
 
-/** An instance refresh hears no signal. So a new worker releases its launch hook, or calls the refresh off. */
+/**
+ * An instance refresh does not listen to CloudFormation's signals. So a new worker releases its launch hook when it is
+ * ready, and cancels the refresh when it fails.
+ */
 export const surge: Feature = (node) => {
   if (!node.workers?.options.surgePercent) return;
   node.agent.isHeldAtLaunch = true;

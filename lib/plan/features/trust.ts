@@ -6,7 +6,7 @@ import { StaticPod } from '../static-pod';
 
 const FOLDER = '/etc/kubernetes/trust';
 
-/** More roots for every program of ours, beside those of its image or of the host. */
+/** Makes every program of ours trust the user's CA certificates, in addition to those of its image or of the host. */
 export const trust: Feature = (node) => {
   const files = keyed(node.spec.trustedCaFiles, 'trustedCaFiles');
   if (files.length === 0) return;

@@ -9,7 +9,7 @@ export function labelsOf({ name, labels }: WorkerSpec): Record<string, string> {
   return { [GROUP_LABEL]: name, ...labels };
 }
 
-/** What sets one group of workers apart. */
+/** Applies a worker group's own options to its nodes. */
 export const workerGroup: Feature = ({ workers, kubelet }) => {
   if (!workers) return;
   const { options, key } = workers;

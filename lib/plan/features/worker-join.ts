@@ -1,4 +1,7 @@
-/** Both ends of how a worker's kubelet proves who it is. The masters' end of `iam` is a mapping, in IAM login. */
+/**
+ * How a worker's kubelet proves who it is, on both the worker's and the masters' side. For `iam`, the masters' side is
+ * a mapping in iam-login.ts.
+ */
 import { PATHS, PORTS, value, WORKER_KUBECONFIGS } from '../../protocol/conventions';
 import { joinTokenId, numbered, validGenerations } from '../../protocol/generations';
 import { bindClusterRole, CSR_ROLES } from '../../protocol/rbac';
@@ -25,7 +28,10 @@ function secretOf(generation: number): string {
   return placeholder('token-secret', numbered('worker-join', generation));
 }
 
-/** A dropped token keeps its Secret, switched off, so that it also ends in a backup that is restored. */
+/**
+ * The Secrets of the bootstrap tokens. A dropped token keeps its Secret, switched off, so that restoring an old backup
+ * does not revive the token.
+ */
 function tokenSecrets(spec: ClusterSpec): object[] {
   return Array.from({ length: wanted(spec, 'bootstrapToken').generation }, (_, index) => {
     const id = joinTokenId(index + 1);
@@ -49,7 +55,8 @@ export const admitWorkers: Feature = (node) => {
   node.apiServer.flags.fix({ 'enable-bootstrap-token-auth': true });
   node.objects.push(
     ...tokenSecrets(node.spec),
-    // It may only ask. The agent approves, since Kubernetes would approve any node name at all.
+    // A worker may only request a certificate. The agent approves it, since Kubernetes's own approver would accept any
+    // node name.
     bindClusterRole('workers-request-certificates', CSR_ROLES.request, { kind: 'Group', name: GROUP }),
   );
 };

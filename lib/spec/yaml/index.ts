@@ -19,7 +19,7 @@ const OPTIONS = {
   logLevel: 'error',
 } as const;
 
-/** Of each kind. More would only repeat a pattern. */
+/** The most remarks of each kind. More would only repeat a pattern. */
 const MOST_REMARKS = 20;
 
 export interface ParsedYaml {

@@ -1,9 +1,9 @@
-/** What is good YAML 1.2 and still stops libyaml. It matters where a program gets the user's own text. */
+/** Finds valid YAML 1.2 that libyaml cannot read. It matters where a program gets the user's own text. */
 import { isQuoted, type Token } from './tokens';
 
 const UNPRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
 
-/** The first such thing, as a noun and the way out. */
+/** The first such construct: what it is, and what to write instead. */
 export function findUnportable(tokens: readonly Token[]): { cause: string; offset: number } | undefined {
   /** The last token that is neither blank nor a comment after a block's header. */
   let written: Token | undefined;

@@ -10,7 +10,7 @@ export type Dialect = 'kubernetes' | 'literal';
 
 type Node = ParsedNode | null;
 
-/** Any other tag may be the start of a password that lacks its quotes. */
+/** The tags that a message may quote. Any other tag may be the start of a password that lacks its quotes. */
 const QUOTABLE_TAG =
   /^!(![a-z]+|Ref|Sub|GetAtt|GetAZs|Join|Select|Split|If|FindInMap|ImportValue|Base64|include|vault)$/;
 
