@@ -19,7 +19,8 @@ const FOR_NODE = {
 } satisfies BuildOptions;
 
 // The agent imports each command only when it runs. In a single file, esbuild then keeps every operation of each AWS
-// client. Split into chunks first, the agent keeps only those that it calls, and starts a third sooner.
+// client (evanw/esbuild#2477). Split into chunks first, the agent keeps only those that it calls, and starts a third
+// sooner.
 const chunks = mkdtempSync(join(tmpdir(), 'kubeseed-agent-'));
 const agent = buildSync({
   ...FOR_NODE,

@@ -57,7 +57,7 @@ export async function applyObject(access: ApiAccess, path: string, document: str
 
 async function settingsFor(access: ApiAccess, method: string, type: string, body?: object | string) {
   const headers: Record<string, string> = { 'content-type': type };
-  // Node.js sends the body of a DELETE only if its length is given.
+  // Node.js sends the body of a DELETE only if its length is given: nodejs/node#19179.
   if (body && method === 'DELETE') headers['transfer-encoding'] = 'chunked';
   if ('clusterId' in access) headers.authorization = `Bearer ${await instanceToken(access.clusterId)}`;
   const tls = 'clusterId' in access ? { ca: readFileSync(access.authority) } : mutualTls(access);

@@ -79,7 +79,7 @@ export class S3Store implements Store {
       const close = () => Body.destroy();
       return this.s3.send(new PutObjectCommand({ Bucket: this.Bucket, Key, Body, ...checks })).finally(close);
     };
-    // The SDK cannot send a stream twice, so it does not retry this itself.
+    // The SDK cannot send a stream twice, so it does not retry this itself: aws/aws-sdk-js-v3#6770.
     await this.patiently(() => retry(PAUSES_MS, () => true, put));
   }
 

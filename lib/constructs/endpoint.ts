@@ -45,7 +45,8 @@ export class Endpoint extends Construct {
       port: PORTS.apiServer,
       targetType: elb.TargetType.IP,
       targets: props.addresses.map((address) => new IpTarget(address)),
-      // If client addresses were preserved, a master that dials the balancer and is routed to itself would hang.
+      // If client addresses were preserved, a master that dials the balancer and is routed to itself would hang:
+      // kubernetes/cloud-provider-aws#1160.
       preserveClientIp: false,
       // A node that has left keeps its connections until its API server has ended them.
       deregistrationDelay: Duration.seconds(props.drainSeconds + DRAINING_SECONDS),

@@ -61,7 +61,8 @@ export class StaticPod extends Program<CorePodOptions> {
       metadata: { name: this.name, namespace: 'kube-system', labels: { component: this.name, tier: 'control-plane' } },
       spec: {
         hostNetwork: true,
-        // The number is set too, since kubelet does not know a priority class until the API server has resolved it.
+        // The number is set too, since kubelet does not resolve the class of a static pod:
+        // kubernetes/kubernetes#113940.
         priority: 2_000_001_000,
         priorityClassName: 'system-node-critical',
         securityContext: {

@@ -54,7 +54,10 @@ export function architectureOf(instanceType: string): Architecture {
   return /^(a1|[a-z]+\d+g[a-z-]*)\./.test(instanceType) ? 'arm64' : 'amd64';
 }
 
-/** A role's sessions do not carry its path, so a mapping only matches without it. */
+/**
+ * A role's sessions do not carry its path, so a mapping only matches without it:
+ * kubernetes-sigs/aws-iam-authenticator#268.
+ */
 export function withoutRolePath(arn: string): string {
   return arn.replace(/^(arn:.*:role)\/.*\/([^/]+)$/, '$1/$2');
 }

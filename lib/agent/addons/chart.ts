@@ -23,7 +23,7 @@ export async function followChart(task: Task, release: Release): Promise<void> {
 async function install({ name, order, inventories, hasWorkers }: Task, helm: Helm): Promise<void> {
   const { release: known } = await inventories.get(name);
   const history = await helm.history();
-  // A master died while Helm was at work, and Helm refuses to touch a release that is left pending.
+  // A master died while Helm was at work, and Helm refuses to touch a release that is left pending: helm/helm#8987.
   if (known && /^(pending-|uninstalling)/.test(history.at(-1)?.status ?? '')) await restore(helm);
   if (!hasWorkers && (await helm.awaitsPod())) throw new NeedsPod('Helm has to wait for a pod of the chart');
 

@@ -16,8 +16,8 @@ interface ConfigMap {
 }
 
 /**
- * Takes dropped authorities out of that ConfigMap. The API server only ever adds to it, so they would stay trusted for
- * 20 years.
+ * Takes dropped authorities out of that ConfigMap. The API server only ever adds to it (kubernetes/kubernetes#82429),
+ * so they would stay trusted for 20 years.
  */
 export async function forgetDroppedAuthorities(api: ApiAccess): Promise<void> {
   const rotated = Object.entries(FIELDS)
