@@ -18,7 +18,7 @@ export async function startRehearsal() {
   return Rehearsal.start(await installTools());
 }
 
-/** The options of a cluster that is set to the programs that can be had here. */
+/** The options of a cluster that is set to the rehearsal's programs. */
 export function clusterOptions(rehearsal, options = {}) {
   const substitutes = rehearsal.tools.optionsFor(options.kubernetesVersion);
   // kube-proxy is only worth its time where there are pods.

@@ -22,7 +22,7 @@ const folder = mkdtempSync(join(sealedWorkspace(), 'pods-'));
 const network = new Network(folder, () => []);
 let guest;
 
-// kubelet changes its machine as it starts, so it gets a guest. No image is to be had there, and so no pod runs.
+// kubelet changes its machine as it starts, so it gets a guest. The guest has no images, so no pod runs.
 beforeAll(async () => {
   const tools = await installTools();
   const layer = join(folder, 'layer');
