@@ -1,7 +1,8 @@
 /** Real programs, from Debian and conda-forge. */
-import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { PATHS } from '../../protocol/conventions';
+import { required } from '../../required';
 import { run } from '../processes';
 import { cached } from './cache';
 
@@ -67,14 +68,16 @@ function bootstrap(suite: string, installed: string[], root: string): Promise<st
 
 /**
  * The files of some Debian packages, in whichever version the suite has today, and without their dependencies.
- * `root` is a Debian system whose keys vouch for the suite. This machine's own package lists are left alone.
+ * `root` is a Debian system, whose mirror and keys are used. This machine's own package lists are left alone.
  */
 export function debianFiles(suite: string, packages: string[], root: string): Promise<string> {
   return cached(`files-${suite}`, packages, async (draft) => {
     const apt = join(draft, 'apt');
     mkdirSync(join(apt, 'lists', 'partial'), { recursive: true });
     const keys = join(root, 'usr/share/keyrings/debian-archive-keyring.gpg');
-    writeFileSync(join(apt, 'sources.list'), `deb [signed-by=${keys}] http://deb.debian.org/debian ${suite} main\n`);
+    const sources = readFileSync(join(root, 'etc/apt/sources.list'), 'utf8');
+    const mirror = required(/^deb (?:\[.*\] )?(\S+)/m.exec(sources)?.[1], "The Debian system's mirror");
+    writeFileSync(join(apt, 'sources.list'), `deb [signed-by=${keys}] ${mirror} ${suite} main\n`);
     const options = [
       `Dir::Etc::SourceList=${join(apt, 'sources.list')}`,
       'Dir::Etc::SourceParts=-',
