@@ -12,7 +12,8 @@
 #   watch  report a boot that has stalled before the agent could
 #   report tell the store and CloudFormation so
 #
-# On the way into user data, each part takes the place of its line, and lines that hold only a comment are dropped.
+# On the way into user data, each part takes the place of its line. Indentation is dropped, even in a here-document, and
+# so are lines that are blank or hold only a comment.
 # A node keeps the seeder that it was launched with, so later agents have to work with these commands as they are.
 set -euo pipefail
 umask 022

@@ -44,9 +44,10 @@ export function boothook(settings: SeederSettings): string {
     .replace('@SETTINGS@', () => lines.join('\n'));
 }
 
+/** A script with its parts inlined. Comments, indentation and blank lines are dropped, since EC2 limits user data. */
 function script(name: string): string {
   const whole = readAsset(name).replace(/^source assets\/(.*)\n/gm, (_, part: string) => readAsset(part));
-  return whole.replace(/^ *#(?!!).*\n/gm, '');
+  return whole.replace(/^ *#(?!!).*\n/gm, '').replace(/^\s+/gm, '');
 }
 
 const BOUNDARY = '==kubeseed==';
