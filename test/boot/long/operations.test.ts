@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { formatLiveSet, parseLiveSet } from '../../../lib/store/index-format';
@@ -231,9 +231,12 @@ describe('what goes wrong is one line', () => {
     expect([status, stdout, stderr.split('\n')]).toEqual([1, '', [expect.stringMatching(pattern), '']]);
   };
 
+  beforeAll(() => appendFileSync(join(kubeseed.home, '.aws/config'), '[profile bare]\noutput = json\n'));
+
+  test('no such profile', () => expectLine(kubeseed.run('status', '--profile=none'), /^There is no AWS profile none/));
   test('no credentials', () =>
-    expectLine(kubeseed.run('status', '--profile=none', '--region=us-east-1'), /^There are no AWS credentials/));
-  test('no region', () => expectLine(kubeseed.run('status', '--profile=none'), /^No AWS region is set/));
+    expectLine(kubeseed.run('status', '--profile=bare', '--region=us-east-1'), /^There are no AWS credentials/));
+  test('no region', () => expectLine(kubeseed.run('status', '--profile=bare'), /^No AWS region is set/));
   test('no rights', () => expectLine(operator(rehearsal, []).run('status'), /^You lack a right.*ListStackResources/));
   test('no such stack', () =>
     expectLine(kubeseed.run('status', '--stack=other'), /^There is no stack other in us-east-1/));
