@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { checkClusterFile } from '../../checks';
 import { hasErrors } from '../../spec/findings';
 import { stringifyYaml } from '../../spec/yaml';
@@ -7,6 +6,7 @@ import { findingsAsJson, findingsAsText } from '../check-report';
 import { Failure } from '../failure';
 import { fromKops } from './kops';
 import type { Outcome } from './kops/setting';
+import { writeNewFiles } from './new-files';
 
 export interface ImportOptions {
   readonly out: string;
@@ -27,22 +27,12 @@ const HEADINGS = {
 export function importKops(sources: string[], { out, json }: ImportOptions): void {
   const { options, sideFiles, outcomes } = fromKops(sources);
   const report = reportOf(outcomes);
-  const files = new Map<string, string | Buffer>([
-    ['cluster.yaml', stringifyYaml([options])],
-    [REPORT, `${report}\n`],
-    ...sideFiles,
-  ]);
-  const existing = [...files.keys()].filter((name) => existsSync(join(out, name)));
-  if (existing.length > 0)
-    throw new Failure(`${out} already has ${existing.join(', ')}. Nothing was written; choose another folder.`);
-  for (const [name, content] of files) {
-    mkdirSync(dirname(join(out, name)), { recursive: true });
-    writeFileSync(join(out, name), content);
-  }
+  const files = { 'cluster.yaml': stringifyYaml([options]), [REPORT]: `${report}\n`, ...Object.fromEntries(sideFiles) };
+  writeNewFiles(out, files);
 
   const file = join(out, 'cluster.yaml');
   const { findings } = checkClusterFile(file);
-  const written = [...files.keys()];
+  const written = Object.keys(files);
   if (json)
     console.log(JSON.stringify({ files: written, settings: outcomes, findings: findingsAsJson(findings) }, null, 2));
   else console.log([report, `Wrote ${written.join(', ')} to ${out}.`, findingsAsText(file, findings)].join('\n\n'));

@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { readPackageJson } from '../../spec/assets';
 import { Findings } from '../../spec/findings';
 import { checkFormats } from '../../spec/formats';
 import { stringifyYaml } from '../../spec/yaml';
 import { Failure } from '../failure';
+import { writeNewFiles } from './new-files';
 import { type OwnPackage, ownPackage } from './own-package';
 
 const VERSION = '1.36.3';
@@ -17,12 +16,7 @@ export async function init(folder: string, { name }: { name: string }): Promise<
   if (invalid) throw new Failure(`--${invalid.message}`, true);
 
   const files = starterProject(name, await ownPackage());
-  const existing = Object.keys(files).filter((file) => existsSync(join(folder, file)));
-  if (existing.length > 0)
-    throw new Failure(`${folder} already has ${existing.join(', ')}. Nothing was written; choose another folder.`);
-
-  mkdirSync(folder, { recursive: true });
-  for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
+  writeNewFiles(folder, files);
   console.log(
     `Wrote ${Object.keys(files).join(', ')} to ${folder}.\nNext, in that folder: npm install && npx cdk synth`,
   );
