@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MasterConfig } from '../../protocol/agent-config';
 import { etcdClientUrl } from '../../protocol/members';
-import { Etcd, handOverLeadership, OWN_MEMBER, peersOf } from '../etcd';
+import { Etcd, handOverLeadership, OWN_MEMBER, peersOf, type Space } from '../etcd';
 import { givenQuota, quotaFor } from '../etcd-settings';
 import { allMasters, isThisNode } from '../masters';
 import { run } from '../node';
@@ -59,9 +59,17 @@ export async function raiseQuota({ member, etcd }: MasterConfig): Promise<void> 
   console.log(`kubeseed: etcd has restarted with a quota of ${quota} bytes`);
 }
 
+async function spaceOf(member: Etcd, isFull: boolean): Promise<Space> {
+  await member.expectQuorum();
+  // A member counts the space that a compaction freed only at its next write, and a full etcd has no writes. Asking
+  // the member itself to compact forces one. See https://github.com/etcd-io/etcd/issues/12341.
+  if (isFull) await member.compact();
+  return member.space();
+}
+
 async function surveyOf(all: Etcd[], isFull: boolean): Promise<Survey & { clients: Etcd[] }> {
   const answers = await Promise.allSettled(
-    all.map(async (client) => ({ client, space: await (await client.expectQuorum()).space() })),
+    all.map(async (client) => ({ client, space: await spaceOf(client, isFull) })),
   );
   const answered = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
   if (answered.length * 2 <= all.length) throw new Error('most members of etcd do not answer');
