@@ -2,7 +2,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { WorkerGroup } from '../../lib';
-import { controlPlane, propertiesOf, resources, seedOf } from '../support/stacks';
+import { isAllowed } from '../../lib/rehearsal/aws/policies';
+import { actionsOf, controlPlane, propertiesOf, resources, seedOf, statementsOf } from '../support/stacks';
 import { prerequisitesOf } from '../support/templates';
 
 const cluster = controlPlane({ apiServers: {}, endpoint: { drainTime: '200s' } });
@@ -32,6 +33,15 @@ test("no group, live file or worker's agent changes before the rollout has finis
   ].flatMap(idsOf);
   expect(later).toHaveLength(10);
   expect(later.filter((id) => !prerequisitesOf(all, id).has(parts[2]))).toEqual([]);
+});
+
+test('the rollout may tag what it launches, as Auto Scaling demands for a template with tags, and nothing else', () => {
+  const action = 'ec2:CreateTags';
+  const statements = statementsOf(cluster, 'RolloutFunction').filter((one) => actionsOf([one]).includes(action));
+  const resource = 'arn:aws:ec2:eu-west-1:111122223333:instance/i-1';
+  const mayTag = (context) => isAllowed(statements, { principal: 'rollout', action, resource, context });
+  expect(mayTag({ 'ec2:CreateAction': 'RunInstances' })).toBe(true);
+  expect(mayTag({})).toBe(false);
 });
 
 test("a master's user data names no revision, and a worker's only the part of it that is not the agent", () => {
