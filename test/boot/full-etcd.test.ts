@@ -11,8 +11,8 @@ import { writeTree } from '../../lib/rehearsal/machine/machine-image';
 import { run, start, stop, until } from '../../lib/rehearsal/processes';
 import { sealedWorkspace } from '../../lib/rehearsal/seal';
 import { installTools } from '../../lib/rehearsal/tools';
+import { MIB } from './etcd';
 
-const MIB = 2 ** 20;
 const MASTERS = [1, 2, 3].map((n) => ({ name: `master-${n}`, address: `127.0.0.${n}` }));
 const [OWN] = MASTERS;
 const FILES = {
